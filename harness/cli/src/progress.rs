@@ -41,7 +41,7 @@ impl Progress {
         if let Event::Download { done_bytes, total_bytes } = event {
             if let Some(line) = &*self.line.lock().expect("drawing does not panic") {
                 if line.length().is_none() {
-                    line.set_style(style("{msg} {bar:24} {bytes} of {total_bytes}, {eta} left"));
+                    line.set_style(style("{msg} {bar:24} {bytes} of {total_bytes}, {bytes_per_sec}"));
                 }
                 line.set_length(total_bytes);
                 line.set_position(done_bytes);
