@@ -17,6 +17,9 @@ const QUICK_RUNS: u32 = 1000;
 const LIMIT_RUNS: u32 = 10_000;
 const FULL_RUNS: u32 = 100_000;
 
+/// From `gcbench run caching --set cache=objects --set params.passes=1 --rounds 40 --runner docker`.
+const RECORDED: &str = include_str!("../fixtures/forty-trials.csv");
+
 #[derive(Debug, Clone, Copy)]
 struct Case {
     expect: Expect,
@@ -32,6 +35,8 @@ struct Case {
     rounds: Option<u32>,
     /// `--budget`, in trials of the baseline's usual length.
     budget: Option<f64>,
+    /// Draws each trial from the real ones in `RECORDED`, in place of `noise`.
+    resampled: Option<Metric>,
 }
 
 const ON_THE_LINE: Case = Case {
@@ -43,9 +48,12 @@ const ON_THE_LINE: Case = Case {
     long_tail: None,
     rounds: None,
     budget: None,
+    resampled: None,
 };
 const LONG_TAIL: Case = Case { long_tail: Some(NEW), ..ON_THE_LINE };
 const GATE: Case = Case { expect: Expect::NoHigher, by: 0.15, ratio: 1.0, ..ON_THE_LINE };
+const REAL_WALL: Case = Case { resampled: Some(Metric::WallMs), ..ON_THE_LINE };
+const REAL_PAUSES: Case = Case { resampled: Some(Metric::PauseTotalMs), ..ON_THE_LINE };
 
 /// Shares of the runs, and their mean length.
 #[derive(Debug, Default)]
@@ -66,22 +74,32 @@ enum Promise {
 
 use Promise::{AtFirstLookAtLeast, ConfirmedAtLeast, DecidedAtMost, RefutedAtLeast};
 
-const PROMISES: [(&str, Case, Promise); 15] = [
+const PROMISES: [(&str, Case, Promise); 11] = [
     ("on the line", ON_THE_LINE, DecidedAtMost(0.025)),
     ("on the line, drift", Case { drift: 0.02, ..ON_THE_LINE }, DecidedAtMost(0.025)),
     ("on the line, --rounds 5", Case { rounds: Some(5), ..ON_THE_LINE }, DecidedAtMost(0.025)),
     ("long tail in the candidate", LONG_TAIL, DecidedAtMost(0.05)),
     ("long tail in the baseline", Case { long_tail: Some(OLD), ..ON_THE_LINE }, DecidedAtMost(0.05)),
-    ("on the line, budget for 3 rounds", Case { budget: Some(6.5), ..ON_THE_LINE }, DecidedAtMost(0.025)),
-    ("on the line, budget for 6 rounds", Case { budget: Some(12.0), ..ON_THE_LINE }, DecidedAtMost(0.025)),
-    ("long tail, budget for 4 rounds", Case { budget: Some(8.5), ..LONG_TAIL }, DecidedAtMost(0.05)),
-    ("long tail, budget for 7 rounds", Case { budget: Some(14.0), ..LONG_TAIL }, DecidedAtMost(0.05)),
     ("twofold", Case { ratio: 0.5, ..ON_THE_LINE }, ConfirmedAtLeast(0.999)),
     ("fourfold", Case { ratio: 0.25, ..ON_THE_LINE }, AtFirstLookAtLeast(0.93)),
     ("identical, 20%", Case { by: 0.2, ..GATE }, ConfirmedAtLeast(0.97)),
     ("identical, 15%", GATE, ConfirmedAtLeast(0.85)),
     ("identical, 10%", Case { by: 0.1, ..GATE }, ConfirmedAtLeast(0.5)),
     ("40% slower, 15%", Case { ratio: 1.4, ..GATE }, RefutedAtLeast(0.99)),
+];
+
+const BUDGETS: [(&str, Case, Promise); 4] = [
+    ("on the line, budget for 3 rounds", Case { budget: Some(6.5), ..ON_THE_LINE }, DecidedAtMost(0.025)),
+    ("on the line, budget for 6 rounds", Case { budget: Some(12.0), ..ON_THE_LINE }, DecidedAtMost(0.025)),
+    ("long tail, budget for 4 rounds", Case { budget: Some(8.5), ..LONG_TAIL }, DecidedAtMost(0.05)),
+    ("long tail, budget for 7 rounds", Case { budget: Some(14.0), ..LONG_TAIL }, DecidedAtMost(0.05)),
+];
+
+const REAL_TRIALS: [(&str, Case, Promise); 4] = [
+    ("real wall times, on the line", REAL_WALL, DecidedAtMost(0.05)),
+    ("real pause totals, on the line", REAL_PAUSES, DecidedAtMost(0.05)),
+    ("real wall times, twofold", Case { ratio: 0.5, ..REAL_WALL }, ConfirmedAtLeast(0.95)),
+    ("real pause totals, twofold", Case { ratio: 0.5, ..REAL_PAUSES }, ConfirmedAtLeast(0.95)),
 ];
 
 const LIMITS: [(&str, Case, Promise); 5] = [
@@ -92,8 +110,15 @@ const LIMITS: [(&str, Case, Promise); 5] = [
     ("long tail, --rounds 30", Case { rounds: Some(30), ..LONG_TAIL }, DecidedAtMost(0.05)),
 ];
 
+fn recorded(metric: Metric) -> Vec<f64> {
+    let mut rows = RECORDED.lines().map(|line| line.split(','));
+    let column = rows.next().unwrap().position(|name| name == metric.name()).unwrap();
+    rows.map(|mut row| row.nth(column).unwrap().parse().unwrap()).collect()
+}
+
 fn simulate(case: Case, runs: u32) -> Rates {
-    let claim = effect(Metric::WallMs, case.expect, Margin::Relative(case.by));
+    let (metric, figures) = (case.resampled.unwrap_or(Metric::WallMs), case.resampled.map(recorded));
+    let claim = effect(metric, case.expect, Margin::Relative(case.by));
     let mut run = Run { rounds: case.rounds, ..run(2, vec![claim]) };
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut rates = Rates::default();
@@ -104,13 +129,14 @@ fn simulate(case: Case, runs: u32) -> Rates {
             let [radius, angle, tail]: [f64; 3] = std::array::from_fn(|_| random.random());
             let normal = (-2.0 * (1.0 - radius).ln()).sqrt() * (TAU * angle).cos();
             machine_ms *= 1.0 + case.drift;
-            let mut wall_ms = machine_ms * (case.noise * normal).exp() * [1.0, case.ratio][slot.cell];
+            let drawn_ms = figures.as_ref().map(|figures| figures[(radius * figures.len() as f64) as usize]);
+            let mut ms = drawn_ms.unwrap_or(machine_ms * (case.noise * normal).exp()) * [1.0, case.ratio][slot.cell];
             if case.long_tail == Some(slot.cell) {
                 // The divisor leaves the cell's geometric mean where it was.
-                wall_ms *= if tail < 0.2 { 1.5 } else { 1.0 } / 1.5f64.powf(0.2);
+                ms *= if tail < 0.2 { 1.5 } else { 1.0 } / 1.5f64.powf(0.2);
             }
             // The time that the budget sees is the very figure that is judged, which is the worst case for it.
-            Trial { elapsed_ms: wall_ms as u64, ..measured(Metric::WallMs, wall_ms) }
+            Trial { elapsed_ms: ms as u64, ..measured(metric, ms) }
         });
         let result = judge(&run, &trials).remove(0);
         let share = |happened: bool| f64::from(happened) / f64::from(runs);
@@ -136,7 +162,7 @@ fn assert_kept(name: &str, promise: Promise, rates: &Rates, runs: u32) {
 
 #[test]
 fn the_method_keeps_its_promises() {
-    for (name, case, promise) in PROMISES {
+    for (name, case, promise) in PROMISES.into_iter().chain(BUDGETS).chain(REAL_TRIALS) {
         assert_kept(name, promise, &simulate(case, QUICK_RUNS), QUICK_RUNS);
     }
 }
@@ -159,8 +185,8 @@ fn table_of_promises() {
 
 #[test]
 #[ignore = "prints a table of docs/method.md"]
-fn table_of_limits() {
-    for (name, case, promise) in LIMITS {
+fn table_of_other_cases() {
+    for (name, case, promise) in LIMITS.into_iter().chain(BUDGETS).chain(REAL_TRIALS) {
         assert_kept(name, promise, &print_row(name, case, LIMIT_RUNS), LIMIT_RUNS);
     }
 }
