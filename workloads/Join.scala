@@ -9,23 +9,23 @@
 package gcbench.workloads
 
 import org.apache.spark.SparkContext
-import org.apache.spark.sql.functions.col
 
 object Join extends Workload {
   protected def run(spark: SparkContext, params: Params): String = {
     val (orders, partitions, seed) = (params.scaled("orders"), params.int("partitions"), params.long("seed"))
-    join(WarmUpRows, WarmUpRows, partitions, seed)
-    measured(spark)(join(orders, params.scaled("customers"), partitions, seed)).answer(orders)
+    // The planner drops a repartition before a join, so only these settings fix the size of its partitions.
+    session.conf.set("spark.sql.shuffle.partitions", partitions.toLong)
+    session.conf.set("spark.sql.adaptive.coalescePartitions.enabled", value = false)
+    join(WarmUpRows, WarmUpRows, seed)
+    measured(spark)(join(orders, params.scaled("customers"), seed)).answer(orders)
   }
 
-  private def join(orderCount: Long, customerCount: Long, partitions: Int, seed: Long): Scan = {
+  private def join(orderCount: Long, customerCount: Long, seed: Long): Scan = {
     val orders = session
       .range(orderCount)
       .selectExpr(s"pmod(xxhash64(id, ${seed}L), $customerCount) AS customer", "id", "concat('order-', id) AS label")
     val customers = session.range(customerCount).selectExpr("id AS customer", "concat('customer-', id) AS name")
-    val joined = orders
-      .repartition(partitions, col("customer"))
-      .join(customers.repartition(partitions, col("customer")).hint("merge"), "customer")
+    val joined = orders.join(customers.hint("merge"), "customer")
     val totals = joined.selectExpr("count(*)", "bit_xor(xxhash64(*))").head()
     Scan(totals.getLong(0), totals.getLong(1))
   }
