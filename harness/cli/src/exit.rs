@@ -1,5 +1,7 @@
 //! Exit codes. Scripts rely on them, so they never change.
 
+use std::fmt;
+
 use gcbench_model::scenario::ScenarioError;
 
 use crate::output;
@@ -39,6 +41,13 @@ impl Failure {
         Failure::Message(Exit::BadInput, message.into())
     }
 
+    pub(crate) fn followed_by(self, line: &str) -> Failure {
+        match self {
+            Failure::Message(exit, message) => Failure::Message(exit, format!("{message}\n{line}")),
+            scenario => scenario,
+        }
+    }
+
     /// Prints the failure, and returns its code.
     pub(crate) fn announce(self) -> Exit {
         match self {
@@ -50,6 +59,15 @@ impl Failure {
                 output::status(&error.styled());
                 Exit::BadInput
             }
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Failure::Message(_, message) => f.write_str(message),
+            Failure::Scenario(error) => error.fmt(f),
         }
     }
 }

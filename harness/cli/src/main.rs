@@ -2,10 +2,14 @@
 
 mod built_in;
 mod commands;
+mod dry_run;
 mod exit;
+mod experiment;
 mod format;
+mod gate;
 mod output;
 mod progress;
+mod question;
 mod results;
 mod scenarios;
 
@@ -25,7 +29,11 @@ struct Cli {
 enum Command {
     /// Run scenarios on real Spark, and give a verdict on each claim
     Run(commands::run::Arguments),
-    /// Rebuild a run's reports from its folder, without Spark
+    /// Compare two groups of settings, or two builds, on your own spark-submit line
+    Ab(Box<commands::ab::Arguments>),
+    /// Make the A/B report from event logs or runs that exist
+    Compare(commands::compare::Arguments),
+    /// Rebuild a run's reports without Spark, or the index and history of a folder of runs
     Report(commands::report::Arguments),
     /// Diagnose existing event logs and GC logs: is GC the problem, and why?
     Analyze(commands::analyze::Arguments),
@@ -35,11 +43,16 @@ enum Command {
     List,
     /// Check what this machine can run
     Doctor,
+    /// Drop the raw logs of old runs
+    Clean(commands::clean::Arguments),
 }
 
 fn main() -> std::process::ExitCode {
     let result = match Cli::parse().command {
         Command::Run(arguments) => commands::run::execute(&arguments),
+        Command::Ab(arguments) => commands::ab::execute(&arguments),
+        Command::Compare(arguments) => commands::compare::execute(&arguments),
+        Command::Clean(arguments) => commands::clean::execute(&arguments),
         Command::Report(arguments) => commands::report::execute(&arguments),
         Command::Analyze(arguments) => commands::analyze::execute(&arguments),
         Command::Memory(arguments) => commands::memory::execute(&arguments),

@@ -1,5 +1,7 @@
 //! From a run folder to its tables, summary and reports.
 
+use gcbench_model::comparison::{self, Group, Observation};
+use gcbench_model::gate;
 use gcbench_model::measure::{self, Span};
 use gcbench_model::metric::Metric;
 use gcbench_model::summarize::summarize;
@@ -12,15 +14,26 @@ use gcbench_tables::Tables;
 use crate::exit::Result;
 use crate::output::{self, BOLD};
 
-/// Writes all the derived files, and prints the report.
-pub(crate) fn publish(folder: &RunFolder) -> Result<Summary> {
+const PAGE: &str = "report.html";
+
+/// Writes all the derived files. Those of a run without its raw logs could only lose by that, and stay as they are.
+pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
+    if folder.has_dropped_its_logs()
+        && let Some(summary) = RunFolder::stored_summary(folder.path())?
+    {
+        return Ok(summary);
+    }
     let (run, trials) = (folder.run(), folder.trials());
     let mut timelines = vec![None; run.plan.cells.len()];
+    let mut sides = comparison::is_ab(&run.plan).then(|| [0, 1].map(|cell| Group::named(&run.plan.cells[cell].name)));
     let tables = Tables::build(&run.plan, trials, |trial| {
         let logs = folder.read_logs(trial.number);
         if typical_trial(trials, trial.cell) == Some(trial.number) {
             let span = Span::of(&run.plan.cells[trial.cell].settings, &logs);
             timelines[trial.cell] = span.map(|span| measure::timeline(trial.round, &span, &logs));
+        }
+        if let Some(sides) = &mut sides {
+            sides[trial.cell].observations.push(Observation::of_trial(run, trial, &logs));
         }
         logs
     })?;
@@ -34,18 +47,26 @@ pub(crate) fn publish(folder: &RunFolder) -> Result<Summary> {
             pauses: aggregates.pauses,
         });
     }
-    let summary = summarize(run, trials, spreads);
+    let mut summary = summarize(run, trials, spreads);
+    if let Some(recheck) = RunFolder::stored_summary(&folder.recheck_path())? {
+        gate::add_recheck(&mut summary, &recheck);
+    }
+    summary.comparison = sides.and_then(|sides| comparison::of_run(run, trials, &summary, &sides));
     let json = serde_json::to_string_pretty(&summary).expect("a summary has only text for keys") + "\n";
     folder.write_derived("summary.json", json.as_bytes())?;
     folder.write_derived("report.md", report::markdown(&summary).as_bytes())?;
-    let page = folder.write_derived("report.html", report::html(&summary, &details).as_bytes())?;
+    folder.write_derived("bencher.json", report::bencher(&[&summary]).as_bytes())?;
+    folder.write_derived(PAGE, report::html(&summary, &details).as_bytes())?;
     for (name, bytes) in tables.files()? {
         folder.write_derived(&format!("tables/{name}"), &bytes)?;
     }
-    let text = report::terminal(&summary, output::width());
-    let page = gcbench_report::plain(&page.display().to_string());
-    output::result(&format!("{}\n\n{BOLD}Report:{BOLD:#} {page}", text.trim_end()))?;
     Ok(summary)
+}
+
+pub(crate) fn print(folder: &RunFolder, summary: &Summary) -> Result<()> {
+    let text = report::terminal(summary, output::width());
+    let page = gcbench_report::plain(&folder.path().join(PAGE).display().to_string());
+    output::result(&format!("{}\n\n{BOLD}Report:{BOLD:#} {page}", text.trim_end()))
 }
 
 /// The number of the cell's trial with the median wall time or, if none ended well, of its first.

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use gcbench_model::scenario::{self, MAX_FILE_BYTES, Planned};
+use gcbench_model::scenario::{self, Draft, MAX_FILE_BYTES, Planned};
 use gcbench_runner::Source;
 
 use crate::built_in::{self, SCENARIOS, scenario_name};
@@ -26,17 +26,17 @@ impl Scenario {
         Scenario { origin: name.clone(), name, folder: PathBuf::from("."), text: source.text.to_owned() }
     }
 
+    pub(crate) fn drafted(draft: &Draft) -> Scenario {
+        let origin = "the scenario of this command line".to_owned();
+        Scenario { name: draft.name.clone(), origin, folder: PathBuf::from("."), text: draft.text.clone() }
+    }
+
     fn read(path: &Path) -> Result<Scenario> {
-        let mut text = String::new();
-        // One character past the limit is enough for the planner to refuse the file.
-        File::open(path)
-            .and_then(|file| DecodeReaderBytes::new(file).take(MAX_FILE_BYTES as u64 + 4).read_to_string(&mut text))
-            .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", path.display())))?;
         Ok(Scenario {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             origin: path.display().to_string(),
             folder: Path::new(".").join(path.parent().unwrap_or(Path::new(""))),
-            text,
+            text: read_text(path)?,
         })
     }
 
@@ -52,6 +52,15 @@ impl Scenario {
         };
         scenario::plan(&request).map_err(Failure::Scenario)
     }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    // One character past the limit is enough to refuse the file.
+    File::open(path)
+        .and_then(|file| DecodeReaderBytes::new(file).take(MAX_FILE_BYTES as u64 + 4).read_to_string(&mut text))
+        .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", path.display())))?;
+    Ok(text)
 }
 
 /// `argument` is a file, a folder of them or a built-in name.

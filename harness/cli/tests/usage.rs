@@ -5,6 +5,7 @@ mod support;
 use std::fs;
 use std::path::Path;
 
+use serde_json::json;
 use support::{Ran, Workspace};
 
 const CACHING: &str = include_str!("../../../scenarios/caching.toml");
@@ -135,4 +136,60 @@ fn a_bad_scenario_in_a_folder_does_not_stop_the_rest() {
     workspace.write("all/b.toml", CACHING);
     let ran = offline(&workspace, "run all --dry-run").exits(2).says("a.toml:2:");
     assert_eq!(ran.stdout.matches("\nCell ").count(), 3);
+}
+
+#[test]
+fn ab_refuses_a_bad_line_and_two_identical_sides() {
+    let workspace = Workspace::new();
+    workspace.write("job.py", "");
+    workspace.write("job.conf", "\u{feff}spark.executor.memory 2g\r\n");
+    for (arguments, cause) in [
+        ("--candidate cluster.heap=2048m -- --properties-file job.conf job.py", "the same settings"),
+        ("--candidate cluster.heap=2g -- --properties-file gone.conf job.py", "cannot read gone.conf"),
+        ("--candidate cluster.heap=2g -- --executor-memroy 1g job.py", "Did you mean `--executor-memory`?"),
+        ("--candidate cluster.heap=2g --tolerance fast -- job.py", "`fast` is not a value of `wall_ms`"),
+        ("--candidate cluster.heap=2g --env NO_SUCH_VARIABLE -- job.py", "NO_SUCH_VARIABLE, which is not set"),
+        ("--candidate cluster.heap=2x -- --conf spark.db.password=hunter2 job.py", "cluster.heap"),
+        ("-- job.py", "--candidate"),
+    ] {
+        assert!(!offline(&workspace, &format!("ab {arguments}")).exits(2).says(cause).stderr.contains("hunter2"));
+    }
+    assert!(offline(&workspace, "ab --noise --dry-run -- job.py").exits(0).stdout.contains("take 20 trials"));
+    assert!(!workspace.path("results").exists());
+}
+
+#[test]
+fn a_gate_that_could_not_fail_is_refused_and_one_that_could_not_run_says_so_in_junit() {
+    let workspace = Workspace::new();
+    workspace.write("book/a/summary.json", include_str!("../../../results/book/recovery/default/summary.json"));
+    offline(&workspace, "run caching --against book").exits(2).says("no summary.json of caching");
+    offline(&workspace, "run caching --against book/a").exits(2).says("decided none of the claims");
+    offline(&workspace, "run recovery --against book --runner docker --junit new/gate.xml").exits(4);
+    assert!(workspace.read("new/gate.xml").contains(r#"failures="0" errors="1""#));
+}
+
+#[test]
+fn compare_needs_two_different_sets_of_logs() {
+    let workspace = Workspace::new();
+    let log = |id: u32, wall_ms: u32| {
+        let at_ms = id * 100_000;
+        let events = [
+            json!({"Event": "SparkListenerApplicationStart", "App ID": format!("app-{id}"), "Timestamp": at_ms}),
+            json!({"Event": "SparkListenerJobStart", "Job ID": 0, "Submission Time": at_ms, "Stage Infos": []}),
+            json!({"Event": "SparkListenerJobEnd", "Job ID": 0, "Completion Time": at_ms + wall_ms,
+                   "Job Result": {"Result": "JobSucceeded"}}),
+            json!({"Event": "SparkListenerApplicationEnd", "Timestamp": at_ms + wall_ms}),
+        ];
+        events.map(|event| format!("{event}\n")).concat()
+    };
+    for id in 1..=3 {
+        workspace.write(&format!("old/app-{id}"), log(id, 6000 + id));
+        workspace.write(&format!("new/app-{id}"), log(id + 3, 3000 + id));
+    }
+    let folders = offline(&workspace, "compare old new").exits(0).stdout;
+    assert!(folders.contains("Choose the candidate") && folders.contains("did not take turns"), "{folders}");
+    let single = offline(&workspace, "compare old/app-1 new/app-1 --format markdown").exits(0).stdout;
+    assert!(single.contains("No verdict") && single.contains("−50%"), "{single}");
+    offline(&workspace, "compare old old/app-1").exits(2).says("the same application");
+    offline(&workspace, "compare old gone").exits(2).says("gone");
 }

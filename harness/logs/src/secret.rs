@@ -19,12 +19,19 @@ const WORDS: [&str; 12] = [
     "authorization",
 ];
 
+/// These count only as a whole part of a name.
+const SHORT_WORDS: [&str; 4] = ["pwd", "pass", "sas", "sig"];
+
+/// The rule of this module as a `spark.redaction.regex`, which Spark tries on each property's name and value.
+pub fn spark_redaction_regex() -> String {
+    let words = WORDS.map(|word| word.replace("key", "[._-]*key")).join("|");
+    format!("(?i){words}|(?<![a-z])({})(?![a-z])|://[^/ ]*:[^/ ]*@", SHORT_WORDS.join("|"))
+}
+
 fn names_a_secret(name: &str) -> bool {
     let letters: String = name.chars().filter(|c| !"._-".contains(*c)).flat_map(char::to_lowercase).collect();
     WORDS.iter().any(|word| letters.contains(word))
-        || name
-            .split(['.', '_', '-'])
-            .any(|part| ["pwd", "pass", "sas", "sig"].iter().any(|w| part.eq_ignore_ascii_case(w)))
+        || name.split(['.', '_', '-']).any(|part| SHORT_WORDS.iter().any(|word| part.eq_ignore_ascii_case(word)))
 }
 
 /// Whether `text` carries a secret inside it: `-Dpassword=x`, `?token=x`, `--password x` or `scheme://user:x@host`.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::metric::{Metric, Scale};
 use crate::plan::CellIndex;
 use crate::trial::Outcome;
+use crate::units::Unit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
@@ -17,7 +18,7 @@ pub struct Claim {
     /// The value here of each axis that the written claim leaves open.
     #[serde(rename = "where")]
     pub open_axes: IndexMap<String, String>,
-    /// Made up by gcbench for a scenario without claims: `same` within the default `by`.
+    /// Asks whether the cells differ, and claims nothing: `expect = "any"`, or made up for a scenario without claims.
     pub implicit: bool,
     /// Always set for an effect. A fact has one only if it names one.
     pub baseline: Option<CellIndex>,
@@ -111,6 +112,10 @@ impl Claim {
         self.baseline.filter(|&baseline| baseline != candidate).into_iter().chain([candidate])
     }
 
+    pub(crate) fn renumber(&mut self, new_index: impl Fn(CellIndex) -> CellIndex) {
+        (self.baseline, self.candidate) = (self.baseline.map(&new_index), new_index(self.candidate));
+    }
+
     pub(crate) fn cell(&self, side: Side) -> Option<CellIndex> {
         match side {
             Side::Baseline => self.baseline,
@@ -120,6 +125,19 @@ impl Claim {
 }
 
 impl Margin {
+    /// `text` as a tolerance for `metric`, read as a claim's `by` is.
+    pub fn tolerance(text: &str, metric: Metric) -> Result<Margin, String> {
+        crate::scenario::tolerance(text, metric)
+    }
+
+    /// As in `25%` or `500 ms`.
+    pub fn show(self, metric: Metric) -> String {
+        match self {
+            Margin::Relative(share) => Unit::Share.show(share),
+            Margin::Absolute(amount) => metric.unit().show(amount),
+        }
+    }
+
     /// The scale on which a claim with this margin is judged.
     pub fn scale(self) -> Scale {
         match self {

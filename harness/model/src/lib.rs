@@ -3,7 +3,9 @@
 pub mod analysis;
 pub mod budget;
 pub mod claim;
+pub mod comparison;
 pub mod diagnosis;
+pub mod gate;
 pub mod measure;
 pub mod memory;
 pub mod metric;

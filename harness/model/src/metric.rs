@@ -120,6 +120,11 @@ impl Metric {
         self.definition().scale
     }
 
+    /// Whether more is worse.
+    pub fn is_cost(self) -> bool {
+        !matches!(self, Metric::CachedShare | Metric::CachedBytes | Metric::PoolBytes)
+    }
+
     /// The smallest step that the measurement can tell apart.
     pub fn resolution(self) -> f64 {
         self.definition().resolution

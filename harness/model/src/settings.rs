@@ -95,6 +95,25 @@ pub struct Workload {
     #[serde(flatten)]
     pub job: Job,
     pub timeout_ms: u64,
+    #[serde(default)]
+    pub surroundings: Surroundings,
+}
+
+/// What a job needs around it, beyond Spark.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Surroundings {
+    /// For the driver and the executors.
+    pub env: BTreeMap<String, String>,
+    /// The names of further variables. Their values come from gcbench's own environment, and count as secrets.
+    pub inherit_env: Vec<String>,
+    /// Files and folders that the job reads or writes, which need not exist.
+    pub paths: Vec<String>,
+    /// conda-forge's, for the runtime's Python.
+    pub packages: Vec<String>,
+    /// Shell commands, for before and after each trial.
+    pub prepare: Option<String>,
+    pub verify: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -134,12 +153,13 @@ impl fmt::Display for Param {
 }
 
 impl Settings {
-    /// Every setting by its name: those of the sections in a fixed order, then parameters and Spark settings by name.
+    /// Every setting by its name: those of the sections in a fixed order, then the others by name.
     /// A setting that does not apply, or whose list is empty, is left out.
     pub fn normal_form(&self) -> IndexMap<String, String> {
         let sections = SETTINGS.iter().filter_map(|setting| Some((setting.name.to_owned(), (setting.show)(self)?)));
         let params = self.params.iter().map(|(name, value)| (format!("params.{name}"), value.to_string()));
-        sections.chain(params).chain(self.conf.clone()).collect()
+        let env = self.workload.surroundings.env.iter().map(|(name, value)| (format!("env.{name}"), value.clone()));
+        sections.chain(params).chain(env).chain(self.conf.clone()).collect()
     }
 
     /// These settings as Spark properties: what a trial is launched with, and what a user would paste.

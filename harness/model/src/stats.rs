@@ -117,6 +117,35 @@ impl Sample {
     }
 }
 
+/// Welch's interval, for figures that come in no pairs. It needs two on each side; `None` without one on each.
+pub(crate) fn unpaired(metric: Metric, scale: Scale, sides: [&[f64]; 2], confidence: f64) -> Option<Effect> {
+    let resolution = metric.resolution();
+    let on_scale = |shift: f64| if scale == Scale::Ratio { shift.exp() } else { shift };
+    // The mean, its variance and that variance's degrees of freedom.
+    let [(before, before_variance, before_freedom), (after, after_variance, after_freedom)] = sides.map(|figures| {
+        let count = figures.len() as f64;
+        let shifted = |figure: &f64| if scale == Scale::Ratio { figure.max(resolution).ln() } else { *figure };
+        let mean = figures.iter().map(shifted).sum::<f64>() / count;
+        let variance = figures.iter().map(|figure| (shifted(figure) - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        let step = if scale == Scale::Ratio { resolution / mean.exp() } else { resolution };
+        (mean, variance.max(step * step) / count, count - 1.0)
+    });
+    let variance = before_variance + after_variance;
+    let freedom =
+        variance.powi(2) / (before_variance.powi(2) / before_freedom + after_variance.powi(2) / after_freedom);
+    let distribution = StudentsT::new(0.0, 1.0, freedom).ok().filter(|_| before_freedom.min(after_freedom) >= 1.0);
+    let reach = distribution.map(|it| it.inverse_cdf(0.5 + confidence / 2.0) * variance.sqrt());
+    sides.iter().all(|figures| !figures.is_empty()).then(|| Effect {
+        metric,
+        scale,
+        baseline: on_scale(before),
+        candidate: on_scale(after),
+        estimate: on_scale(after - before),
+        low: reach.map(|reach| on_scale(after - before - reach)),
+        high: reach.map(|reach| on_scale(after - before + reach)),
+    })
+}
+
 /// How many standard errors a two-sided interval reaches. `None` for fewer than two rounds.
 pub(crate) fn critical_t(rounds: u32, confidence: f64) -> Option<f64> {
     let distribution = StudentsT::new(0.0, 1.0, f64::from(rounds) - 1.0).ok()?;
@@ -148,6 +177,17 @@ mod tests {
         assert!((effect.estimate - 0.5).abs() < 1e-9);
         // The log ratios are -1, -2 and 0 doublings, so their deviation is one doubling.
         assert!((effect.high.unwrap().log2() - (4.3027 / 3f64.sqrt() - 1.0)).abs() < 1e-3);
+    }
+
+    #[test]
+    fn welchs_interval_matches_the_tables_and_needs_two_figures_on_each_side() {
+        let welch = |before: &[f64], after: &[f64]| unpaired(Metric::StallMs, Scale::Difference, [before, after], 0.95);
+        // Equal variances of 100 give four degrees of freedom, for which t is 2.776.
+        let effect = welch(&[90.0, 100.0, 110.0], &[140.0, 150.0, 160.0]).unwrap();
+        assert!((effect.high.unwrap() - (50.0 + 2.7764 * (200.0f64 / 3.0).sqrt())).abs() < 0.01);
+        let effect = welch(&[100.0], &[140.0, 160.0]).unwrap();
+        assert_eq!((effect.estimate, effect.low), (50.0, None));
+        assert_eq!(welch(&[], &[1.0]), None);
     }
 
     #[test]

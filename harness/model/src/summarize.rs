@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+
 use crate::metric::Metric;
 use crate::phases::Phases;
 use crate::plan::{Cell, CellIndex};
 use crate::run::{FORMAT, Run};
-use crate::settings::Settings;
 use crate::summary::{CellSummary, Change, Spread, Summary, TrialSummary};
 use crate::trial::{Outcome, Trial};
 use crate::{noise, schedule, verdict};
@@ -18,7 +19,7 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
     for (result, claim) in claims.iter_mut().zip(&run.plan.claims) {
         if let Some(baseline) = claim.baseline {
             let (baseline, candidate) = (&cells[baseline].settings, &cells[claim.candidate].settings);
-            result.changes = changes(baseline, candidate);
+            result.changes = changes(&baseline.normal_form(), &candidate.normal_form());
             let before = baseline.spark_properties();
             result.paste = candidate.spark_properties();
             result.paste.retain(|name, value| before.get(name) != Some(value));
@@ -49,6 +50,7 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
         machine: run.machine.clone(),
         runtimes: run.runtimes.clone(),
         warnings: warnings(run, trials),
+        comparison: None,
         claims,
         cells: cells
             .iter()
@@ -92,8 +94,7 @@ fn of_cell(
     }
 }
 
-fn changes(baseline: &Settings, candidate: &Settings) -> Vec<Change> {
-    let (before, after) = (baseline.normal_form(), candidate.normal_form());
+pub(crate) fn changes(before: &IndexMap<String, String>, after: &IndexMap<String, String>) -> Vec<Change> {
     let names = after.keys().chain(before.keys().filter(|name| !after.contains_key(*name)));
     names
         .map(|name| Change {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Expect, Margin};
+use crate::comparison::Comparison;
 use crate::metric::{Metric, Metrics, Scale};
 use crate::noise::Noise;
 use crate::phases::Phases;
@@ -33,6 +34,8 @@ pub struct Summary {
     pub runtimes: Vec<RuntimeVersions>,
     /// Each says what is wrong and what to do about it.
     pub warnings: Vec<String>,
+    /// For a run of the two cells `baseline` and `candidate`.
+    pub comparison: Option<Comparison>,
     pub claims: Vec<ClaimResult>,
     pub cells: Vec<CellSummary>,
     pub trials: Vec<TrialSummary>,
@@ -48,6 +51,20 @@ pub struct FiledSummary {
     pub notes: BTreeMap<String, String>,
 }
 
+impl FiledSummary {
+    /// Whether it was filed as the run that speaks for its scenario.
+    pub fn is_default(&self) -> bool {
+        self.folder.last().is_some_and(|name| name == "default")
+    }
+
+    /// The runs of `scenario`. The one that speaks for it comes first: the default, or else the latest.
+    pub fn of_scenario<'a>(runs: &'a [FiledSummary], scenario: &str) -> Vec<&'a FiledSummary> {
+        let mut own: Vec<_> = runs.iter().filter(|run| run.summary.scenario == scenario).collect();
+        own.sort_by_key(|run| std::cmp::Reverse((run.is_default(), run.summary.started)));
+        own
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -58,6 +75,22 @@ pub enum Verdict {
     Invalid,
 }
 
+impl Verdict {
+    pub fn is_decided(self) -> bool {
+        matches!(self, Verdict::Confirmed | Verdict::Refuted)
+    }
+
+    pub(crate) fn phrase(self) -> &'static str {
+        match self {
+            Verdict::Confirmed => "confirmed",
+            Verdict::Refuted => "refuted",
+            Verdict::Inconclusive => "inconclusive",
+            Verdict::NotExercised => "not exercised",
+            Verdict::Invalid => "invalid",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ClaimResult {
     pub id: String,
@@ -65,7 +98,7 @@ pub struct ClaimResult {
     pub source: Option<String>,
     #[serde(rename = "where")]
     pub open_axes: IndexMap<String, String>,
-    /// A comparison that gcbench made up for a scenario without claims.
+    /// Asks whether the cells differ, and claims nothing.
     pub implicit: bool,
     pub verdict: Verdict,
     /// Why, in whole sentences that stand alone. For an effect they give it with its interval.
@@ -89,6 +122,10 @@ pub struct ClaimResult {
     pub rounds: u32,
     /// For an inconclusive claim, the `--rounds` that would be likely to settle it.
     pub rounds_to_settle: Option<u32>,
+    /// For a cell against itself: the smallest tolerance with which a gate would pass nine times in ten.
+    pub least_tolerance: Option<Margin>,
+    /// The verdict of the fresh trials with which a gate tried to confirm a failure.
+    pub recheck: Option<Verdict>,
     /// The claimed metric in each cell's own terms; the same estimate and interval as above.
     pub effect: Option<Effect>,
     /// Wall time, CPU time and peak memory, where known, with 95% intervals.
@@ -99,6 +136,13 @@ pub struct ClaimResult {
     pub changes: Vec<Change>,
     /// The Spark properties among those changes, with the candidate's values, ready for `--conf`.
     pub paste: BTreeMap<String, String>,
+}
+
+impl Summary {
+    /// This run's result for a claim of another run.
+    pub fn same_claim(&self, other: &ClaimResult) -> Option<&ClaimResult> {
+        self.claims.iter().find(|claim| claim.id == other.id && claim.open_axes == other.open_axes)
+    }
 }
 
 /// One metric of the candidate against the baseline.

@@ -67,8 +67,11 @@ pub struct Trial {
     pub outcome: Outcome,
     /// The cause of any other outcome than `ok`, from Spark's output.
     pub detail: Option<String>,
-    /// What the job printed after `gcbench-answer:`.
+    /// What `workload.verify` printed, or else the job after `gcbench-answer:`.
     pub answer: Option<String>,
+    /// Without an answer: a digest of the files that the job wrote, or else of what it printed.
+    #[serde(default)]
+    pub output: Option<String>,
     #[serde(flatten)]
     pub measurement: Measurement,
 }

@@ -18,6 +18,9 @@ pub(crate) fn html(template: &str, view: &impl Serialize) -> String {
         ("entry", include_str!("../templates/entry.html.hbs").trim_end()),
         ("chart", include_str!("../templates/chart.html.hbs")),
         ("table", include_str!("../templates/table.html.hbs")),
+        ("figures", include_str!("../templates/figures.html.hbs")),
+        ("timelines", include_str!("../templates/timelines.html.hbs")),
+        ("comparison", include_str!("../templates/comparison.html.hbs")),
     ];
     render(registry, &partials, template, view)
 }

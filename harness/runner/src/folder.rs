@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use gcbench_logs::{ReadError, event, gc};
 use gcbench_model::measure::{Sample, TrialLogs};
 use gcbench_model::run::{FORMAT, Run};
+use gcbench_model::summary::Summary;
 use gcbench_model::trial::Trial;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,9 @@ use crate::error::{Context, Error, Result};
 
 const RUN_FILE: &str = "run.json";
 const TRIAL_FILE: &str = "trial.json";
+const SUMMARY_FILE: &str = "summary.json";
+/// Marks a run whose reports can no longer be rebuilt.
+const DROPPED_FILE: &str = "raw-logs-dropped";
 
 /// What `launch.json` holds.
 #[derive(Debug, Serialize)]
@@ -48,7 +52,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parsed.map_err(|error| Error::Input(format!("cannot read {}: {error}", path.display())))
 }
 
-pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T> {
+fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T> {
     #[derive(Deserialize)]
     struct Version {
         format: u32,
@@ -185,6 +189,44 @@ impl RunFolder {
     pub(crate) fn logged_several_applications(&self, trial_number: u32) -> bool {
         let read = event::read(&self.path.join(Trial::dir(trial_number)).join("eventlog"));
         matches!(read, Err(ReadError::SeveralApplications { .. }))
+    }
+
+    /// Where a gate runs the fresh trials that confirm a failure.
+    pub fn recheck_path(&self) -> PathBuf {
+        self.path.join("recheck")
+    }
+
+    /// The summary in the folder `path`, which needs to hold nothing else.
+    pub fn stored_summary(path: &Path) -> Result<Option<Summary>> {
+        let file = path.join(SUMMARY_FILE);
+        file.is_file().then(|| read_versioned(&file)).transpose()
+    }
+
+    pub fn has_dropped_its_logs(&self) -> bool {
+        self.path.join(DROPPED_FILE).exists()
+    }
+
+    /// Removes the raw logs, keeps each trial's figures and all reports, and returns the bytes that it freed.
+    pub fn drop_logs(&self) -> Result<u64> {
+        let _lock = Self::lock(&self.path)?;
+        self.write_derived(DROPPED_FILE, b"")?;
+        let mut freed_bytes = 0;
+        for trial in &self.trials {
+            for entry in fs::read_dir(self.path.join(Trial::dir(trial.number))).into_iter().flatten().flatten() {
+                let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+                // Whatever else lies here is the user's.
+                let is_log = ["eventlog", "gc", "samples.jsonl"].contains(&name.as_str())
+                    || ["stdout", "stderr"].contains(&name.rsplit('.').next().unwrap_or_default());
+                if is_log {
+                    let files =
+                        walkdir::WalkDir::new(&path).into_iter().flatten().filter(|it| it.file_type().is_file());
+                    freed_bytes += files.filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>();
+                    let removed = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+                    removed.or_could_not(format_args!("remove {}", path.display()))?;
+                }
+            }
+        }
+        Ok(freed_bytes)
     }
 
     /// Writes a file that can be rebuilt from the rest, such as a report.

@@ -9,6 +9,7 @@ use gcbench_model::settings::{Job, Runtime};
 
 use crate::cache::{digest, digest_file};
 use crate::error::{Context, Error, Result};
+use crate::paths::name_of_copy;
 
 /// A source file that is embedded in gcbench.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,10 +47,12 @@ pub struct BuiltIns {
 pub(crate) enum Role {
     App,
     Jar,
+    /// A jar from `spark.jars.packages`, which may hold Python code too.
+    Package,
     PythonCode,
     Data,
     /// Only put in the job's working folder.
-    Folder,
+    Copy,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -70,6 +73,8 @@ pub(crate) struct JobFiles {
     /// Those of a built-in workload.
     pub(crate) sources: Vec<Source>,
     pub(crate) files: Vec<JobFile>,
+    /// Those in which the user's own outputs would lie, to be made in the job's folder.
+    pub(crate) output_folders: Vec<String>,
 }
 
 impl JobFiles {
@@ -82,8 +87,8 @@ impl JobFiles {
         self.app.ends_with(".py")
     }
 
-    pub(crate) fn with_role(&self, role: Role) -> impl Iterator<Item = &str> {
-        self.files.iter().filter(move |file| file.role == role).map(|file| file.name.as_str())
+    pub(crate) fn with_roles<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a str> {
+        self.files.iter().filter(|file| roles.contains(&file.role)).map(|file| file.name.as_str())
     }
 }
 
@@ -95,14 +100,30 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn gather(plan: &Plan, scenario_folder: &Path, built_ins: &BuiltIns) -> Result<Inputs> {
+    /// `packages` has the fetched jars of each cell.
+    pub(crate) fn gather(
+        plan: &Plan,
+        scenario_folder: &Path,
+        built_ins: &BuiltIns,
+        packages: &[Vec<PathBuf>],
+    ) -> Result<Inputs> {
         let scenario_folder = std::path::absolute(scenario_folder).or_could_not("find the scenario's folder")?;
         let mut inputs = Inputs { scenario_folder, jobs: Vec::new(), digests: BTreeMap::new() };
-        for cell in &plan.cells {
-            let job = match &cell.settings.workload.job {
+        for (cell, jars) in plan.cells.iter().zip(packages) {
+            let mut job = match &cell.settings.workload.job {
                 Job::BuiltIn { name } => inputs.built_in(name, built_ins)?,
                 Job::App { app, class, files, .. } => inputs.app(app, class.clone(), files)?,
             };
+            inputs.add_paths(&mut job, &cell.settings.workload.surroundings.paths)?;
+            for jar in jars {
+                let name = format!("gcbench-packages/{}", jar.file_name().unwrap_or_default().to_string_lossy());
+                inputs.record(&name, jar)?;
+                job.files.push(JobFile { path: jar.clone(), name, role: Role::Package });
+            }
+            if !job.files.is_empty() {
+                let paths = job.files.iter().map(|file| file.path.as_os_str().as_encoded_bytes());
+                job.folder += &format!("-{}", &digest(paths)[..16]);
+            }
             inputs.jobs.push(job);
         }
         Ok(inputs)
@@ -120,7 +141,34 @@ impl Inputs {
             class: (!source.is_python()).then(|| format!("gcbench.workloads.{}", source.stem())),
             sources,
             files: Vec::new(),
+            output_folders: Vec::new(),
         })
+    }
+
+    fn record(&mut self, name: &str, path: &Path) -> Result<()> {
+        if let Entry::Vacant(place) = self.digests.entry(name.to_owned()) {
+            place.insert(digest_tree(path).map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
+        }
+        Ok(())
+    }
+
+    fn add_paths(&mut self, job: &mut JobFiles, paths: &[String]) -> Result<()> {
+        for written in paths {
+            let (path, name) = (self.scenario_folder.join(written), name_of_copy(written));
+            if Path::new(written).file_name().is_none() {
+                return Err(Error::Input(format!("name the files or folders inside `{written}` one by one")));
+            }
+            if !path.exists() {
+                let folder = name.rsplit_once('/').filter(|_| path.parent().is_some_and(Path::is_dir));
+                job.output_folders.extend(folder.map(|(folder, _)| folder.to_owned()));
+            } else if job.files.iter().any(|file| file.name == name && file.path != path) {
+                return Err(Error::Input(format!("two of the job's files would both be called {name}")));
+            } else {
+                self.record(written, &path)?;
+                job.files.push(JobFile { path, name, role: Role::Copy });
+            }
+        }
+        Ok(())
     }
 
     fn app(&mut self, app: &Path, class: Option<String>, others: &[PathBuf]) -> Result<JobFiles> {
@@ -130,7 +178,7 @@ impl Inputs {
             let path = self.scenario_folder.join(written);
             let role = match written.extension().and_then(|extension| extension.to_str()) {
                 _ if files.is_empty() => Role::App,
-                _ if path.is_dir() => Role::Folder,
+                _ if path.is_dir() => Role::Copy,
                 Some("jar") => Role::Jar,
                 Some("py" | "zip" | "egg" | "whl") if is_python => Role::PythonCode,
                 _ => Role::Data,
@@ -141,15 +189,11 @@ impl Inputs {
                 Some(_) => return Err(Error::Input(format!("two of the job's files would both be called {name}"))),
                 None => {}
             }
-            if let Entry::Vacant(place) = self.digests.entry(written.to_string_lossy().into_owned()) {
-                let unreadable = |error| Error::Input(format!("cannot read {}: {error}", written.display()));
-                place.insert(digest_tree(&path).map_err(unreadable)?);
-            }
+            self.record(&written.to_string_lossy(), &path)?;
             files.push(JobFile { path, name, role });
         }
-        let folder =
-            format!("inputs/{}", &digest(files.iter().map(|file| file.path.as_os_str().as_encoded_bytes()))[..16]);
-        Ok(JobFiles { folder, app: files[0].name.clone(), class, sources: Vec::new(), files })
+        let (folder, app) = ("inputs/app".to_owned(), files[0].name.clone());
+        Ok(JobFiles { folder, app, class, sources: Vec::new(), files, output_folders: Vec::new() })
     }
 
     pub(crate) fn of(&self, cell: CellIndex) -> &JobFiles {

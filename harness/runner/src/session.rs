@@ -26,11 +26,14 @@ use crate::nodes::Host;
 use crate::nodes::docker::{DockerHost, Engine};
 use crate::nodes::native::{NativeHost, this_machine};
 use crate::progress::{Event, Observer};
+use crate::runtime::maven;
+use crate::secrets;
 use crate::standalone::{Shared, Standalone};
 use crate::trial_loop::{Prepared, Runner, TrialLoop};
 
 const INTERRUPTED_EXIT_CODE: i32 = 130;
 
+#[derive(Clone)]
 pub struct Request<'a> {
     pub plan: &'a Plan,
     /// What the plan's relative paths start from.
@@ -133,7 +136,7 @@ impl Session {
             RunFolder::require_unused(&request.destination.for_new_run())?;
         }
         let earlier = stored.as_ref().map(RunFolder::run);
-        let inputs = Inputs::gather(request.plan, request.scenario_folder, request.built_ins)?;
+        let inputs = self.unless_interrupted(self.inputs(request)).await?;
         let kind = request.runner.or(earlier.map(|run| run.runner));
         let host = self.unless_interrupted(self.host(kind, request.plan)).await?;
         let mut run = describe(request, earlier, &*host, &inputs);
@@ -194,6 +197,15 @@ impl Session {
         result.and(stopped)
     }
 
+    async fn inputs(&self, request: &Request<'_>) -> Result<Inputs> {
+        let mut packages = Vec::new();
+        for cell in &request.plan.cells {
+            secrets::inherited(&cell.settings)?;
+            packages.push(maven::jars(&cell.settings, request.scenario_folder, &self.cache, &self.observer).await?);
+        }
+        Inputs::gather(request.plan, request.scenario_folder, request.built_ins, &packages)
+    }
+
     async fn host(&self, kind: Option<RunnerKind>, plan: &Plan) -> Result<Box<dyn Host>> {
         let (cache, observer) = (self.cache.clone(), self.observer.clone());
         let needs_docker = plan.cells.iter().any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }));
@@ -225,6 +237,7 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
     let started = earlier.map_or_else(Timestamp::now, |run| run.started);
     let seed = request.seed.or(earlier.map(|run| run.seed)).unwrap_or_else(|| rand::random::<u32>().into());
     let chosen = ["--runner", host.kind().name(), "--seed", &seed.to_string()].map(String::from);
+    let (own, for_spark) = request.command.split_at(request.command.iter().take_while(|word| *word != "--").count());
     Run {
         format: FORMAT,
         gcbench_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -233,7 +246,7 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
         seed,
         rounds: request.rounds.or(earlier.and_then(|run| run.rounds)),
         jobs: request.jobs.or(earlier.map(|run| run.jobs)).unwrap_or(1),
-        command: request.command.iter().cloned().chain(chosen).collect(),
+        command: [own, &chosen, for_spark].concat(),
         machine: host.machine().clone(),
         runtimes: earlier.map(|run| run.runtimes.clone()).unwrap_or_default(),
         inputs: inputs.digests.clone(),

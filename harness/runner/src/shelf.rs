@@ -9,9 +9,8 @@ use gcbench_model::summary::{FiledSummary, Summary};
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
-use crate::folder::{read_versioned, write_into};
+use crate::folder::{RunFolder, write_into};
 
-const SUMMARY_FILE: &str = "summary.json";
 const NOTES_FILE: &str = "notes.toml";
 const MAX_DEPTH: usize = 4;
 
@@ -29,9 +28,8 @@ impl Shelf {
         while let Some(entry) = folders.next() {
             let Some(folder) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
             let folder = folder.path();
-            if folder.join(SUMMARY_FILE).is_file() {
+            if let Some(summary) = RunFolder::stored_summary(folder)? {
                 folders.skip_current_dir();
-                let summary = read_versioned(&folder.join(SUMMARY_FILE))?;
                 let names = folder.strip_prefix(path).unwrap_or(folder).iter();
                 runs.push(FiledSummary {
                     folder: names.map(|name| name.to_string_lossy().into_owned()).collect(),

@@ -45,6 +45,7 @@ pub(crate) struct Ending {
     pub(crate) outcome: Outcome,
     pub(crate) detail: Option<String>,
     pub(crate) answer: Option<String>,
+    pub(crate) output: Option<String>,
     pub(crate) submitted: Timestamp,
     /// The Spark properties that the job was launched with.
     pub(crate) properties: BTreeMap<String, String>,
@@ -141,6 +142,7 @@ impl TrialLoop<'_> {
             outcome: ending.outcome,
             detail: ending.detail,
             answer: ending.answer,
+            output: ending.output,
             ..trial
         };
         folder.finish_trial(trial.clone())?;

@@ -1,8 +1,10 @@
 //! One file for each command.
 
+pub(crate) mod ab;
 pub(crate) mod analyze;
+pub(crate) mod clean;
+pub(crate) mod compare;
 pub(crate) mod doctor;
-mod dry_run;
 pub(crate) mod list;
 pub(crate) mod memory;
 pub(crate) mod report;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gcbench_report::run::{index_html, index_markdown};
+use gcbench_model::summary::FiledSummary;
+use gcbench_report::run::{bencher, history_html, index_html, index_markdown};
 use gcbench_runner::{RunFolder, Shelf};
 
 use crate::exit::{Exit, Result};
@@ -12,7 +13,7 @@ use crate::results;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A run folder, or a folder of them to make an index of
+    /// A run folder, or a folder of them to make an index and a history of
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
@@ -20,10 +21,21 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let folder = &arguments.folder;
     let Some(shelf) = (if RunFolder::exists(folder) { None } else { Shelf::open(folder)? }) else {
-        return results::publish(&RunFolder::open(folder)?).map(|_| Exit::Done);
+        let folder = RunFolder::open(folder)?;
+        return results::print(&folder, &results::rebuild(&folder)?).map(|()| Exit::Done);
     };
-    shelf.write_derived("index.md", index_markdown(shelf.runs()).as_bytes())?;
-    let page = shelf.write_derived("index.html", index_html(shelf.runs()).as_bytes())?;
-    let page = gcbench_report::plain(&page.display().to_string());
-    output::result(&format!("{BOLD}Index:{BOLD:#} {page}")).map(|()| Exit::Done)
+    let runs = shelf.runs();
+    let speaks = |run: &&FiledSummary| std::ptr::eq(*run, FiledSummary::of_scenario(runs, &run.summary.scenario)[0]);
+    let speakers: Vec<_> = runs.iter().filter(speaks).map(|run| &run.summary).collect();
+    shelf.write_derived("bencher.json", bencher(&speakers).as_bytes())?;
+    shelf.write_derived("index.md", index_markdown(runs).as_bytes())?;
+    let mut lines = Vec::new();
+    for (label, name, page) in
+        [("Index", "index.html", Some(index_html(runs))), ("History", "history.html", history_html(runs))]
+    {
+        let Some(page) = page else { continue };
+        let path = shelf.write_derived(name, page.as_bytes())?;
+        lines.push(format!("{BOLD}{label}:{BOLD:#} {}", gcbench_report::plain(&path.display().to_string())));
+    }
+    output::result(&lines.join("\n")).map(|()| Exit::Done)
 }

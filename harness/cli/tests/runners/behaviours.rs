@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 use std::time::Duration;
@@ -71,7 +72,10 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
     bench.measure("small.toml --out out").exits(2).says("holds a run already");
     bench.measure("small.toml --out out --resume --set params.passes=2").exits(2).says("params.passes has changed");
     bench.measure("small.toml --out out --resume --set spark.db.password=other").exits(2).says("has changed");
-    let ran = bench.measure("small.toml --out out --resume --check").exits(1);
+    let ran = bench.measure("small.toml --out out --resume --check --junit out.xml").exits(1);
+    let (recheck, junit) = (bench.json("out/recheck/summary.json"), bench.read("out.xml"));
+    assert_eq!((&recheck["claims"][0]["id"], recheck["trials"].as_array().unwrap().len()), (&json!("tiny"), 2));
+    assert!(junit.contains(r#"tests="2" failures="1" errors="0""#), "{junit}");
     assert!(ran.stdout.trim_end().ends_with("Report: out/report.html"), "{}", ran.stdout);
     assert_eq!(bench.read("out/trials/0001/trial.json"), kept);
 
@@ -92,6 +96,29 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
     assert_eq!(read_derived(), before);
     let written = [bench.read("out/run.json"), bench.read("out/trials/0001/launch.json")];
     assert!(!before.iter().chain(&written).any(|text| text.contains("hunter2")));
+
+    bench.measure("small.toml --out out --resume --against out").exits(0).says("passed: tiny");
+    let compared = bench.run("compare out out --cell objects --cell serialized").exits(0).stdout;
+    assert!(compared.contains("params.level: MEMORY_ONLY → MEMORY_ONLY_SER") && !compared.contains("take turns"));
+    bench.run("compare out out").exits(2).says("choose a cell of out with --cell: `objects`, `serialized`");
+    only_old_raw_logs_are_dropped(bench);
+    bench.run("report out").exits(0);
+    assert_eq!(read_derived(), before);
+}
+
+fn only_old_raw_logs_are_dropped(bench: &Bench) {
+    bench.write("out/trials/0001/mine.txt", "mine");
+    let names = |trial: &str| {
+        let entries = fs::read_dir(bench.path(trial)).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect::<BTreeSet<_>>()
+    };
+    for harmless in ["--older-than 1d", "--older-than 0s --dry-run"] {
+        bench.run(&format!("clean --logs . {harmless}")).exits(0);
+        assert!(names("out/trials/0001").contains("eventlog"));
+    }
+    assert!(bench.run("clean --logs . --older-than 0s").exits(0).stdout.contains("freed"));
+    assert!(names("out/trials/0001").iter().eq(["launch.json", "mine.txt", "trial.json"]));
+    assert!(names("out/recheck/trials/0001").iter().eq(["launch.json", "trial.json"]));
 }
 
 /// The nodes are shared, but no trial's settings or output may reach another.

@@ -56,7 +56,10 @@ impl Bench {
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Child {
-        let mut command = self.command(&format!("run --runner {} {arguments}", self.runner));
+        self.spawn(self.command(&format!("run --runner {} {arguments}", self.runner)))
+    }
+
+    pub(crate) fn spawn(&self, mut command: Command) -> Child {
         command.env("GCBENCH_TEST_MARK", self.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 

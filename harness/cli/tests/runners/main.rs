@@ -1,5 +1,6 @@
 //! One set of behaviours, on real Spark, for every runner.
 
+mod ab;
 mod behaviours;
 mod bench;
 #[path = "../support/mod.rs"]
@@ -7,16 +8,16 @@ mod support;
 mod workloads;
 
 macro_rules! on_each_runner {
-    ($($behaviour:ident),* $(,)?) => {
-        on_each_runner!(@on native: $($behaviour),*);
-        on_each_runner!(@on docker: $($behaviour),*);
+    ($($file:ident::$behaviour:ident),* $(,)?) => {
+        on_each_runner!(@on native: $($file::$behaviour),*);
+        on_each_runner!(@on docker: $($file::$behaviour),*);
     };
-    (@on $runner:ident: $($behaviour:ident),*) => {
+    (@on $runner:ident: $($file:ident::$behaviour:ident),*) => {
         mod $runner {
             $(#[test]
             fn $behaviour() {
                 if let Some(bench) = crate::bench::Bench::on(stringify!($runner)) {
-                    crate::behaviours::$behaviour(&bench);
+                    crate::$file::$behaviour(&bench);
                 }
             })*
         }
@@ -24,11 +25,13 @@ macro_rules! on_each_runner {
 }
 
 on_each_runner!(
-    an_interrupted_run_resumes_to_verdicts,
-    a_users_job_gets_its_files_and_is_caught_overriding_a_setting,
-    running_out_of_memory_or_time_is_an_outcome,
-    a_job_that_cannot_start_exits_4,
-    a_flag_that_java_refuses_stops_the_run,
-    trials_side_by_side_get_cpus_of_their_own,
-    everything_ends_when_gcbench_is_killed,
+    behaviours::an_interrupted_run_resumes_to_verdicts,
+    behaviours::a_users_job_gets_its_files_and_is_caught_overriding_a_setting,
+    behaviours::running_out_of_memory_or_time_is_an_outcome,
+    behaviours::a_job_that_cannot_start_exits_4,
+    behaviours::a_flag_that_java_refuses_stops_the_run,
+    behaviours::trials_side_by_side_get_cpus_of_their_own,
+    behaviours::everything_ends_when_gcbench_is_killed,
+    ab::the_examples_run_from_their_spark_submit_lines,
+    ab::a_job_gets_its_surroundings_and_keeps_its_secrets,
 );

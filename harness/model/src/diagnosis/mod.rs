@@ -21,6 +21,7 @@ use gcbench_logs::gc::GcLog;
 
 pub use self::suggest::{Suggestion, suggest};
 use crate::analysis::Analysis;
+use crate::measure::TrialLogs;
 use crate::run::FORMAT;
 
 /// The logs to diagnose together.
@@ -57,6 +58,20 @@ impl Logs {
             }
             Found::Warning(text) => self.warnings.push(text),
         }
+    }
+
+    /// Each application with those GC logs that are surely its executors', and the warnings.
+    pub(crate) fn into_trials(self) -> (Vec<(PathBuf, TrialLogs)>, Vec<String>) {
+        let pairings = pairing::pair(&self.applications, &self.jvms);
+        let trial = |((source, application), pairing): ((PathBuf, Application), pairing::Pairing)| {
+            let on_its_clock = pairing.members.iter().filter(|member| member.epoch_offset_ms.is_some());
+            let gc = on_its_clock.filter_map(|member| {
+                let id = &application.executors[member.executor? as usize].id;
+                (id != "driver").then(|| (id.clone(), self.jvms[member.index].log.clone()))
+            });
+            (source, TrialLogs { gc: gc.collect(), application: Some(application), samples: Vec::new() })
+        };
+        (self.applications.into_iter().zip(pairings).map(trial).collect(), self.warnings)
     }
 
     /// Of two logs of one JVM, keeps the one that tells more.

@@ -70,13 +70,7 @@ pub fn measure(intent: &Intent<'_>, outcome: Outcome, logs: &TrialLogs) -> Measu
     let (mut gaps, mut noise) = (Vec::new(), Noise::default());
     match (&logs.application, Span::of(intent.settings, logs)) {
         (Some(application), Some(span)) => {
-            tasks::measure(application, &span, &mut metrics);
-            storage::measure(application, &span, &mut metrics);
-            let executors = span.executors(application);
-            process::measure(&logs.samples, &executors, &span, &mut metrics);
-            // A sum over some of the executors would pass for a low total.
-            let gc_logs: Option<Vec<&GcLog>> = executors.iter().map(|executor| logs.gc.get(&executor.id)).collect();
-            heap::measure(&gc_logs.unwrap_or_default(), &span, &mut metrics);
+            metrics = figures(application, &span, logs);
             gaps = readback::gaps(application, logs, &span);
             noise = machine::noise(&logs.samples, &span);
         }
@@ -93,6 +87,18 @@ pub fn measure(intent: &Intent<'_>, outcome: Outcome, logs: &TrialLogs) -> Measu
     Measurement { metrics, collector, mismatches, gaps, noise }
 }
 
+pub(crate) fn figures(application: &Application, span: &Span, logs: &TrialLogs) -> Metrics {
+    let mut metrics = Metrics::default();
+    tasks::measure(application, span, &mut metrics);
+    storage::measure(application, span, &mut metrics);
+    let executors = span.executors(application);
+    process::measure(&logs.samples, &executors, span, &mut metrics);
+    // A sum over some of the executors would pass for a low total.
+    let gc_logs: Option<Vec<&GcLog>> = executors.iter().map(|executor| logs.gc.get(&executor.id)).collect();
+    heap::measure(&gc_logs.unwrap_or_default(), span, &mut metrics);
+    metrics
+}
+
 /// A growing quantity at `at_ms`, on the line between the points around it, and flat outside them.
 fn interpolate(points: &[(f64, f64)], at_ms: f64) -> Option<f64> {
     let next = points.partition_point(|(time, _)| *time <= at_ms);
@@ -107,7 +113,7 @@ fn largest(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     values.into_iter().reduce(f64::max)
 }
 
-fn median(mut values: Vec<f64>) -> Option<f64> {
+pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     Some((values[values.len().checked_sub(1)? / 2] + values[values.len() / 2]) / 2.0)
 }

@@ -24,8 +24,17 @@ pub struct Span {
 impl Span {
     /// `None` if no measured job started. A job that never ended lasts as long as any log goes on.
     pub fn of(settings: &Settings, logs: &TrialLogs) -> Option<Span> {
+        Span::of_jobs(matches!(settings.workload.job, Job::BuiltIn { .. }), logs)
+    }
+
+    /// For logs that come without their settings.
+    pub(crate) fn of_logs(logs: &TrialLogs) -> Option<Span> {
+        let jobs = &logs.application.as_ref()?.jobs;
+        Span::of_jobs(jobs.iter().any(|job| job.group.as_deref() == Some(MEASURED_GROUP)), logs)
+    }
+
+    fn of_jobs(marks_jobs: bool, logs: &TrialLogs) -> Option<Span> {
         let application = logs.application.as_ref()?;
-        let marks_jobs = matches!(settings.workload.job, Job::BuiltIn { .. });
         let jobs = || application.jobs.iter().filter(|job| !marks_jobs || job.group.as_deref() == Some(MEASURED_GROUP));
         let start_ms = jobs().filter_map(|job| job.submitted_at_ms).min()?;
         let gc_ends = logs.gc.values().filter_map(|log| Some((log.epoch_offset_ms? + log.last_at_ms?) as i64));

@@ -27,6 +27,20 @@ pub(super) struct Assigned {
 /// By the canonical name of the setting.
 pub(super) type Assignments = IndexMap<String, Assigned>;
 
+pub(super) fn is_variable(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub(super) fn check_variable(name: &str, place: &Place) -> Result<(), Problem> {
+    match name {
+        _ if !is_variable(name) => Err(place.problem(format!("{} is not the name of a variable", quoted(name)))),
+        "PATH" | "JAVA_HOME" | "SPARK_HOME" | "SPARK_CONF_DIR" | "PYSPARK_PYTHON" | "PYSPARK_DRIVER_PYTHON" => {
+            Err(place.problem(format!("gcbench sets `{name}` itself")).help("choose the runtime in [runtime]"))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) struct Reader<'w> {
     /// The workloads that the scenario names anywhere, those of `--set` first.
     workloads: Vec<&'w Declaration>,
@@ -71,6 +85,9 @@ impl<'w> Reader<'w> {
             setting.kind.read(name, &leaf.node)?
         } else if let Some(param) = name.strip_prefix("params.") {
             Value::Text(self.normal_param(param, scalar(name, &leaf.node)?))
+        } else if let Some(variable) = name.strip_prefix("env.") {
+            check_variable(variable, &leaf.place)?;
+            Value::Text(scalar(name, &leaf.node)?.to_owned())
         } else {
             if let Some(known) = spark_keys::misspelt(name) {
                 let name = quoted(name);

@@ -6,7 +6,7 @@ use super::Budget;
 use super::claims::{DEFAULT_MARGIN, Selector, Sides, Written};
 use super::error::{Place, Problem, quoted};
 use super::matrix::{Matrix, Point};
-use crate::claim::{Claim, Expect, Margin, Test};
+use crate::claim::{Claim, Expect, Test};
 use crate::metric::Metric;
 
 /// The claims that `wanted` names, or all of them. Their cells are positions in `points`.
@@ -95,7 +95,7 @@ fn bind(
             says: claim.says.clone().unwrap_or_else(|| sentence(&claim.test, baseline.map(name), &name(candidate))),
             source: claim.source.clone(),
             open_axes: open.map(|(_, label)| label).collect(),
-            implicit: false,
+            implicit: claim.only_asks,
             baseline,
             candidate,
             given: claim.given.clone(),
@@ -139,10 +139,7 @@ fn sentence(test: &Test, baseline: Option<String>, candidate: &str) -> String {
             format!("In every trial of {candidate}, {}", conditions.join(" and "))
         }
         Test::Effect { metric, expect, by } => {
-            let by = match by {
-                Margin::Relative(share) => crate::units::Unit::Share.show(*share),
-                Margin::Absolute(amount) => metric.unit().show(*amount),
-            };
+            let by = by.show(*metric);
             let relation = match expect {
                 Expect::Lower => format!("at least {by} lower than"),
                 Expect::Higher => format!("at least {by} higher than"),

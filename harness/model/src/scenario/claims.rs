@@ -13,12 +13,20 @@ use crate::claim::{Condition, Expect, Margin, Test};
 use crate::metric::{Metric, Scale};
 use crate::units::{Unit, parse_number};
 
-pub(super) const DEFAULT_MARGIN: Margin = Margin::Relative(0.1);
+pub(crate) const DEFAULT_MARGIN: Margin = Margin::Relative(0.1);
 
 const KEYS: [&str; 10] = ["id", "says", "source", "metric", "baseline", "candidate", "expect", "by", "given", "holds"];
 
-const EXPECTATIONS: [(&str, Expect); 4] =
-    [("lower", Expect::Lower), ("higher", Expect::Higher), ("no-higher", Expect::NoHigher), ("same", Expect::Same)];
+const EXPECTATIONS: [(&str, Expect); 5] = [
+    ("lower", Expect::Lower),
+    ("higher", Expect::Higher),
+    ("no-higher", Expect::NoHigher),
+    ("same", Expect::Same),
+    (ANY, Expect::Same),
+];
+
+/// Judged as `same` is, but told as a finding: it can neither pass nor fail.
+pub(super) const ANY: &str = "any";
 
 /// The index of the value on each axis that a side names, by the axis's position.
 pub(super) type Selector = BTreeMap<usize, usize>;
@@ -60,6 +68,7 @@ pub(super) struct Written {
     pub(super) sides: Vec<Sides>,
     pub(super) given: Vec<Condition>,
     pub(super) test: Test,
+    pub(super) only_asks: bool,
 }
 
 /// The claims by their ids.
@@ -83,6 +92,7 @@ pub(super) fn read(nodes: &[Node], matrix: &Matrix, reader: &mut Reader) -> Resu
             sides: fields.sides(matrix, reader)?,
             given: fields.conditions("given")?,
             test: fields.test()?,
+            only_asks: fields.text("expect")?.is_some_and(|(text, _)| text.eq_ignore_ascii_case(ANY)),
         };
         claims.insert(id.to_owned(), written);
     }
@@ -184,7 +194,7 @@ impl<'d> Fields<'d> {
     fn effect(&self) -> Result<Test, Problem> {
         let (name, metric_place) = self.required("metric", "an effect needs a `metric`, and a fact needs `holds`")?;
         let metric = condition::metric(name, metric_place)?;
-        let (typed, place) = self.required("expect", "choose from `lower`, `higher`, `no-higher`, `same`")?;
+        let (typed, place) = self.required("expect", "choose from `lower`, `higher`, `no-higher`, `same`, `any`")?;
         let spelling = typed.to_lowercase().replace(['_', ' '], "-");
         let Some(&(_, expect)) = EXPECTATIONS.iter().find(|(name, _)| *name == spelling) else {
             let problem = place.problem(format!("unknown value {} for `expect`", quoted(typed)));
@@ -208,6 +218,14 @@ impl<'d> Fields<'d> {
             _ => Ok(Test::Effect { metric, expect, by }),
         }
     }
+}
+
+pub(crate) fn tolerance(text: &str, metric: Metric) -> Result<Margin, String> {
+    let checked = margin(text.trim(), metric, &Place::Nowhere).and_then(|by| match by {
+        Margin::Relative(_) if metric.scale() == Scale::Difference => Err(needs_absolute(metric, &Place::Nowhere)),
+        _ => Ok(by),
+    });
+    checked.map_err(|problem| problem.sentence().replace("`by = ", "`--tolerance ").replace("`by`", "`--tolerance`"))
 }
 
 fn margin(text: &str, metric: Metric, place: &Place) -> Result<Margin, Problem> {

@@ -96,6 +96,11 @@ pub(super) struct Fault {
 }
 
 impl Fault {
+    /// For a value that stood in no scenario.
+    pub(super) fn sentence(&self) -> String {
+        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}; {help}", self.message))
+    }
+
     pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Problem {
         self.help = Some(help.into());
         self

@@ -1,5 +1,6 @@
 //! Turns the text of a scenario into a [`Plan`]. docs/scenarios.md describes the format.
 
+mod ab;
 mod assign;
 mod bind;
 mod claims;
@@ -9,16 +10,20 @@ mod error;
 mod java_options;
 mod mask;
 mod matrix;
+mod named_paths;
 mod resolve;
 mod spark_keys;
+mod submit_line;
 mod table;
 mod value;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
+pub use self::ab::{Ab, Draft, Files};
+pub(crate) use self::claims::{DEFAULT_MARGIN, tolerance};
 pub use self::error::ScenarioError;
 pub(crate) use self::java_options::split as split_java_options;
 pub(crate) use self::table::SETTINGS;
@@ -56,13 +61,15 @@ pub struct Request<'a> {
     /// Each `--claim ID`.
     pub claims: &'a [String],
     pub workloads: &'a [Declaration],
-    /// Asked about `workload.app`, `workload.files` and `runtime.spark_home`, as they are written.
+    /// Asked about `workload.app`, `workload.files` and `runtime.spark_home`, as they are written but for `base`.
     pub exists: &'a dyn Fn(&Path) -> bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Planned {
     pub plan: Plan,
+    /// What the plan's relative paths start from, itself relative to the scenario's folder.
+    pub base: PathBuf,
     pub warnings: Vec<String>,
 }
 
@@ -76,6 +83,7 @@ pub fn plan(request: &Request) -> Result<Planned, ScenarioError> {
 #[derive(Default)]
 struct Parts<'d> {
     title: Option<String>,
+    base: PathBuf,
     sections: Vec<&'d Entry>,
     matrix: &'d [Entry],
     claims: &'d [Node],
@@ -87,6 +95,7 @@ impl<'d> Parts<'d> {
         for entry in document {
             match entry.key.as_str() {
                 "title" => parts.title = Some(entry.node.scalar("title")?.to_owned()),
+                "base" => parts.base = entry.node.scalar("base")?.into(),
                 "matrix" => parts.matrix = entry.node.table("matrix")?,
                 "claim" => parts.claims = entry.node.items(),
                 key if table::in_a_section(key) => parts.sections.push(entry),
@@ -94,7 +103,7 @@ impl<'d> Parts<'d> {
                     let problem = entry.place.problem(format!("unknown section or key {}", quoted(key)));
                     return Err(match table::home_of(key) {
                         Some(home) => problem.help(home),
-                        None => problem.suggest(key, table::sections().chain(["title", "matrix", "claim"])),
+                        None => problem.suggest(key, table::sections().chain(["title", "base", "matrix", "claim"])),
                     });
                 }
             }
@@ -106,6 +115,7 @@ impl<'d> Parts<'d> {
 fn build(request: &Request) -> Result<Planned, Problem> {
     let document = document::parse(request.text)?;
     let parts = Parts::of(&document)?;
+    let request = &Request { exists: &|path| (request.exists)(&parts.base.join(path)), ..*request };
     let arguments = document::overrides(request.overrides)?;
     let mut reader = Reader::new(request.workloads, arguments.iter().chain(&document));
     let sections = reader.group(parts.sections.iter().copied(), Layer::Section)?;
@@ -119,7 +129,7 @@ fn build(request: &Request) -> Result<Planned, Problem> {
     let mut claims = bind::claims(&written, &matrix, &points, request.claims, &mut budget, &mut warnings)?;
     let needed: Vec<CellIndex> = match request.claims {
         [] => (0..points.len()).collect(),
-        _ => claims.iter().flat_map(cells_of).collect::<BTreeSet<_>>().into_iter().collect(),
+        _ => claims.iter().flat_map(Claim::cells).collect::<BTreeSet<_>>().into_iter().collect(),
     };
 
     let mut cells = IndexMap::new();
@@ -150,22 +160,22 @@ fn build(request: &Request) -> Result<Planned, Problem> {
             let id = quoted(&claim.id);
             warnings.insert(format!("`--set {name}` gives both sides of the claim {id} the same settings"));
         }
-        let renumber = |index: CellIndex| cells.get_index_of(&index).expect("the cells of every claim are kept");
-        (claim.baseline, claim.candidate) = (claim.baseline.map(renumber), renumber(claim.candidate));
+        claim.renumber(|index| cells.get_index_of(&index).expect("the cells of every claim are kept"));
     }
     let title = parts.title.unwrap_or_else(|| request.name.to_owned());
     let plan = Plan { scenario: request.name.to_owned(), title, cells: cells.into_values().collect(), claims };
-    Ok(Planned { plan, warnings: warnings.into_iter().collect() })
+    Ok(Planned { plan, base: parts.base, warnings: warnings.into_iter().collect() })
 }
 
-fn cells_of(claim: &Claim) -> impl Iterator<Item = CellIndex> + use<> {
-    claim.baseline.into_iter().chain([claim.candidate])
-}
-
-/// All that decides a job's answer. The `app` is no part of it, since two builds of a job must agree.
+/// All that decides a job's answer. Its code is no part of it, since two builds of a job must agree.
 fn question(settings: &Settings, workloads: &[Declaration]) -> String {
+    const CODE: [&str; 4] = ["jar", "py", "egg", "whl"];
     match &settings.workload.job {
-        Job::App { args, files, .. } => format!("{:?}", (args, files)),
+        Job::App { args, files, .. } => {
+            let is_code = |file: &&PathBuf| file.extension().is_some_and(|it| CODE.iter().any(|code| it == *code));
+            let data: Vec<_> = files.iter().filter(|file| !is_code(file)).collect();
+            format!("{:?}", (args, data, &settings.workload.surroundings.env))
+        }
         Job::BuiltIn { name } => {
             let declared = workloads.iter().filter(|workload| workload.name == *name).flat_map(|it| &it.params);
             let data = declared.filter(|(_, param)| !param.lever).map(|(name, _)| settings.params.get(name));

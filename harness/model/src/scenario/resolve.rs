@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gcbench_logs::gc::Collector;
+use gcbench_logs::secret::REDACTED;
 use indexmap::IndexSet;
 
-use super::assign::{Assigned, Assignments, Layer};
+use super::assign::{Assigned, Assignments, Layer, check_variable};
 use super::error::{Place, Problem, quoted};
 use super::value::{Value, collector_name};
 use super::{Request, java_options, table};
 use crate::memory::{MIN_OVERHEAD_BYTES, OVERHEAD_FACTOR, overhead_bytes};
-use crate::settings::{Cluster, Job, Jvm, Param, Runtime, Settings, Workload};
+use crate::settings::{Cluster, Job, Jvm, Param, Runtime, Settings, Surroundings, Workload};
 use crate::units::{GIB, MIB, parse_number, parse_size};
 use crate::workload::Declaration;
 
@@ -30,9 +31,11 @@ pub(super) fn settings(
 ) -> Result<Settings, Problem> {
     let mut given = Given { assignments, request };
     given.settle_rivals(warnings)?;
+    given.refuse_redacted()?;
     let (job, params) = given.job()?;
     let default_timeout_ms = if matches!(job, Job::App { .. }) { 3_600_000 } else { 600_000 };
-    let workload = Workload { job, timeout_ms: given.amount("workload.timeout").unwrap_or(default_timeout_ms) };
+    let timeout_ms = given.amount("workload.timeout").unwrap_or(default_timeout_ms);
+    let workload = Workload { job, timeout_ms, surroundings: given.surroundings()? };
     let runtime = given.runtime()?;
     let jvm = given.jvm(&runtime)?;
     let conf = given.assignments.iter().filter(|(name, _)| name.starts_with("spark."));
@@ -102,6 +105,32 @@ impl Given<'_> {
             return Err(self.clash("runtime.jdk", "runtime.image", message));
         }
         Ok(())
+    }
+
+    fn refuse_redacted(&self) -> Result<(), Problem> {
+        let redacted = self.assignments.iter().find(|(_, assigned)| assigned.value.normal().contains(REDACTED));
+        let Some((name, assigned)) = redacted else { return Ok(()) };
+        let problem = assigned.key_place.problem(format!("a secret was taken out of {}", quoted(name)));
+        Err(problem.help("put it back, or give the whole value with `--set`"))
+    }
+
+    fn surroundings(&self) -> Result<Surroundings, Problem> {
+        let (inherit_env, packages) = (self.words("workload.inherit_env"), self.words("workload.packages"));
+        inherit_env.iter().try_for_each(|name| check_variable(name, self.place("workload.inherit_env")))?;
+        if !packages.is_empty() && self.get("runtime.image").is_some() {
+            let message = "`workload.packages` cannot add to `runtime.image`".to_owned();
+            return Err(self.clash("workload.packages", "runtime.image", message).help("install them in the image"));
+        }
+        let variable =
+            |(name, assigned): (&String, &Assigned)| Some((name.strip_prefix("env.")?.into(), assigned.value.normal()));
+        Ok(Surroundings {
+            env: self.assignments.iter().filter_map(variable).collect(),
+            inherit_env,
+            paths: self.words("workload.paths"),
+            packages,
+            prepare: self.text("workload.prepare"),
+            verify: self.text("workload.verify"),
+        })
     }
 
     fn existing(&self, name: &str, path: &str) -> Result<PathBuf, Problem> {
@@ -227,7 +256,7 @@ impl Given<'_> {
                 false => problem.suggest(&name, self.request.workloads.iter().map(|workload| workload.name.as_str())),
             });
         };
-        if let Some(setting) = ["workload.class", "workload.args", "workload.files"]
+        if let Some(setting) = ["workload.class", "workload.args", "workload.files", "workload.paths"]
             .into_iter()
             .find(|setting| self.text(setting).is_some_and(|value| !value.is_empty()))
         {

@@ -65,6 +65,10 @@ const OWNED: [(&str, &str); 7] = [
     ("spark.scheduler.minRegisteredResourcesRatio", "no job may start before every executor has registered"),
 ];
 
+pub(super) fn is_owned(key: &str) -> bool {
+    OWNED.iter().any(|(owned, _)| *owned == key)
+}
+
 fn known() -> impl Iterator<Item = (Type, &'static str)> {
     KNOWN.iter().flat_map(|(kind, keys)| keys.split(' ').map(|key| (*kind, key)))
 }

@@ -69,6 +69,11 @@ pub(crate) const SETTINGS: &[Setting] = &[
             words(&files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>())
         }),
     ),
+    setting("workload.paths", Kind::Paths, |it| words(&it.workload.surroundings.paths)),
+    setting("workload.packages", Kind::Arguments, |it| words(&it.workload.surroundings.packages)),
+    setting("workload.inherit_env", Kind::Paths, |it| words(&it.workload.surroundings.inherit_env)),
+    setting("workload.prepare", Kind::Text, |it| it.workload.surroundings.prepare.clone()),
+    setting("workload.verify", Kind::Text, |it| it.workload.surroundings.verify.clone()),
     setting("workload.timeout", Kind::Duration, |it| Some(duration_text(it.workload.timeout_ms))),
 ];
 
@@ -90,7 +95,7 @@ fn key_of(name: &str) -> &str {
 
 pub(super) fn sections<'n>() -> impl Iterator<Item = &'n str> {
     let fixed: IndexSet<&str> = SETTINGS.iter().map(|setting| section_of(setting.name)).collect();
-    fixed.into_iter().chain(["params", "conf"])
+    fixed.into_iter().chain(["params", "env", "conf"])
 }
 
 /// Whether `name` is a section, or starts with one and a dot.
@@ -120,7 +125,7 @@ pub(super) fn canonical(written: &str) -> Option<&str> {
         let setting = SETTINGS.iter().find(|setting| setting.spark_key == Some(spark_key));
         return Some(setting.map_or(spark_key, |setting| setting.name));
     }
-    (written.starts_with("params.") || find(written).is_some()).then_some(written)
+    (written.starts_with("params.") || written.starts_with("env.") || find(written).is_some()).then_some(written)
 }
 
 /// Explains a name that [`canonical`] refuses. `others` are further names that would have been right there.

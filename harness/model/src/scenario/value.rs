@@ -150,7 +150,7 @@ pub(super) fn scalar<'n>(name: &str, node: &'n Node) -> Result<&'n str, Problem>
     node.scalar(name).map_err(|problem| problem.help("to vary a setting, give its list of values in [matrix]"))
 }
 
-fn shell_words(text: &str) -> Option<Vec<String>> {
+pub(super) fn shell_words(text: &str) -> Option<Vec<String>> {
     // shlex would drop the rest as a comment, and the job would run with fewer arguments than were written.
     let has_comment =
         shlex::split(&format!("{text} end")).is_some_and(|words| words.last().is_none_or(|it| it != "end"));

@@ -35,7 +35,8 @@ impl Failures {
         let verdict = match (better.failed, worse.failed) {
             (0, 0) => return None,
             (1.., 1..) => Verdict::Inconclusive,
-            _ if !is_cost(metric) => Verdict::Inconclusive,
+            // Only of a cost can a failure stand for the worst figure of all.
+            _ if !metric.is_cost() => Verdict::Inconclusive,
             // Each cell is said to be no worse than the other.
             _ if expect == Expect::Same => Verdict::Refuted,
             (1.., 0) => Verdict::Refuted,
@@ -63,7 +64,7 @@ impl Failures {
     pub(super) fn ruling(&self, ledger: &Ledger) -> Ruling {
         let label = self.metric.label();
         let meaning = match self.verdict {
-            Verdict::Inconclusive if !is_cost(self.metric) => format!("A failure says nothing about the {label}."),
+            Verdict::Inconclusive if !self.metric.is_cost() => format!("A failure says nothing about the {label}."),
             Verdict::Inconclusive => {
                 "The trials that finished are not a fair sample, so they decide nothing.".to_owned()
             }
@@ -71,9 +72,4 @@ impl Failures {
         };
         Ruling { verdict: self.verdict, reason: format!("{} {meaning}", self.account(ledger)) }
     }
-}
-
-/// Whether more is worse, so that a failure can stand for the worst figure of all.
-fn is_cost(metric: Metric) -> bool {
-    !matches!(metric, Metric::CachedShare | Metric::CachedBytes | Metric::PoolBytes)
 }

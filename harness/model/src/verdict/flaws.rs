@@ -8,7 +8,7 @@ use crate::trial::Trial;
 use super::Ruling;
 use super::conditions::Tally;
 use super::ledger::{Ledger, ended_well};
-use super::wording;
+use super::{answers, wording};
 
 /// The gravest flaw in the trials up to `last_round`.
 pub(super) fn find(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<Ruling> {
@@ -28,29 +28,11 @@ pub(super) fn find(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<Ru
         let trial = trials().find(|trial| ended_well(trial) && trial.measurement.metrics.get(metric).is_none())?;
         Some(format!("There is nothing to compare: {}.", unknown(ledger, trial, metric)))
     };
-    if let Some(reason) = differing_answers(ledger, claim, last_round).or_else(gap) {
+    if let Some(reason) = answers::difference(ledger, claim, last_round).or_else(gap) {
         return Some(Ruling { verdict: Verdict::Invalid, reason });
     }
     let reason = mismatch().or_else(|| broken_premise(ledger, claim, last_round)).or_else(unknown_metric)?;
     Some(Ruling { verdict: Verdict::NotExercised, reason })
-}
-
-/// Looks at the whole answer group of each of the claim's cells: when cells disagree, none is known to be right.
-fn differing_answers(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {
-    let cells = &ledger.plan.cells;
-    let (first, other) = claim.cells().find_map(|own| {
-        let group = cells.get(own)?.answer_group;
-        let others = (0..cells.len()).filter(|&cell| cell != own && cells[cell].answer_group == group);
-        let trials = [own].into_iter().chain(others).flat_map(|cell| ledger.trials(cell, last_round));
-        let mut finished = trials.filter(|trial| ended_well(trial));
-        let first = finished.next()?;
-        Some((first, finished.find(|trial| trial.answer != first.answer)?))
-    })?;
-    let gave = |trial: &Trial| match &trial.answer {
-        Some(answer) => format!("{} gave \"{answer}\"", wording::trial(ledger, trial)),
-        None => format!("{} gave no answer", wording::trial(ledger, trial)),
-    };
-    Some(format!("Trials that should compute the same answer did not: {}, but {}.", gave(first), gave(other)))
 }
 
 fn broken_premise(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {

@@ -1,5 +1,7 @@
 //! When an effect is looked at, and what an interval decides. docs/method.md gives the error rates.
 
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
 use crate::claim::{Expect, Margin};
 use crate::metric::Scale;
 use crate::stats::{Interval, RATIO_CAP, Sample, critical_t};
@@ -17,9 +19,10 @@ pub(super) struct Look {
 const LOOKS: [Look; 3] = [
     Look { round: 3, confidence: 0.99, early: true },
     Look { round: 5, confidence: 0.99, early: true },
-    Look { round: 10, confidence: LAST_CONFIDENCE, early: false },
+    Look { round: MOST_PLANNED_ROUNDS, confidence: LAST_CONFIDENCE, early: false },
 ];
-const LAST_CONFIDENCE: f64 = 0.977;
+pub(crate) const LAST_CONFIDENCE: f64 = 0.977;
+pub const MOST_PLANNED_ROUNDS: u32 = 10;
 
 /// A few rounds often miss the occasional slow trial, and then agree closely on the wrong figure. So at an early
 /// look the interval of a time reaches at least this share beyond the estimate.
@@ -48,13 +51,13 @@ impl Look {
 
 /// What a claim asks of the shift: that it lies strictly between two lines, of which one may be infinite.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Region {
+pub(crate) struct Region {
     from: f64,
     to: f64,
 }
 
 impl Region {
-    pub(super) fn claimed(expect: Expect, by: Margin) -> Region {
+    pub(crate) fn claimed(expect: Expect, by: Margin) -> Region {
         let (lower, higher) = match by {
             Margin::Relative(share) => ((1.0 - share).max(0.0).ln(), share.ln_1p()),
             Margin::Absolute(amount) => (-amount, amount),
@@ -68,7 +71,7 @@ impl Region {
         Region { from, to }
     }
 
-    pub(super) fn verdict(self, interval: Interval) -> Verdict {
+    pub(crate) fn verdict(self, interval: Interval) -> Verdict {
         if self.from < interval.low && interval.high < self.to {
             Verdict::Confirmed
         } else if interval.high < self.from || self.to < interval.low {
@@ -102,3 +105,17 @@ impl Region {
 }
 
 pub(super) const MOST_ROUNDS_ADVISED: u32 = 200;
+
+/// The tolerance at which a cell passes against itself nine times in ten, from a `sample` of just that.
+pub(super) fn least_tolerance(sample: &Sample) -> Option<Margin> {
+    const NORMAL_90TH_PERCENTILE: f64 = 1.2816;
+    let freedom = f64::from(sample.rounds) - 1.0;
+    // A few rounds often understate the noise, so this takes a deviation that four samples in five would cover.
+    let deviation = sample.deviation * (freedom / ChiSquared::new(freedom).ok()?.inverse_cdf(0.2)).sqrt();
+    let errors = critical_t(MOST_PLANNED_ROUNDS, LAST_CONFIDENCE)? + NORMAL_90TH_PERCENTILE;
+    let reach = errors * deviation / f64::from(MOST_PLANNED_ROUNDS).sqrt();
+    Some(match sample.scale {
+        Scale::Ratio => Margin::Relative((reach.exp_m1() * 100.0).ceil() / 100.0),
+        Scale::Difference => Margin::Absolute(reach),
+    })
+}

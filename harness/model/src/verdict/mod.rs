@@ -1,5 +1,6 @@
 //! Verdicts, as a pure function of a run and its finished trials. docs/method.md explains them for users.
 
+mod answers;
 mod conditions;
 mod effect;
 mod fact;
@@ -18,12 +19,15 @@ use crate::stats::{RATIO_CAP, Sample};
 use crate::summary::{ClaimResult, Effect, Verdict};
 use crate::trial::Trial;
 
+pub(crate) use answers::proof;
 use conditions::Tally;
-use effect::{Comparison, has_no_ratio};
+use effect::{Comparison, Finding, has_no_ratio};
 use ledger::ALL_ROUNDS;
 pub(crate) use ledger::Ledger;
+pub use looks::MOST_PLANNED_ROUNDS;
+pub(crate) use looks::{LAST_CONFIDENCE, Region};
 
-const PRICE_CONFIDENCE: f64 = 0.95;
+pub(crate) const PRICE_CONFIDENCE: f64 = 0.95;
 
 struct Ruling {
     verdict: Verdict,
@@ -65,11 +69,22 @@ fn judge_claim(ledger: &Ledger, claim: &Claim) -> ClaimResult {
     let effect = finding.as_ref().and_then(|finding| Some(finding.sample?.effect(finding.interval)));
     let confidence = finding.as_ref().and_then(|finding| finding.interval.and(Some(finding.progress.look.confidence)));
     let rounds = finding.as_ref().map_or_else(|| ledger.whole_rounds(claim), |finding| finding.progress.round);
-    let (Ruling { verdict, reason }, rounds_to_settle) = match (flaws::find(ledger, claim, ALL_ROUNDS), finding) {
+    let flaw = flaws::find(ledger, claim, ALL_ROUNDS);
+    // A cell that clearly differs from itself has more than noise, which no tolerance from its spread would cover.
+    let is_noise = |finding: &&Finding| finding.progress.settled && finding.ruling.verdict != Verdict::Refuted;
+    let sample = finding.as_ref().filter(is_noise).filter(|_| flaw.is_none()).and_then(|it| it.sample);
+    let least_tolerance = sample.filter(|_| has_twin_cells(ledger, claim)).as_ref().and_then(looks::least_tolerance);
+    let (Ruling { verdict, mut reason }, rounds_to_settle) = match (flaw, finding) {
         (Some(flaw), _) => (flaw, None),
         (None, Some(finding)) => (finding.ruling, finding.rounds_to_settle),
         (None, None) => (fact::rule(ledger, claim, &holds), None),
     };
+    if let (Some(tolerance), Some(sample)) = (least_tolerance, sample) {
+        reason += &format!(
+            " The smallest tolerance that this machine can hold is {}: with it, an unchanged job passes a gate 9 times in 10.",
+            tolerance.show(sample.metric)
+        );
+    }
     ClaimResult {
         id: claim.id.clone(),
         says: claim.says.clone(),
@@ -90,6 +105,8 @@ fn judge_claim(ledger: &Ledger, claim: &Claim) -> ClaimResult {
         confidence,
         rounds,
         rounds_to_settle,
+        least_tolerance,
+        recheck: None,
         effect,
         price: Metric::PRICE.into_iter().filter_map(|metric| price(ledger, claim, metric)).collect(),
         given: Tally::of_given(ledger, claim, ALL_ROUNDS).iter().map(Tally::result).collect(),
@@ -99,7 +116,12 @@ fn judge_claim(ledger: &Ledger, claim: &Claim) -> ClaimResult {
     }
 }
 
-fn price(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<Effect> {
+fn has_twin_cells(ledger: &Ledger, claim: &Claim) -> bool {
+    let settings = |cell: usize| ledger.plan.cells.get(cell).map(|cell| &cell.settings);
+    claim.implicit && claim.baseline.is_some_and(|baseline| settings(baseline) == settings(claim.candidate))
+}
+
+pub(crate) fn price(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<Effect> {
     let sample = Sample::new(metric, metric.scale(), RATIO_CAP, &ledger.pairs(claim, metric, ALL_ROUNDS))?;
     (!has_no_ratio(&sample)).then(|| sample.effect(sample.interval(PRICE_CONFIDENCE, 0.0)))
 }

@@ -1,5 +1,6 @@
 //! Scenarios as users write them, through the public interface.
 
+mod ab;
 mod claims;
 mod errors;
 mod matrix;

@@ -28,7 +28,11 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
             driver_heap_bytes: GIB,
         },
         jvm: Jvm { collector: None, options: Vec::new() },
-        workload: Workload { job: Job::BuiltIn { name: "cache".into() }, timeout_ms: 600_000 },
+        workload: Workload {
+            job: Job::BuiltIn { name: "cache".into() },
+            timeout_ms: 600_000,
+            surroundings: Default::default(),
+        },
         params: Default::default(),
         conf: Default::default(),
     };

@@ -113,7 +113,7 @@ fn is_advised(claim: &ClaimResult) -> bool {
     welcome && claim.verdict == Verdict::Confirmed && !claim.implicit && !claim.changes.is_empty()
 }
 
-fn conf_lines(claim: &ClaimResult) -> Vec<String> {
+pub(super) fn conf_lines(claim: &ClaimResult) -> Vec<String> {
     let line = |(at, (key, value))| {
         let more = if at + 1 < claim.paste.len() { " \\" } else { "" };
         format!("--conf {}{more}", shell_word(&format!("{key}={value}")))

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::charts::interval::{self, IntervalFigure};
 use super::charts::{points, timeline};
+use super::comparison::Report;
 use super::tables;
 use super::view::RunView;
 use crate::chart::{Chart, series};
@@ -16,6 +17,8 @@ use crate::text::{capitalized, counted};
 struct Page {
     #[serde(flatten)]
     run: RunView,
+    /// Stands in place of the claims.
+    ab: Option<Report>,
     /// Counts the warnings and failed trials, to point at them from above the claims.
     caveats: String,
     /// One for each claim.
@@ -27,9 +30,9 @@ struct Page {
 }
 
 #[derive(Serialize)]
-struct Figure {
-    caption: Entry,
-    chart: Option<Chart>,
+pub(super) struct Figure {
+    pub(super) caption: Entry,
+    pub(super) chart: Option<Chart>,
 }
 
 /// One page that needs no other file, no network and no JavaScript. `details` may lack any cell or timeline.
@@ -40,12 +43,14 @@ pub fn html(summary: &Summary, details: &[CellDetail]) -> String {
         chart: Some(points::draw(summary, metric)),
     });
     let color = |name: &str| series(summary.cells.iter().position(|cell| cell.name == name).unwrap_or(0));
-    let run = RunView::new(summary);
+    let mut run = RunView::new(summary);
+    run.warnings.retain(|warning| summary.comparison.as_ref().is_none_or(|shown| !shown.warnings.contains(warning)));
     let failed = summary.trials.iter().filter(|trial| trial.outcome != Outcome::Ok).count();
     let caveats =
         [(run.warnings.len(), "warning"), (failed, "failed trial")].into_iter().filter(|(count, _)| *count > 0);
     let page = Page {
         run,
+        ab: Report::of_run(summary),
         caveats: caveats.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and "),
         intervals: summary.claims.iter().map(|claim| interval::draw(claim, color(&claim.candidate))).collect(),
         points: points.collect(),

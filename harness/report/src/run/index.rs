@@ -5,14 +5,15 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::claim::{ClaimView, Price, is_sound};
+use super::history::is_history;
 use super::tables::distinct;
 use super::view::{byline, command_line, title};
 use crate::template;
 use crate::text::{capitalized, counted};
 use crate::tone::Tone;
 
-/// The name of the folder whose run speaks for its scenario. Without one, the latest run does.
-const USUAL_VARIANT: &str = "default";
+/// Of a series. Its history lists them all.
+const LATEST_RUNS: usize = 5;
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub fn index_html(runs: &[FiledSummary]) -> String {
@@ -27,6 +28,7 @@ pub fn index_markdown(runs: &[FiledSummary]) -> String {
 struct IndexView {
     title: &'static str,
     tally: String,
+    has_history: bool,
     scenarios: Vec<ScenarioView>,
 }
 
@@ -40,7 +42,7 @@ struct ScenarioView {
 }
 
 #[derive(Serialize)]
-struct RunEntry {
+pub(super) struct RunEntry {
     name: String,
     /// Its folder, as part of a URL.
     link: String,
@@ -71,16 +73,12 @@ struct Elsewhere {
 
 impl IndexView {
     fn new(runs: &[FiledSummary]) -> IndexView {
-        let of_scenario = |name: &str| {
-            let mut own: Vec<_> = runs.iter().filter(|run| run.summary.scenario == name).collect();
-            own.sort_by_key(|run| (variant(run) != USUAL_VARIANT, std::cmp::Reverse(run.summary.started)));
-            own
-        };
         let names = distinct(runs.iter().map(|run| run.summary.scenario.as_str()));
-        let groups: Vec<_> = names.into_iter().map(of_scenario).collect();
+        let groups: Vec<_> = names.into_iter().map(|name| FiledSummary::of_scenario(runs, name)).collect();
         IndexView {
             title: "Claims put to the test",
             tally: tally(&groups.iter().map(|group| group[0]).collect::<Vec<_>>()),
+            has_history: groups.iter().any(|group| is_history(group)),
             scenarios: groups.iter().map(|group| ScenarioView::new(group)).collect(),
         }
     }
@@ -88,6 +86,7 @@ impl IndexView {
 
 impl ScenarioView {
     fn new(runs: &[&FiledSummary]) -> ScenarioView {
+        let runs = if is_history(runs) { &runs[..runs.len().min(LATEST_RUNS)] } else { runs };
         let entry = |claim: &ClaimResult| ClaimEntry {
             view: ClaimView::new(claim),
             effect: effect(claim),
@@ -104,7 +103,7 @@ impl ScenarioView {
 }
 
 impl RunEntry {
-    fn new(run: &FiledSummary) -> RunEntry {
+    pub(super) fn new(run: &FiledSummary) -> RunEntry {
         let names: Vec<_> =
             run.folder.iter().map(|name| utf8_percent_encode(name, ESCAPED_IN_LINKS).to_string()).collect();
         RunEntry {
@@ -119,7 +118,7 @@ impl RunEntry {
 
 impl Elsewhere {
     fn find(run: &FiledSummary, wanted: &ClaimResult) -> Option<Elsewhere> {
-        let claim = run.summary.claims.iter().find(|it| it.id == wanted.id && it.open_axes == wanted.open_axes)?;
+        let claim = run.summary.same_claim(wanted)?;
         let ClaimView { verdict, tone, .. } = ClaimView::new(claim);
         Some(Elsewhere { run: variant(run).to_owned(), verdict, tone, effect: effect(claim), note: note(run, claim) })
     }

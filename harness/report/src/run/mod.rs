@@ -1,15 +1,22 @@
 //! The reports of a run.
 
+mod bencher;
 mod charts;
 mod claim;
+pub mod comparison;
+mod history;
 mod html;
 mod index;
+mod junit;
 mod markdown;
 mod tables;
 mod terminal;
 mod view;
 
+pub use bencher::bencher;
+pub use history::history_html;
 pub use html::html;
 pub use index::{index_html, index_markdown};
+pub use junit::{Suite, junit};
 pub use markdown::markdown;
 pub use terminal::terminal;

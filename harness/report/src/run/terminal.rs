@@ -4,6 +4,7 @@ use anstyle::Style;
 use gcbench_model::summary::Summary;
 
 use super::claim::ClaimView;
+use super::comparison::Report;
 use super::view::RunView;
 use crate::screen::{BOLD, DIM, Screen};
 use crate::text::counted;
@@ -15,6 +16,9 @@ const LABEL_WIDTH: usize = 13;
 
 /// The claims and one table, wrapped to `width` columns and styled with ANSI escapes.
 pub fn terminal(summary: &Summary, width: usize) -> String {
+    if let Some(report) = Report::of_run(summary) {
+        return report.terminal(width);
+    }
     let view = RunView::new(summary);
     let mut screen = Screen::new(width);
     screen.paragraph(&view.title, BOLD);

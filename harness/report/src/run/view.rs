@@ -10,6 +10,9 @@ use super::tables::{self, distinct};
 use crate::table::Table;
 use crate::text::{counted, shell_word};
 
+pub(super) const INCOMPLETE: &str =
+    "This run is incomplete, and shows only the trials that finished. --resume runs the rest.";
+
 #[derive(Serialize)]
 pub(super) struct RunView {
     pub(super) title: String,
@@ -45,8 +48,7 @@ impl RunView {
             title: title(summary),
             scenario: summary.scenario.clone(),
             byline: byline(summary),
-            incomplete: (!summary.complete)
-                .then_some("This run is incomplete, and shows only the trials that finished. --resume runs the rest."),
+            incomplete: (!summary.complete).then_some(INCOMPLETE),
             claims: summary.claims.iter().map(ClaimView::new).collect(),
             warnings: summary.warnings.iter().cloned().chain(oversubscribed(summary)).collect(),
             failures: failures(summary),
@@ -93,7 +95,7 @@ fn oversubscribed(summary: &Summary) -> Option<String> {
     Some(format!("Oversubscribed, with more task slots than the machine's {cpus}: {which}."))
 }
 
-fn failures(summary: &Summary) -> Vec<Failure> {
+pub(super) fn failures(summary: &Summary) -> Vec<Failure> {
     let failed = || summary.trials.iter().filter(|trial| trial.outcome != Outcome::Ok);
     let kind = |trial: &TrialSummary| (trial.cell_name.clone(), trial.outcome, trial.detail.clone());
     let failure = |key: (String, Outcome, Option<String>)| {
@@ -105,7 +107,7 @@ fn failures(summary: &Summary) -> Vec<Failure> {
     distinct(failed().map(kind)).into_iter().map(failure).collect()
 }
 
-fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
+pub(super) fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
     let machine = &summary.machine;
     let beside =
         |text: &Option<String>, lead: &str| text.as_ref().map(|text| format!(", {lead}{text}")).unwrap_or_default();

@@ -1,5 +1,5 @@
 use gcbench_model::summary::{FiledSummary, Summary, Verdict};
-use gcbench_report::run::{index_html, index_markdown};
+use gcbench_report::run::{history_html, index_html, index_markdown};
 
 use crate::samples;
 
@@ -39,4 +39,27 @@ fn a_note_stands_once_and_names_stay_text() {
         assert_eq!(text.matches("the reason").count(), 1);
         assert!(text.contains("/%3Cb%3E%20%28x%29/report.") && !text.contains("<script>"), "{text}");
     }
+}
+
+#[test]
+fn a_history_is_in_order_of_time_and_marks_each_change_of_machine_or_version() {
+    let night = |name: &str, day: u32, spark: &str, cpus: u32| {
+        let mut summary = samples::confirmed();
+        summary.started = format!("2026-03-0{day}T02:00:00Z").parse().unwrap();
+        (summary.runtimes[0].spark, summary.machine.cpus) = (spark.to_owned(), cpus);
+        filed(name, summary)
+    };
+    let mut runs = vec![night("a", 4, "4.2.0", 4), night("b", 1, "4.1.2", 2), night("c", 3, "4.2.0", 2)];
+    runs.push(night("d", 2, "4.1.2", 2));
+    let page = history_html(&runs).unwrap();
+    std::fs::write(format!("{}/history.html", env!("CARGO_TARGET_TMPDIR")), &page).unwrap();
+    let changes: Vec<&str> = page.lines().filter(|line| line.starts_with("<li>")).collect();
+    assert_eq!(changes.len(), 2, "{changes:?}");
+    assert!(changes[0].contains("2026-03-03: Runtime: Spark 4.1.2, Java 17.0.15 → Spark 4.2.0"));
+    assert!(changes[1].contains("2026-03-04: Machine: 2 CPUs, 8 GiB → 4 CPUs"));
+    assert!(page.contains("Total pause time over 4 runs") && !page.contains("Full GC count"));
+
+    assert_eq!(history_html(&runs[..1]), None);
+    runs.push(night("default", 5, "4.1.2", 2));
+    assert_eq!(history_html(&runs), None, "variants are no series");
 }

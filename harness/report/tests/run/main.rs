@@ -1,3 +1,4 @@
+mod gate;
 mod index;
 mod samples;
 mod text;

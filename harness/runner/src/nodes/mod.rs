@@ -29,7 +29,8 @@ pub(crate) enum Node {
 pub(crate) struct Needs {
     /// With an absolute `spark_home`.
     pub(crate) runtime: Runtime,
-    pub(crate) python: bool,
+    /// Its packages beyond the usual ones, if Python is needed.
+    pub(crate) python: Option<Vec<String>>,
     /// The most of each resource that any cell asks for.
     pub(crate) cluster: Cluster,
     /// The only CPUs that the nodes may use, under `--jobs`.

@@ -76,8 +76,8 @@ impl Host for NativeHost {
             Runtime::Image { .. } => return Err(Error::Input("runtime.image needs the Docker runner".into())),
         };
         let mut path = vec![install(Part::Jdk(jdk)).await?.join("bin")];
-        if needs.python {
-            path.push(install(Part::Python).await?.join("bin"));
+        if let Some(packages) = &needs.python {
+            path.push(install(Part::Python(packages.clone())).await?.join("bin"));
         }
         path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
         path.extend(["/usr/bin", "/bin"].map(PathBuf::from));

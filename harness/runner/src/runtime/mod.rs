@@ -2,13 +2,14 @@
 //! share what they have in common and a Scala job never waits for pandas.
 
 mod conda;
+pub(crate) mod maven;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(crate) use rattler_conda_types::Subdir as Platform;
 
-use crate::cache::{Cache, write_atomically};
+use crate::cache::{Cache, digest, write_atomically};
 use crate::error::{Context, Result, blocking};
 use crate::progress::{Event, Observer};
 
@@ -18,11 +19,15 @@ const MARKER: &str = "gcbench-packages.txt";
 /// All that a headless JVM links against. The other fifty dependencies are X11, fonts and printing.
 const JDK_PACKAGES: [&str; 5] = ["openjdk", "libzlib", "libgcc", "libstdcxx", "libcxx"];
 
+/// The newest versions that both Spark 3.5 and Spark 4 support. A job's own choice of one replaces it.
+const PYTHON_PACKAGES: [&str; 4] = ["python 3.11.*", "numpy 1.*", "pandas 2.*", "pyarrow"];
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Part {
     Spark(String),
     Jdk(u32),
-    Python,
+    /// With these packages beside pandas and Arrow.
+    Python(Vec<String>),
     /// A shell and what Spark's scripts call.
     Tools,
     Glibc,
@@ -40,7 +45,8 @@ impl Part {
         match self {
             Part::Spark(version) => format!("spark-{version}"),
             Part::Jdk(version) => format!("jdk-{version}-{platform}"),
-            Part::Python => format!("python-{platform}"),
+            Part::Python(packages) if packages.is_empty() => format!("python-{platform}"),
+            Part::Python(packages) => format!("python-{platform}-{}", &digest(packages)[..12]),
             Part::Tools => format!("tools-{platform}"),
             Part::Glibc => format!("glibc-{platform}"),
         }
@@ -50,7 +56,8 @@ impl Part {
         match self {
             Part::Spark(version) => format!("Spark {version}"),
             Part::Jdk(version) => format!("JDK {version}"),
-            Part::Python => "Python with pandas and Arrow".to_owned(),
+            Part::Python(packages) if packages.is_empty() => "Python with pandas and Arrow".to_owned(),
+            Part::Python(packages) => format!("Python with {}", packages.join(", ")),
             Part::Tools => "a shell for the image".to_owned(),
             Part::Glibc => "glibc for the image".to_owned(),
         }
@@ -73,8 +80,12 @@ impl Part {
                 packages.retain(|package| JDK_PACKAGES.contains(&package.package_record.name.as_normalized()));
                 packages
             }
-            // The newest versions that both Spark 3.5 and Spark 4 support.
-            Part::Python => conda.solve(&specs(&["python 3.11.*", "numpy 1.*", "pandas 2.*", "pyarrow"])).await?,
+            Part::Python(wanted) => {
+                let name = |spec: &str| spec.split([' ', '=', '<', '>', '!', '~']).next().map(str::to_lowercase);
+                let mut usual = specs(&PYTHON_PACKAGES);
+                usual.retain(|spec| wanted.iter().all(|own| name(own) != name(spec)));
+                conda.solve(&[&usual[..], wanted].concat()).await?
+            }
             Part::Tools => conda.solve(&specs(&["bash", "coreutils", "procps-ng", "libstdcxx"])).await?,
         };
         conda.link(&packages, folder).await?;

@@ -6,12 +6,13 @@ use std::time::Duration;
 use futures_util::future::{join_all, try_join_all};
 use gcbench_logs::secret::{REDACTED, redact_arguments};
 use gcbench_model::plan::{Cell, CellIndex};
+use gcbench_model::trial::Outcome;
 use gcbench_model::units::{MIB, jvm_size};
 use jiff::Timestamp;
 
 use super::archive;
 use super::daemon::Daemon;
-use super::driver;
+use super::hooks::{self, Hooks};
 use super::outcome::{self, Observed};
 use super::submit;
 use super::toolchain::Toolchain;
@@ -22,7 +23,8 @@ use crate::nodes::{Needs, Node};
 use crate::progress::{Event, Observer};
 use crate::trial_loop::Ending;
 
-const AGENT: [Source; 2] = [
+const AGENT: [Source; 3] = [
+    Source { file_name: "Output.scala", text: include_str!("node/Output.scala") },
     Source { file_name: "SampledWorker.scala", text: include_str!("node/SampledWorker.scala") },
     Source { file_name: "StartUp.scala", text: include_str!("node/StartUp.scala") },
 ];
@@ -84,20 +86,28 @@ impl Cluster {
     pub(super) async fn trial(&self, index: CellIndex, cell: &Cell, inputs: &Inputs, folder: &Path) -> Result<Ending> {
         let (settings, job, toolchain) = (&cell.settings, inputs.of(index), &self.toolchain);
         let worker_pids: Vec<u32> = self.workers.iter().filter_map(|worker| worker.pid).collect();
+        let staged = [std::slice::from_ref(&job.folder), &job.output_folders].concat();
         let (limits, ()) = tokio::try_join!(
             toolchain.nodes.limit(&settings.cluster, &worker_pids),
-            toolchain.run(Node::Driver, "stage", std::slice::from_ref(&job.folder))
+            toolchain.run(Node::Driver, "stage", &staged)
         )?;
+        let (hooks, surroundings) = (Hooks::new(toolchain, settings)?, &settings.workload.surroundings);
+        if let Some(failure) = hooks.command("prepare", surroundings.prepare.as_deref()).await? {
+            toolchain.nodes.copy_out("out", folder).await?;
+            hooks.secrets.scrub_outputs(folder)?;
+            return Err(Error::Environment(hooks.explain(&failure, "prepare", folder)));
+        }
         // A class path of the user's would come first, and no longer fit the archive.
         let use_archive = self.has_archive && !settings.conf.contains_key("spark.driver.extraClassPath");
         let url = self.master.master_url().unwrap_or_default();
-        let properties = submit::properties(settings, toolchain.java_release, &url, use_archive);
-        let arguments = submit::arguments(settings, job, &properties);
-        Launch { arguments: redact_arguments(&arguments, |_| REDACTED.to_owned()) }.write(folder)?;
+        let properties = submit::properties(settings, toolchain.java_release, &url, use_archive, &hooks);
+        let arguments = submit::arguments(settings, job, &properties, &hooks);
+        let shown = redact_arguments(&arguments, |_| REDACTED.to_owned());
+        Launch { arguments: shown.iter().map(|argument| hooks.secrets.hide(argument)).collect() }.write(folder)?;
 
-        let (submitted, timeout) = (Timestamp::now(), Duration::from_millis(settings.workload.timeout_ms));
+        let submitted = Timestamp::now();
         let exit_code = tokio::select! {
-            exit_code = driver::run(toolchain, &arguments, timeout) => exit_code?,
+            exit_code = hooks.run("submit", &arguments) => exit_code?,
             // Spark would wait for such executors until the trial's time ran out.
             () = self.master.refuses_an_application() => return Err(Error::Environment(format!(
                 "the job could not start in the cell `{}`: its own code asks for larger executors than the scenario \
@@ -106,24 +116,30 @@ impl Cluster {
             ))),
         };
         let ended = join_all(self.workers.iter().map(|worker| worker.wait_for_executors(EXECUTORS_END_WITHIN))).await;
+        let verify = surroundings.verify.as_deref().filter(|_| exit_code == Some(0));
+        let rejection = hooks.command("verify", verify).await?;
         let (killed_at_limit, ()) = tokio::try_join!(toolchain.nodes.killed_at_limit(), async {
             toolchain.run(Node::Driver, "collect", &[]).await?;
             toolchain.nodes.copy_out("out", folder).await
         })?;
+        let deaths = self.workers.iter().flat_map(Daemon::take_deaths).collect();
+        // Read first, since a secret may be any word, even one of those that are looked for.
+        let ending = outcome::classify(folder, &Observed { exit_code, deaths, killed_at_limit });
+        let printed_answer = outcome::answer(folder).map(|answer| hooks.secrets.hide(&answer));
+        hooks.secrets.scrub_outputs(folder)?;
         if !self.is_up() && !killed_at_limit {
             return Err(Error::Environment("Spark's master or a worker ended during the trial".into()));
         }
-        let deaths = self.workers.iter().flat_map(Daemon::take_deaths).collect();
-        let (outcome, detail) = outcome::classify(folder, &Observed { exit_code, deaths, killed_at_limit });
-        Ok(Ending {
-            outcome,
-            detail,
-            answer: outcome::answer(folder),
-            submitted,
-            limits,
-            properties,
-            left_nothing: !ended.contains(&false),
-        })
+        let (outcome, detail) = match (ending, rejection) {
+            ((Outcome::Ok, _), Some(failure)) => {
+                (Outcome::Failed, Some(outcome::presentable(&hooks.explain(&failure, "verify", folder))))
+            }
+            ((outcome, detail), _) => (outcome, detail.map(|detail| hooks.secrets.hide(&detail))),
+        };
+        let answer = if verify.is_some() { Some(hooks::verified_answer(folder)?) } else { printed_answer };
+        let output = if answer.is_none() && outcome == Outcome::Ok { hooks.output(folder).await? } else { None };
+        let left_nothing = !ended.contains(&false);
+        Ok(Ending { outcome, detail, answer, output, submitted, limits, properties, left_nothing })
     }
 }
 

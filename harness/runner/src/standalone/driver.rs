@@ -10,9 +10,9 @@ use crate::nodes::{Node, Process};
 
 const DIES_WITHIN: Duration = Duration::from_secs(20);
 
-/// The exit code, or `None` if the driver had to be killed.
-pub(super) async fn run(toolchain: &Toolchain, arguments: &[String], timeout: Duration) -> Result<Option<i64>> {
-    let mut process = toolchain.start(Node::Driver, "submit", arguments).await?;
+/// `action` is one of node.sh's that prints only to files. The exit code, or `None` if the driver had to be killed.
+pub(super) async fn run(toolchain: &Toolchain, action: &[String], timeout: Duration) -> Result<Option<i64>> {
+    let mut process = toolchain.start(Node::Driver, &action[0], &action[1..]).await?;
     match tokio::time::timeout(timeout, ending(&mut process)).await {
         Ok(exit_code) => {
             process.input.close().await;

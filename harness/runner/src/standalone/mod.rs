@@ -4,6 +4,7 @@ mod archive;
 mod cluster;
 mod daemon;
 mod driver;
+mod hooks;
 mod outcome;
 mod submit;
 mod toolchain;
@@ -38,7 +39,14 @@ pub(crate) struct Shared<'a> {
 pub(crate) struct Standalone<'a> {
     shared: Shared<'a>,
     lane_cpus: Option<Vec<usize>>,
-    clusters: BTreeMap<&'a Runtime, Cluster>,
+    clusters: BTreeMap<Software<'a>, Cluster>,
+}
+
+/// A runtime and the Python packages added to it. Cells that agree in both share a cluster.
+type Software<'a> = (&'a Runtime, &'a [String]);
+
+fn software(cell: &Cell) -> Software<'_> {
+    (&cell.settings.runtime, &cell.settings.workload.surroundings.packages)
 }
 
 impl<'a> Standalone<'a> {
@@ -46,29 +54,31 @@ impl<'a> Standalone<'a> {
         Standalone { shared, lane_cpus, clusters: BTreeMap::new() }
     }
 
-    /// The cluster for `runtime`, started unless it is up.
-    async fn cluster(&mut self, runtime: &'a Runtime) -> Result<&Cluster> {
+    /// The cluster for `wanted`, started unless it is up.
+    async fn cluster(&mut self, wanted: Software<'a>) -> Result<&Cluster> {
         let Shared { host, plan, inputs, cache, observer } = self.shared;
-        if !self.clusters.get(runtime).is_some_and(Cluster::is_up) {
-            self.discard(runtime).await?;
+        if !self.clusters.get(&wanted).is_some_and(Cluster::is_up) {
+            self.discard(wanted).await?;
+            let (runtime, packages) = wanted;
             let cells: Vec<(CellIndex, &Cell)> =
-                plan.cells.iter().enumerate().filter(|(_, cell)| cell.settings.runtime == *runtime).collect();
+                plan.cells.iter().enumerate().filter(|(_, cell)| software(cell) == wanted).collect();
             let sizes = cells.iter().map(|(_, cell)| cell.settings.cluster.clone());
+            let has_python = !packages.is_empty() || cells.iter().any(|(index, _)| inputs.of(*index).is_python());
             let needs = Needs {
                 runtime: inputs.locate(runtime),
-                python: cells.iter().any(|(index, _)| inputs.of(*index).is_python()),
+                python: has_python.then(|| packages.to_vec()),
                 cluster: sizes.reduce(largest).expect("a runtime comes from a cell"),
                 lane_cpus: self.lane_cpus.clone(),
             };
             let nodes = host.open(&needs).await?;
-            let toolchain = Toolchain::probe(nodes, needs.python, cache, observer).await?;
-            self.clusters.insert(runtime, Cluster::start(toolchain, &needs, &cells, inputs, observer).await?);
+            let toolchain = Toolchain::probe(nodes, has_python, cache, observer).await?;
+            self.clusters.insert(wanted, Cluster::start(toolchain, &needs, &cells, inputs, observer).await?);
         }
-        Ok(&self.clusters[runtime])
+        Ok(&self.clusters[&wanted])
     }
 
-    async fn discard(&mut self, runtime: &Runtime) -> Result<()> {
-        match self.clusters.remove(runtime) {
+    async fn discard(&mut self, software: Software<'a>) -> Result<()> {
+        match self.clusters.remove(&software) {
             Some(cluster) => cluster.toolchain.nodes.close().await,
             None => Ok(()),
         }
@@ -91,7 +101,7 @@ impl Runner for Standalone<'_> {
     async fn prepare(&mut self) -> Result<Prepared> {
         let mut prepared = Prepared::default();
         for cell in &self.shared.plan.cells {
-            let toolchain = &self.cluster(&cell.settings.runtime).await?.toolchain;
+            let toolchain = &self.cluster(software(cell)).await?.toolchain;
             if !prepared.runtimes.contains(&toolchain.versions) {
                 prepared.runtimes.push(toolchain.versions.clone());
             }
@@ -102,11 +112,10 @@ impl Runner for Standalone<'_> {
 
     async fn trial(&mut self, index: CellIndex, folder: &Path) -> Result<Ending> {
         let (cell, inputs) = (&self.shared.plan.cells[index], self.shared.inputs);
-        let runtime = &cell.settings.runtime;
-        let ending = self.cluster(runtime).await?.trial(index, cell, inputs, folder).await?;
+        let ending = self.cluster(software(cell)).await?.trial(index, cell, inputs, folder).await?;
         // A failure can leave processes or counters behind, which the next trial must not meet.
         if ending.outcome != Outcome::Ok || !ending.left_nothing {
-            self.discard(runtime).await?;
+            self.discard(software(cell)).await?;
         }
         Ok(ending)
     }

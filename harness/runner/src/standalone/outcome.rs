@@ -23,7 +23,7 @@ pub(super) struct Observed {
     pub(super) killed_at_limit: bool,
 }
 
-fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
     let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
     lines.map(|line| String::from_utf8_lossy(&line).trim_end().to_owned())
 }
@@ -90,7 +90,7 @@ fn thrown_out_of_memory(line: &str) -> Option<&str> {
 }
 
 /// Free text does not say where a secret ends, so all that follows one is hidden.
-fn presentable(detail: &str) -> String {
+pub(super) fn presentable(detail: &str) -> String {
     let ends = detail.match_indices(' ').map(|(at, _)| at).chain([detail.len()]).take(MAX_DETAIL_CHARS);
     let text = match ends.into_iter().find(|end| holds_secret(&detail[..*end])) {
         Some(end) => format!("{}{REDACTED}", &detail[..detail[..end].rfind(' ').map_or(0, |at| at + 1)]),

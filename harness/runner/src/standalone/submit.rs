@@ -1,12 +1,14 @@
-//! The `spark-submit` arguments of a trial. Paths in them are relative to the job's folder on the nodes, so
-//! they need no quoting and say nothing of this machine.
+//! The `spark-submit` arguments of a trial. gcbench's own paths in them are relative to the job's folder on the
+//! nodes, so they need no quoting.
 
 use std::collections::BTreeMap;
 
 use gcbench_model::settings::{Job, Settings, join_java_options};
 
 use super::archive::ARCHIVE;
+use super::hooks::Hooks;
 use crate::inputs::{JobFiles, Role};
+use crate::runtime::maven;
 
 /// What makes the logs tell more, or the trial quieter. A scenario's `[conf]` may override these.
 const DEFAULTS: [(&str, &str); 6] = [
@@ -19,6 +21,7 @@ const DEFAULTS: [(&str, &str); 6] = [
 ];
 
 pub(super) const DRIVER_OPTIONS: &str = "spark.driver.extraJavaOptions";
+const REDACTION: &str = "spark.redaction.regex";
 const EXECUTOR_OPTIONS: &str = "spark.executor.extraJavaOptions";
 
 fn gc_logging(java_release: u32, file: &str) -> Vec<String> {
@@ -42,13 +45,19 @@ pub(super) fn properties(
     java_release: u32,
     master_url: &str,
     use_archive: bool,
+    job: &Hooks,
 ) -> BTreeMap<String, String> {
     let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
     let mut properties = BTreeMap::from(DEFAULTS.map(owned));
     // Otherwise Spark starts without its executors after 30 s.
     let wait = format!("{}ms", settings.workload.timeout_ms);
     properties.insert("spark.scheduler.maxRegisteredResourcesWaitingTime".to_owned(), wait);
-    properties.extend(settings.spark_properties());
+    properties.extend(settings.spark_properties().into_iter().map(|(name, value)| (name, job.redirect(&value))));
+    properties.retain(|name, _| !maven::PROPERTIES.contains(&name.as_str()));
+    properties.extend(job.env.iter().map(|(name, value)| (format!("spark.executorEnv.{name}"), value.clone())));
+    if let Some(regex) = job.secrets.for_spark() {
+        properties.entry(REDACTION.to_owned()).and_modify(|own| *own = format!("(?:{own})|{regex}")).or_insert(regex);
+    }
     properties.extend(
         [
             ("spark.master", master_url),
@@ -76,18 +85,24 @@ pub(super) fn conf_arguments(properties: &BTreeMap<String, String>) -> Vec<Strin
     properties.iter().flat_map(|(name, value)| ["--conf".to_owned(), format!("{name}={value}")]).collect()
 }
 
-pub(super) fn arguments(settings: &Settings, files: &JobFiles, properties: &BTreeMap<String, String>) -> Vec<String> {
+pub(super) fn arguments(
+    settings: &Settings,
+    files: &JobFiles,
+    properties: &BTreeMap<String, String>,
+    job: &Hooks,
+) -> Vec<String> {
     let mut arguments = conf_arguments(properties);
     let mut option = |name: &str, value: String| arguments.extend([name.to_owned(), value]);
     if let Some(class) = &files.class {
         option("--class", class.clone());
     }
-    for (flag, property, role) in [
-        ("--jars", "spark.jars", Role::Jar),
-        ("--py-files", "spark.submit.pyFiles", Role::PythonCode),
-        ("--files", "spark.files", Role::Data),
+    let python_code: &[Role] = if files.is_python() { &[Role::PythonCode, Role::Package] } else { &[] };
+    for (flag, property, roles) in [
+        ("--jars", "spark.jars", &[Role::Jar, Role::Package][..]),
+        ("--py-files", "spark.submit.pyFiles", python_code),
+        ("--files", "spark.files", &[Role::Data]),
     ] {
-        let names: Vec<String> = files.with_role(role).map(local_path).collect();
+        let names: Vec<String> = files.with_roles(roles).map(local_path).collect();
         if !names.is_empty() {
             // The flag would replace the property.
             let listed = properties.get(property).cloned();
@@ -97,7 +112,7 @@ pub(super) fn arguments(settings: &Settings, files: &JobFiles, properties: &BTre
     arguments.push(local_path(&files.app));
     match &settings.workload.job {
         Job::BuiltIn { .. } => arguments.extend(settings.params.iter().map(|(name, value)| format!("{name}={value}"))),
-        Job::App { args, .. } => arguments.extend(args.iter().cloned()),
+        Job::App { args, .. } => arguments.extend(args.iter().map(|argument| job.redirect(argument))),
     }
     arguments
 }

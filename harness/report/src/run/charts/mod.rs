@@ -3,3 +3,4 @@
 pub(super) mod interval;
 pub(super) mod points;
 pub(super) mod timeline;
+pub(super) mod trend;

@@ -81,8 +81,8 @@ impl DockerHost {
             Layer { name: "glibc", folder: glibc.join("lib64"), slim: true },
             Layer { name: "locale/C.utf8", folder: glibc.join("usr/lib/locale/C.utf8"), slim: true },
         ];
-        if needs.python {
-            layers.push(Layer { name: "python", folder: install(Part::Python).await?, slim: false });
+        if let Some(packages) = &needs.python {
+            layers.push(Layer { name: "python", folder: install(Part::Python(packages.clone())).await?, slim: false });
         }
         if let Runtime::Home { .. } = needs.runtime {
             contents.push(layers[0].stamp().or_could_not("read runtime.spark_home")?);

@@ -64,14 +64,47 @@ worker() {
     --host "$host" "${free_ports[@]}" --work-dir "$root/work/$1" --cores "$2" --memory "$3" "$4"
 }
 
-# stage INPUTS: each trial's driver finds only new copies of the job's files, so none sees another's output.
+# stage INPUTS [FOLDER...]: each trial's driver finds only new copies of the job's files, so none sees another's output.
 stage() {
-  rm -rf out job/* job/.[!.]* && mkdir -p out/eventlog out/gc "$1" && cp -R "$1/." job/
+  rm -rf out job/* job/.[!.]* && mkdir -p out/eventlog out/gc "$1" && cp -R "$1/." job/ && cd job && shift || exit
+  mkdir -p -- . "$@"
+}
+
+# with NAME=VALUE... -- ACTION [ARGUMENT...]: the variables are for the job alone, and leave this script's as they are.
+in_job_env=(env)
+with() {
+  while [ "$1" != -- ]; do in_job_env+=("$1") && shift; done
+  shift && "$@"
 }
 
 # submit ARGUMENT...
 submit() {
-  cd job && exec bash "$SPARK_HOME/bin/spark-submit" "$@" >../out/stdout 2>../out/stderr
+  : >submitted && cd job || exit
+  exec "${in_job_env[@]}" bash "$SPARK_HOME/bin/spark-submit" "$@" >../out/stdout 2>../out/stderr
+}
+
+# hook NAME COMMAND
+hook() {
+  cd job && exec "${in_job_env[@]}" GCBENCH_STDOUT="$root/out/stdout" bash -e -o pipefail -c "$2" \
+    </dev/null >"../out/$1.stdout" 2>"../out/$1.stderr"
+}
+
+# written FOLDER: the files below it that the job wrote, without the marks of Hadoop, Derby and Python.
+written() {
+  local entry
+  for entry in "$1"/*; do
+    case ${entry##*/} in _* | derby.log | metastore_db) continue ;; esac
+    if [ -d "$entry" ]; then written "$entry"; elif [ "$entry" -nt submitted ]; then printf '%s\0' "$entry"; fi
+  done
+}
+
+# Prints nothing if the job wrote no file.
+digest_output() {
+  written job >written
+  [ -s written ] || exit 0
+  exec bash "$SPARK_HOME/bin/spark-submit" --master 'local[*]' --conf spark.ui.enabled=false \
+    --conf spark.driver.host=127.0.0.1 --driver-java-options -Djava.io.tmpdir=local \
+    --class gcbench.agent.Output agent.jar written
 }
 
 # Succeeds if the driver's class-data archive is undamaged, and fits this JVM and these jars.

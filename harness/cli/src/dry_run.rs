@@ -1,15 +1,14 @@
-//! `gcbench run --dry-run`
+//! `--dry-run`
 
-use gcbench_model::claim::{Claim, Condition, Expect, Margin, Test};
+use gcbench_model::claim::{Claim, Condition, Expect, Test};
 use gcbench_model::plan::Plan;
 use gcbench_model::schedule;
-use gcbench_model::units::Unit;
 use gcbench_report::plain;
 
 use crate::output::BOLD;
 use crate::progress::range;
 
-pub(super) fn describe(plan: &Plan, rounds: Option<u32>) -> String {
+pub(crate) fn describe(plan: &Plan, rounds: Option<u32>) -> String {
     let plan = &plan.without_secrets();
     let mut lines = vec![format!("{BOLD}{}{BOLD:#}", plain(&plan.title))];
     for cell in &plan.cells {
@@ -34,14 +33,12 @@ fn claim_lines(plan: &Plan, claim: &Claim) -> Vec<String> {
     };
     match &claim.test {
         Test::Effect { metric, expect, by } => {
-            let by = match *by {
-                Margin::Relative(share) => Unit::Share.show(share),
-                Margin::Absolute(amount) => metric.unit().show(amount),
-            };
+            let by = by.show(*metric);
             lines.push(match expect {
                 Expect::Lower => format!("expects {metric} lower by at least {by}"),
                 Expect::Higher => format!("expects {metric} higher by at least {by}"),
                 Expect::NoHigher => format!("expects {metric} higher by at most {by}"),
+                Expect::Same if claim.implicit => format!("asks whether {metric} differs by more than {by}"),
                 Expect::Same => format!("expects {metric} the same within {by}"),
             });
         }

@@ -1,0 +1,3 @@
+bots:
+  - bot
+  - curl

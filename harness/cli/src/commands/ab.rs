@@ -1,0 +1,107 @@
+//! `gcbench ab`
+
+use std::path::Path;
+
+use clap::Args;
+use gcbench_model::scenario::{Ab, Files};
+use gcbench_report::plain;
+
+use crate::exit::{Exit, Failure, Result};
+use crate::experiment::{Options, flags};
+use crate::output;
+use crate::question::Question;
+use crate::scenarios::{Scenario, read_text};
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  gcbench ab --candidate jvm.collector=parallel -- --class com.acme.Report report.jar data/"
+)]
+pub(crate) struct Arguments {
+    /// What the baseline changes in the line [default: nothing]
+    #[arg(long, value_name = "NAME=VALUE", num_args = 1..)]
+    baseline: Vec<String>,
+    /// What the candidate changes in it. workload.app=FILE gives it another build
+    #[arg(long, value_name = "NAME=VALUE", num_args = 1.., required_unless_present_any = ["baseline", "noise"])]
+    candidate: Vec<String>,
+    /// A setting for both sides
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    shared: Vec<String>,
+    /// An environment variable for the job. A bare NAME passes yours on, and keeps it secret
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// A file or folder that the job reads, but that its arguments do not name
+    #[arg(long = "input", value_name = "PATH")]
+    inputs: Vec<String>,
+    /// A conda-forge package for the job's Python, as in pyyaml or scipy=1.14
+    #[arg(long = "python-package", value_name = "PACKAGE")]
+    packages: Vec<String>,
+    /// A shell command that resets state before each trial
+    #[arg(long, value_name = "COMMAND")]
+    prepare: Option<String>,
+    /// A shell command after each trial, which must print the same for both sides
+    #[arg(long, value_name = "COMMAND")]
+    verify: Option<String>,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    options: Options,
+    /// Your spark-submit line, unchanged
+    #[arg(last = true, required = true, value_name = "SPARK-SUBMIT ARGUMENTS")]
+    line: Vec<String>,
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let Arguments { question, options, .. } = arguments;
+    question.margin()?;
+    let here =
+        std::env::current_dir().map_err(|error| Failure::bad_input(format!("cannot read this folder: {error}")))?;
+    let hooks = [("prepare", &arguments.prepare), ("verify", &arguments.verify)];
+    let hooks = hooks.iter().filter_map(|(name, command)| Some(format!("workload.{name}={}", command.as_ref()?)));
+    let ab = Ab {
+        line: &arguments.line,
+        shared: &arguments.shared.iter().cloned().chain(hooks).collect::<Vec<_>>(),
+        sides: [&arguments.baseline, &arguments.candidate],
+        env: &arguments.env,
+        paths: &arguments.inputs,
+        packages: &arguments.packages,
+        metric: question.metric,
+        tolerance: &question.tolerance,
+        is_gate: options.gate.is_on(),
+        folder: &here.to_string_lossy(),
+    };
+    let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());
+    let draft = ab.draft(&Files { exists: &Path::exists, read: &read }).map_err(Failure::bad_input)?;
+    let scenario = Scenario::drafted(&draft);
+    let planned = scenario.plan(&[], &[])?;
+    if !options.noise && planned.plan.cells.windows(2).all(|sides| sides[0].settings == sides[1].settings) {
+        return Err(Failure::bad_input(
+            "the baseline and the candidate come to the same settings. --dry-run --noise shows them, and --noise \
+             compares a side with itself",
+        ));
+    }
+    draft.notes.iter().for_each(|note| output::status(&plain(note)));
+    let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
+    experiment.scenario_text = Some(draft.stored_text);
+    options.conduct(&[experiment], Vec::new())
+}
+
+fn command(arguments: &Arguments) -> Vec<String> {
+    let words = [
+        vec!["ab".to_owned()],
+        flags("--baseline", &arguments.baseline),
+        flags("--candidate", &arguments.candidate),
+        flags("--set", &arguments.shared),
+        flags("--env", &arguments.env),
+        flags("--input", &arguments.inputs),
+        flags("--python-package", &arguments.packages),
+        flags("--prepare", &arguments.prepare),
+        flags("--verify", &arguments.verify),
+        flags("--metric", [arguments.question.metric]),
+        flags("--tolerance", [&arguments.question.tolerance]),
+        // It makes the question a claim.
+        Vec::from_iter(arguments.options.gate.is_on().then(|| "--check".to_owned())),
+        vec!["--".to_owned()],
+        arguments.line.clone(),
+    ];
+    words.concat()
+}

@@ -1,0 +1,68 @@
+//! `gcbench clean`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use gcbench_model::units::Unit;
+use gcbench_report::plain;
+use gcbench_runner::{RunFolder, Shelf};
+use jiff::Timestamp;
+
+use crate::exit::{Exit, Failure, Result};
+use crate::experiment::parse_duration;
+use crate::{output, results};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Drop the raw logs of the runs in this folder. Their figures, summaries and reports stay
+    #[arg(long, value_name = "DIR")]
+    logs: PathBuf,
+    /// Only of runs that started longer ago than this, as in 30d
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    older_than: Duration,
+    /// Name the runs, and remove nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let root = &arguments.logs;
+    let paths = match if RunFolder::exists(root) { None } else { Shelf::open(root)? } {
+        Some(shelf) => shelf.runs().iter().map(|run| root.join(PathBuf::from_iter(&run.folder))).collect(),
+        None if RunFolder::exists(root) => vec![root.clone()],
+        None => return Err(Failure::bad_input(format!("{} holds no run", root.display()))),
+    };
+    let (mut lines, mut exit) = (Vec::new(), Exit::Done);
+    for path in paths.iter().filter(|path| RunFolder::exists(path)) {
+        match RunFolder::open(path).map_err(Failure::from).and_then(|folder| clean(&folder, arguments)) {
+            Ok(done) => lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display())))),
+            Err(failure) => exit = exit.worst(failure.announce()),
+        }
+    }
+    let none = "No run of that age has raw logs.".to_owned();
+    output::result(&if lines.is_empty() { none } else { lines.join("\n") }).map(|()| exit)
+}
+
+/// What was done, if anything.
+fn clean(folder: &RunFolder, arguments: &Arguments) -> Result<Option<String>> {
+    let age = Duration::try_from(Timestamp::now().duration_since(folder.run().started)).unwrap_or_default();
+    if age < arguments.older_than || folder.has_dropped_its_logs() || folder.trials().is_empty() {
+        return Ok(None);
+    }
+    if arguments.dry_run {
+        return Ok(Some("would lose its raw logs".to_owned()));
+    }
+    let recheck = Some(folder.recheck_path()).filter(|path| RunFolder::exists(path));
+    let recheck = recheck.as_deref().map(RunFolder::open).transpose()?;
+    let mut freed_bytes = 0;
+    for folder in recheck.iter().chain([folder]) {
+        // This is the last chance to bring the reports up to the last trial.
+        if RunFolder::stored_summary(folder.path())?.is_none_or(|summary| summary.trials.len() < folder.trials().len())
+        {
+            results::rebuild(folder)?;
+        }
+        freed_bytes += folder.drop_logs()?;
+    }
+    Ok(Some(format!("freed {}", Unit::Bytes.show(freed_bytes as f64))))
+}

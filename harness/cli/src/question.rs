@@ -1,0 +1,28 @@
+//! What decides between two sides, for `ab` and `compare`.
+
+use clap::Args;
+use gcbench_model::claim::Margin;
+use gcbench_model::metric::Metric;
+
+use crate::exit::{Failure, Result};
+
+#[derive(Args)]
+pub(crate) struct Question {
+    /// The metric that decides. `gcbench list` shows them all
+    #[arg(long, default_value = "wall_ms", value_parser = parse_cost)]
+    pub(crate) metric: Metric,
+    /// The largest difference that does not matter, as in 15% or 500ms
+    #[arg(long, default_value = "10%")]
+    pub(crate) tolerance: String,
+}
+
+impl Question {
+    pub(crate) fn margin(&self) -> Result<Margin> {
+        Margin::tolerance(&self.tolerance, self.metric).map_err(Failure::bad_input)
+    }
+}
+
+fn parse_cost(name: &str) -> std::result::Result<Metric, &'static str> {
+    let metric = Metric::from_name(name).ok_or("there is no such metric; `gcbench list` shows them")?;
+    if metric.is_cost() { Ok(metric) } else { Err("less of it is not better, so it cannot choose a side") }
+}

@@ -1,0 +1,51 @@
+//! The comparison of a run's two cells, whose trials were interleaved and are paired by round.
+
+use super::{Choice, Comparison, Group, SIDES, choose, effects, sides, stages};
+use crate::claim::{Expect, Test};
+use crate::plan::Plan;
+use crate::run::{FORMAT, Run};
+use crate::summary::{Summary, Verdict};
+use crate::trial::Trial;
+use crate::verdict::{self, Ledger};
+
+/// Whether `plan` has the shape that `gcbench ab` gives it.
+pub fn is_ab(plan: &Plan) -> bool {
+    let [claim] = &plan.claims[..] else { return false };
+    plan.cells.iter().map(|cell| &cell.name).eq(SIDES)
+        && claim.cells().eq([0, 1])
+        && matches!(claim.test, Test::Effect { metric, expect: Expect::Same | Expect::NoHigher, .. } if metric.is_cost())
+}
+
+/// `groups` has the observations of each cell. `None` unless [`is_ab`].
+pub fn of_run(run: &Run, trials: &[Trial], summary: &Summary, groups: &[Group; 2]) -> Option<Comparison> {
+    let (claim, result) = run.plan.claims.first().zip(summary.claims.first()).filter(|_| is_ab(&run.plan))?;
+    let Test::Effect { metric, expect, by } = claim.test else { return None };
+    let ledger = Ledger::new(&run.plan, run.rounds, trials);
+    let [baseline, candidate] = sides(groups);
+    let is_flawed = matches!(result.verdict, Verdict::NotExercised | Verdict::Invalid);
+    let choice = match (baseline.failed, candidate.failed) {
+        _ if is_flawed || !summary.complete || result.recheck.is_some_and(|it| it != result.verdict) => {
+            Choice::Undecided
+        }
+        (0, 0) => result.effect.as_ref().map_or(Choice::Undecided, |effect| choose(effect, expect, by)),
+        (0, _) if result.verdict.is_decided() => Choice::Baseline,
+        (_, 0) if result.verdict.is_decided() => Choice::Candidate,
+        _ => Choice::Undecided,
+    };
+    let proof = verdict::proof(&ledger, claim);
+    let doubt = proof.clone().err().filter(|_| !is_flawed);
+    Some(Comparison {
+        format: FORMAT,
+        choice,
+        reason: result.reason.clone(),
+        metric,
+        tolerance: by,
+        baseline,
+        candidate,
+        effects: effects(metric, result.effect.clone(), |other| verdict::price(&ledger, claim, other)),
+        proof: proof.ok(),
+        changes: result.changes.clone(),
+        stages: stages::shifts(groups),
+        warnings: doubt.into_iter().chain(summary.warnings.iter().cloned()).collect(),
+    })
+}

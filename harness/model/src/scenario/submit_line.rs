@@ -1,0 +1,109 @@
+//! Reads a `spark-submit` line as Spark's launcher does.
+
+use indexmap::IndexMap;
+
+use super::assign::is_variable;
+use super::error::{nearest, quoted};
+
+const PROPERTIES_FILE: &str = "--properties-file";
+
+/// Each option with a value, and the property that it stands for.
+const OPTIONS: [(&str, &str); 25] = [
+    ("--archives", "spark.archives"),
+    ("--class", "workload.class"),
+    ("--deploy-mode", "spark.submit.deployMode"),
+    ("--driver-class-path", "spark.driver.extraClassPath"),
+    ("--driver-cores", "spark.driver.cores"),
+    ("--driver-default-class-path", "spark.driver.defaultExtraClassPath"),
+    ("--driver-java-options", "spark.driver.extraJavaOptions"),
+    ("--driver-library-path", "spark.driver.extraLibraryPath"),
+    ("--driver-memory", "spark.driver.memory"),
+    ("--exclude-packages", "spark.jars.excludes"),
+    ("--executor-cores", "spark.executor.cores"),
+    ("--executor-memory", "spark.executor.memory"),
+    ("--files", "spark.files"),
+    ("--jars", "spark.jars"),
+    ("--keytab", "spark.kerberos.keytab"),
+    ("--master", "spark.master"),
+    ("--name", "spark.app.name"),
+    ("--num-executors", "spark.executor.instances"),
+    ("--packages", "spark.jars.packages"),
+    ("--principal", "spark.kerberos.principal"),
+    ("--proxy-user", "--proxy-user"),
+    ("--py-files", "spark.submit.pyFiles"),
+    ("--queue", "spark.yarn.queue"),
+    ("--repositories", "spark.jars.repositories"),
+    ("--total-executor-cores", "spark.cores.max"),
+];
+
+const SWITCHES: [&str; 4] = ["--load-spark-defaults", "--supervise", "--verbose", "-v"];
+const NOT_SUBMISSIONS: [&str; 6] = ["--help", "-h", "--kill", "--remote", "--status", "--version"];
+
+#[derive(Debug, Default)]
+pub(super) struct SubmitLine {
+    /// The assignments before the word `spark-submit`.
+    pub(super) env: Vec<(String, String)>,
+    /// With Spark's precedence: an option, then `--conf`, then the properties files.
+    pub(super) properties: IndexMap<String, String>,
+    pub(super) switches: Vec<String>,
+    pub(super) app: String,
+    pub(super) args: Vec<String>,
+}
+
+pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, String>) -> Result<SubmitLine, String> {
+    let mut line = SubmitLine::default();
+    let mut words = words.iter().peekable();
+    while let Some(word) = words.next_if(|word| word.split_once('=').is_some_and(|(name, _)| is_variable(name))) {
+        line.env.extend(word.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
+    }
+    // Some distributions call it spark3-submit.
+    words.next_if(|word| word.rsplit('/').next().is_some_and(|it| it.starts_with("spark") && it.ends_with("-submit")));
+    let (mut from_file, mut from_extra_files) = (Vec::new(), Vec::new());
+    let (mut from_conf, mut from_options) = (Vec::new(), Vec::new());
+    while let Some(word) = words.next_if(|word| word.starts_with('-')) {
+        let (option, attached) = match word.split_once('=') {
+            Some((option, value)) if word.starts_with("--") => (option, Some(value)),
+            _ => (word.as_str(), None),
+        };
+        let mut value = || {
+            let value = attached.or_else(|| words.next().map(String::as_str));
+            value.ok_or_else(|| format!("the spark-submit option `{option}` needs a value"))
+        };
+        match (option, OPTIONS.iter().find(|(known, _)| *known == option)) {
+            (_, Some((_, property))) => from_options.push(((*property).to_owned(), value()?.to_owned())),
+            ("--conf" | "-c", _) => {
+                let (name, value) = value()?.split_once('=').ok_or("`--conf` takes NAME=VALUE")?;
+                from_conf.push((name.to_owned(), value.to_owned()));
+            }
+            (PROPERTIES_FILE, _) => from_file = properties(value()?, read)?,
+            ("--extra-properties-file", _) => from_extra_files.extend(properties(value()?, read)?),
+            _ if SWITCHES.contains(&option) => line.switches.push(option.to_owned()),
+            _ if NOT_SUBMISSIONS.contains(&option) => {
+                return Err(format!("with `{option}`, spark-submit starts no application that gcbench could measure"));
+            }
+            _ => {
+                let known = OPTIONS.iter().map(|(known, _)| *known).chain(["--conf", PROPERTIES_FILE]).chain(SWITCHES);
+                let hint = match nearest(option, known) {
+                    Some(known) => format!("Did you mean `{known}`?"),
+                    None => "gcbench's own options go before the `--`.".to_owned(),
+                };
+                return Err(format!("spark-submit has no option {}. {hint}", quoted(option)));
+            }
+        }
+    }
+    line.properties = [from_file, from_extra_files, from_conf, from_options].into_iter().flatten().collect();
+    line.app = words.next().ok_or("the spark-submit line names no jar or Python file")?.clone();
+    line.args = words.cloned().collect();
+    Ok(line)
+}
+
+fn properties(path: &str, read: &dyn Fn(&str) -> Result<String, String>) -> Result<Vec<(String, String)>, String> {
+    let (text, mut properties) = (read(path)?, Vec::new());
+    if text.len() > super::MAX_FILE_BYTES {
+        return Err(format!("{path} is too large for a properties file"));
+    }
+    java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8)
+        .read_into(|name, value| properties.push((name, value.trim().to_owned())))
+        .map_err(|error| format!("cannot read {path}: {error}"))?;
+    Ok(properties)
+}

@@ -1,0 +1,107 @@
+//! From a `spark-submit` line to a scenario.
+
+use std::path::Path;
+
+use gcbench_model::metric::Metric;
+use gcbench_model::scenario::{Ab, Draft, Files};
+
+use crate::{plan, refused};
+
+const FILES: [&str; 8] = ["job.jar", "new.jar", "job.py", "lib/a.jar", "lib", "data", "/srv", "/srv/in"];
+const PROPERTIES: &str =
+    "# tuned\r\nspark.executor.memory   3g \r\nspark.memory.fraction=0.7\r\nspark.speculation: true\r\n";
+
+fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
+    let candidate: Vec<String> = candidate.iter().map(|it| it.to_string()).collect();
+    let ab = Ab {
+        line: &shlex::split(line).unwrap(),
+        shared: &[],
+        sides: [&[], &candidate],
+        env: &[],
+        paths: &[],
+        packages: &[],
+        metric: Metric::WallMs,
+        tolerance: "10%",
+        is_gate: false,
+        folder: ".",
+    };
+    let exists = |path: &Path| FILES.iter().any(|file| path == Path::new(file));
+    ab.draft(&Files { exists: &exists, read: &|_| Ok(PROPERTIES.to_owned()) })
+}
+
+/// The setting `name` of the baseline and of the candidate.
+fn setting(candidate: &[&str], line: &str, name: &str) -> [String; 2] {
+    let plan = plan(&draft(candidate, line).unwrap().text);
+    [0, 1].map(|cell| plan.cells[cell].settings.normal_form().get(name).cloned().unwrap_or_default())
+}
+
+#[test]
+fn an_option_beats_conf_which_beats_the_properties_file() {
+    let line = "/opt/bin/spark-submit --executor-memory=2G --conf spark.executor.memory=4g -c spark.memory.fraction=0.5 \
+                --properties-file job.conf --class a.Job job.jar --conf mine";
+    for (name, expected) in [
+        ("cluster.heap", ["2g", "1g"]),
+        ("spark.memory.fraction", ["0.5"; 2]),
+        ("spark.speculation", ["true"; 2]),
+        ("workload.class", ["a.Job"; 2]),
+    ] {
+        assert_eq!(setting(&["spark.executor.memory=1g"], line, name), expected, "{name}");
+    }
+    assert!(setting(&[], line, "workload.args")[0].contains("mine"));
+}
+
+#[test]
+fn the_users_java_options_stay_but_for_a_collector_that_is_replaced() {
+    let line = "--conf 'spark.executor.extraJavaOptions=-Xss4m -XX:+UseG1GC' job.py";
+    assert_eq!(setting(&["jvm.options=-Xmn64m"], line, "jvm.options"), ["-Xss4m", "-Xss4m -Xmn64m"]);
+    for change in ["jvm.collector=parallel", "jvm.options=-XX:+UseParallelGC"] {
+        assert_eq!(setting(&[change], line, "jvm.collector"), ["g1", "parallel"]);
+        assert_eq!(setting(&[change], line, "jvm.options"), ["-Xss4m"; 2]);
+    }
+}
+
+#[test]
+fn what_ties_the_line_to_its_cluster_is_left_out_and_named() {
+    let line = "--master yarn --deploy-mode cluster --queue etl --conf spark.dynamicAllocation.enabled=true job.py";
+    let notes = draft(&[], line).unwrap().notes.concat();
+    for name in ["spark.master", "spark.submit.deployMode", "spark.yarn.queue", "spark.dynamicAllocation.enabled"] {
+        assert!(notes.contains(name) && setting(&[], line, name)[0].is_empty(), "{name}: {notes}");
+    }
+}
+
+#[test]
+fn the_paths_that_a_line_names_are_found() {
+    let line = "--jars lib/a.jar job.jar --in=file:///srv/in/*.csv data /srv/out /item/42 s3a://bucket/key 17";
+    let plan = plan(&draft(&["workload.app=new.jar"], line).unwrap().text);
+    let mut paths = plan.cells[0].settings.workload.surroundings.paths.clone();
+    paths.sort();
+    assert_eq!(paths, ["/srv/in", "/srv/out", "data", "lib/a.jar"]);
+}
+
+#[test]
+fn a_bad_line_is_refused_with_its_cause() {
+    for (candidate, line, cause) in [
+        ("cluster.heap=2g", "--executor-mem 2g job.py", "no option `--executor-mem`"),
+        ("cluster.heap=2g", "--class", "needs a value"),
+        ("cluster.heap=2g", "--class a.Job", "names no jar"),
+        ("cluster.heap=2g", "gone.py", "`gone.py` does not exist"),
+        ("cluster.heap=2g", "--py-files gone.zip job.py", "`gone.zip`, which does not exist"),
+        ("cluster.heap=2g", "s3a://bucket/job.jar", "must be local"),
+        ("workload.app=gone.jar", "job.jar", "`gone.jar` does not exist"),
+        ("cluster.haep=2g", "job.py", "heap"),
+        ("job.py", "job.py", "not NAME=VALUE"),
+    ] {
+        let message = draft(&[candidate], line).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_stored_scenario_has_no_secret_and_does_not_run_without_it() {
+    let line = "API_TOKEN=hunter1 spark-submit --conf spark.db.password=hunter2 \
+                --driver-java-options -Dsecret=hunter3 job.py --password hunter4 db://me:hunter5@host";
+    let draft = draft(&["jvm.options=-Dapi.key=hunter6"], line).unwrap();
+    assert_eq!(draft.text.matches("hunter").count(), 6);
+    assert!(!draft.stored_text.contains("hunter") && !draft.notes.concat().contains("hunter"), "{}", draft.stored_text);
+    refused(&draft.stored_text, &[], &[], &["a secret was taken out"]);
+}

@@ -1,0 +1,60 @@
+//! Gives a job copies of `workload.paths`, and points its arguments at them, so that it cannot touch the user's own.
+
+use std::path::{Component, Path};
+
+/// The folder, inside the job's, for the paths that do not lie below the scenario's.
+const OUTSIDE: &str = "gcbench-outside";
+
+fn is_below(written: &str) -> bool {
+    Path::new(written).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// Where the copy lies in the job's folder.
+pub(crate) fn name_of_copy(written: &str) -> String {
+    let parts = Path::new(written).components().filter_map(|part| match part {
+        Component::Normal(name) => name.to_str(),
+        Component::ParentDir => Some("-up"),
+        Component::RootDir => Some("root"),
+        _ => None,
+    });
+    (!is_below(written)).then_some(OUTSIDE).into_iter().chain(parts).collect::<Vec<_>>().join("/")
+}
+
+/// `text` with each of `paths` replaced by its copy. `job_folder` is empty, or ends in a slash.
+pub(crate) fn redirect(text: &str, paths: &[String], job_folder: &str) -> String {
+    let divides = |c: char| c.is_whitespace() || "=,:;#'\"()<>|&".contains(c);
+    let outside: Vec<&str> = paths.iter().map(|path| path.trim_end_matches('/')).filter(|it| !is_below(it)).collect();
+    let (mut redirected, mut rest) = (String::new(), text);
+    while let Some(next) = rest.chars().next() {
+        let before = &text[..text.len() - rest.len()];
+        let starts_a_path = before.is_empty() || before.ends_with(divides) || before.ends_with("://");
+        let is_here = |path: &&&str| {
+            rest.strip_prefix(**path).is_some_and(|after| after.chars().next().is_none_or(|c| c == '/' || divides(c)))
+        };
+        let (copy, taken) = match outside.iter().filter(|_| starts_a_path).find(is_here) {
+            Some(path) => (format!("{job_folder}{}", name_of_copy(path)), path.len()),
+            None => (next.to_string(), next.len_utf8()),
+        };
+        redirected += &copy;
+        rest = &rest[taken..];
+    }
+    redirected
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_paths_outside_the_folder_are_redirected() {
+        let paths = ["/data/in/", "../out", "lookup"].map(String::from);
+        for (text, expected) in [
+            ("--in=/data/in/*.csv", "--in=/job/gcbench-outside/root/data/in/*.csv"),
+            ("file:///data/in,../out", "file:///job/gcbench-outside/root/data/in,/job/gcbench-outside/-up/out"),
+            ("/data/input /old/data/in ../../out lookup", "/data/input /old/data/in ../../out lookup"),
+        ] {
+            assert_eq!(redirect(text, &paths, "/job/"), expected);
+        }
+        assert_eq!(redirect("rm -r '../out'", &paths, ""), "rm -r 'gcbench-outside/-up/out'");
+    }
+}

@@ -1,0 +1,67 @@
+//! Fetches `spark.jars.packages` once, before the trials: containers have no network, and no trial should wait for it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gcbench_model::settings::{Runtime, Settings};
+
+use super::{Part, Platform, ensure};
+use crate::cache::{Cache, digest, write_atomically};
+use crate::error::{Context, Error, Result};
+use crate::progress::{Event, Observer};
+
+/// What tells Spark's Ivy which jars to fetch, and from where. No trial gets these.
+pub(crate) const PROPERTIES: [&str; 4] =
+    ["spark.jars.packages", "spark.jars.excludes", "spark.jars.repositories", "spark.jars.ivySettings"];
+const MARKER: &str = "fetched";
+
+/// The jars of the packages and of their dependencies. Relative paths in `settings` start at `scenario_folder`.
+pub(crate) async fn jars(
+    settings: &Settings,
+    scenario_folder: &Path,
+    cache: &Cache,
+    observer: &Observer,
+) -> Result<Vec<PathBuf>> {
+    let Some(packages) = settings.conf.get(PROPERTIES[0]).filter(|it| !it.trim().is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let given = PROPERTIES.iter().filter_map(|name| Some(format!("{name}={}", settings.conf.get(*name)?)));
+    let given: Vec<String> = given.collect();
+    let name = &digest(&given)[..16];
+    let folder = cache.folder("maven")?.join(name);
+    let _lock = cache.lock(name).await?;
+    // A snapshot changes under its name, and a gate must not test yesterday's.
+    if !folder.join(MARKER).exists() || packages.contains("SNAPSHOT") {
+        let platform = Platform::current().ok_or_else(|| Error::Environment("this platform has no Spark".into()))?;
+        let install = async |part| Ok::<_, Error>(ensure(cache, &part, platform, observer).await?.folder);
+        let (spark, jdk) = match &settings.runtime {
+            Runtime::Installed { spark, jdk } => (install(Part::Spark(spark.clone())).await?, *jdk),
+            Runtime::Home { spark_home, jdk } => (scenario_folder.join(spark_home), *jdk),
+            Runtime::Image { .. } => (install(Part::Spark("4.1".to_owned())).await?, 17),
+        };
+        let java = install(Part::Jdk(jdk)).await?.join("bin/java");
+        observer(Event::Step("Fetching the job's packages"));
+        if folder.exists() {
+            fs::remove_dir_all(&folder).or_could_not(format_args!("remove {}", folder.display()))?;
+        }
+        // spark-submit fetches them and then runs a class, here one that only prints Spark's version.
+        const SUBMIT: &str = "org.apache.spark.deploy.SparkSubmit";
+        let properties = given.into_iter().chain([format!("spark.jars.ivy={}", folder.display())]);
+        let mut command = tokio::process::Command::new(java);
+        command.arg("-cp").arg(spark.join("jars/*")).arg(SUBMIT).current_dir(scenario_folder).kill_on_drop(true);
+        command.args(properties.flat_map(|property| ["--conf".to_owned(), property]));
+        let ended = command.args(["--class", SUBMIT, "spark-internal", "--version"]).output().await;
+        let ended = ended.or_could_not("start Java")?;
+        if !ended.status.success() {
+            let said = String::from_utf8_lossy(&ended.stderr);
+            let cause = said.lines().find_map(|line| line.strip_prefix("Exception in thread \"main\" "));
+            let cause = crate::secrets::Secrets::of(settings)?.hide(cause.unwrap_or(&said));
+            return Err(Error::Environment(format!("could not fetch {packages}: {cause}")));
+        }
+        write_atomically(&folder.join(MARKER), b"").or_could_not("finish fetching the packages")?;
+    }
+    let entries = fs::read_dir(folder.join("jars")).into_iter().flatten().flatten();
+    let mut jars: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    jars.sort();
+    Ok(jars)
+}
