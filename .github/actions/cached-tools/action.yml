@@ -1,0 +1,18 @@
+name: Cached tools
+description: Selects Rust, and restores Cargo's files and gcbench's runtimes
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: |
+        rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
+        rustup default 1.95
+        echo "CARGO_TARGET_DIR=$HOME/.cache/gcbench-ci/target" >>"$GITHUB_ENV"
+    - uses: actions/cache@v4
+      with:
+        path: |
+          ~/.cargo/registry
+          ~/.cache/gcbench-ci
+          ~/.cache/gcbench
+        key: ${{ github.job }}-${{ runner.os }}-${{ hashFiles('Cargo.lock', '.ci/run') }}
+        restore-keys: ${{ github.job }}-${{ runner.os }}-
