@@ -116,6 +116,15 @@ impl Options {
         self.rounds.or((self.noise && self.budget.is_none()).then_some(MOST_PLANNED_ROUNDS))
     }
 
+    /// Bad input goes into the JUnit file too, where the last run's results would otherwise stay.
+    pub(crate) fn unless_refused<T>(&self, name: &str, planned: Result<T>) -> Result<T> {
+        if let (Err(failure), false) = (&planned, self.dry_run) {
+            let suite = Suite { scenario: name.to_owned(), elapsed: Duration::ZERO, checks: Err(failure.to_string()) };
+            self.gate.write_junit(&[suite]).map_err(Failure::announce).ok();
+        }
+        planned
+    }
+
     /// `suites` has the scenarios that could not even be planned.
     pub(crate) fn conduct(&self, experiments: &[Experiment], mut suites: Vec<Suite>) -> Result<Exit> {
         let mut exit = if suites.is_empty() { Exit::Done } else { Exit::BadInput };
@@ -235,6 +244,10 @@ impl Bench<'_> {
     fn measure(&self, request: &Request<'_>) -> (Option<RunFolder>, Result<()>) {
         let (folder, ended) = self.session.run(request);
         self.progress.clear();
-        (folder, ended.map_err(Failure::from))
+        let explained = |failure: Failure| match self.gate.is_on() && failure.to_string().contains("--budget") {
+            true => failure.followed_by("A gate needs twice that, since it keeps half for fresh trials."),
+            false => failure,
+        };
+        (folder, ended.map_err(Failure::from).map_err(explained))
     }
 }

@@ -13,7 +13,7 @@ const CACHING: &str = include_str!("../../../scenarios/caching.toml");
 /// With an empty cache and no engine, so that any download or start would show.
 fn offline(workspace: &Workspace, arguments: &str) -> Ran {
     let mut command = workspace.command(arguments);
-    command.env("GCBENCH_CACHE", workspace.path("cache"));
+    command.env("GCBENCH_CACHE", workspace.path("cache")).env("LOGIN", "hunter2");
     command.env("DOCKER_HOST", format!("unix://{}", workspace.path("no.sock").display()));
     command.output().unwrap().into()
 }
@@ -150,11 +150,16 @@ fn ab_refuses_a_bad_line_and_two_identical_sides() {
         ("--candidate cluster.heap=2g --tolerance fast -- job.py", "`fast` is not a value of `wall_ms`"),
         ("--candidate cluster.heap=2g --env NO_SUCH_VARIABLE -- job.py", "NO_SUCH_VARIABLE, which is not set"),
         ("--candidate cluster.heap=2x -- --conf spark.db.password=hunter2 job.py", "cluster.heap"),
+        ("--candidate cluster.heap=2g --env LOGIN -- job.py hunter2", "the value of LOGIN stands in the command"),
+        ("--candidate cluster.heap=2g --junit gate.xml -- --jars 'gone*.jar' job.py", "does not exist"),
         ("-- job.py", "--candidate"),
     ] {
         assert!(!offline(&workspace, &format!("ab {arguments}")).exits(2).says(cause).stderr.contains("hunter2"));
     }
-    assert!(offline(&workspace, "ab --noise --dry-run -- job.py").exits(0).stdout.contains("take 20 trials"));
+    assert!(workspace.read("gate.xml").contains(r#"errors="1""#));
+    let ran =
+        offline(&workspace, "ab --noise --dry-run -- job.py '*.conf' '*'").exits(0).says("in place of `job.conf`.");
+    assert!(ran.stdout.contains("take 20 trials"));
     assert!(!workspace.path("results").exists());
 }
 

@@ -64,9 +64,9 @@ fn name(claim: &ClaimResult) -> String {
 
 /// Tells each claim of `summary` what the fresh trials of `recheck` made of it.
 pub fn add_recheck(summary: &mut Summary, recheck: &Summary) {
-    for claim in &mut summary.claims {
-        let Some(again) = recheck.same_claim(claim) else { continue };
-        let verdict = if recheck.complete { again.verdict } else { Verdict::Inconclusive };
+    // Until they have all run, the claim stays suspect, and `--resume` goes on with them.
+    for claim in summary.claims.iter_mut().filter(|_| recheck.complete) {
+        let Some(verdict) = recheck.same_claim(claim).map(|again| again.verdict) else { continue };
         claim.recheck = Some(verdict);
         claim.reason += &match verdict == claim.verdict {
             true => " Fresh trials, in recheck/, gave the same verdict.".to_owned(),

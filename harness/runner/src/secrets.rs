@@ -5,14 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
-use gcbench_logs::secret::{REDACTED, spark_redaction_regex};
+use gcbench_logs::secret::{LEAST_SECRET_BYTES, REDACTED, secrets_inside, spark_redaction_regex};
 use gcbench_model::settings::Settings;
 use regex::bytes::{NoExpand, Regex};
 
 use crate::error::{Context, Error, Result};
-
-/// A shorter value, or a boolean, is a setting with an unlucky name, and would be found all over a log.
-const LEAST_SECRET_BYTES: usize = 4;
 
 /// The values of `workload.inherit_env`.
 pub(crate) fn inherited(settings: &Settings) -> Result<BTreeMap<String, String>> {
@@ -33,7 +30,10 @@ pub(crate) struct Secrets {
 impl Secrets {
     pub(crate) fn of(settings: &Settings) -> Result<Secrets> {
         let (inherited_names, mut values): (Vec<_>, Vec<_>) = inherited(settings)?.into_iter().unzip();
-        values.extend(settings.secrets());
+        for secret in settings.secrets() {
+            values.extend(secrets_inside(&secret).into_iter().map(String::from));
+            values.push(secret);
+        }
         // Logs are read line by line, and a key or a certificate has many.
         let lines = values.iter().flat_map(|value| value.lines());
         let mut lines: Vec<&str> =

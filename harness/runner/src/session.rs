@@ -148,6 +148,10 @@ impl Session {
             return Ok(());
         }
 
+        if let Some(path) = stored.as_ref().filter(|stored| stored.has_dropped_its_logs()).map(RunFolder::path) {
+            return Err(Error::Input(format!("cannot resume {}: its raw logs were dropped", path.display())));
+        }
+
         let shares = lanes::divide(request.plan, host.machine(), &host.cpu_ids(), run.jobs)?;
         let (jobs, (to_first_look, _)) = (shares.len() as u32, schedule::bounds(request.plan, run.rounds));
         let done = stored.as_ref().map_or(0, |stored| stored.trials().len());

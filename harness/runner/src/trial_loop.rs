@@ -126,7 +126,8 @@ impl TrialLoop<'_> {
             )));
         }
         let cpus = ending.limits.cpus.map(|cpus| cpus.ceil() as u32);
-        let intent = Intent { settings: &cell.settings, properties: &ending.properties, cpus };
+        let intent =
+            Intent { settings: &cell.settings, properties: &ending.properties, cells: &folder.run().plan.cells, cpus };
         trial.measurement = (self.measure)(&intent, ending.outcome, &logs);
         trial.measurement.mismatches.extend(ending.limits.mismatches(&folder.run().plan, slot.cell));
         if folder.run().jobs > 1 {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use clap::Args;
-use gcbench_model::scenario::{Ab, Files};
+use gcbench_logs::secret::{LEAST_SECRET_BYTES, redact_arguments};
+use gcbench_model::scenario::{Ab, Draft, Files};
 use gcbench_report::plain;
 
 use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Options, flags};
+use crate::experiment::{Experiment, Options, flags};
 use crate::output;
 use crate::question::Question;
 use crate::scenarios::{Scenario, read_text};
@@ -51,6 +52,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let experiment = arguments.options.unless_refused("ab", plan(arguments))?;
+    arguments.options.conduct(&[experiment], Vec::new())
+}
+
+fn plan(arguments: &Arguments) -> Result<Experiment> {
     let Arguments { question, options, .. } = arguments;
     question.margin()?;
     let here =
@@ -70,7 +76,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         folder: &here.to_string_lossy(),
     };
     let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());
-    let draft = ab.draft(&Files { exists: &Path::exists, read: &read }).map_err(Failure::bad_input)?;
+    let matching = |pattern: &str| {
+        glob::glob(pattern).into_iter().flatten().flatten().map(|path| path.display().to_string()).collect()
+    };
+    let draft =
+        ab.draft(&Files { exists: &Path::exists, matching: &matching, read: &read }).map_err(Failure::bad_input)?;
+    refuse_to_store_inherited_values(arguments, &draft)?;
     let scenario = Scenario::drafted(&draft);
     let planned = scenario.plan(&[], &[])?;
     if !options.noise && planned.plan.cells.windows(2).all(|sides| sides[0].settings == sides[1].settings) {
@@ -82,7 +93,20 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     draft.notes.iter().for_each(|note| output::status(&plain(note)));
     let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
     experiment.scenario_text = Some(draft.stored_text);
-    options.conduct(&[experiment], Vec::new())
+    Ok(experiment)
+}
+
+/// The shell has put such a value where no name tells that it is a secret.
+fn refuse_to_store_inherited_values(arguments: &Arguments, draft: &Draft) -> Result<()> {
+    let stored = redact_arguments(&command(arguments), |_| String::new()).join(" ") + &draft.stored_text;
+    let is_stored = |value: String| value.len() >= LEAST_SECRET_BYTES && stored.contains(&value);
+    match arguments.env.iter().find(|name| !name.contains('=') && std::env::var(name).is_ok_and(is_stored)) {
+        None => Ok(()),
+        Some(name) => Err(Failure::bad_input(format!(
+            "the value of {name} stands in the command too, where it would be stored. Have the job read it from its \
+             environment or, if it is no secret, write --env {name}=\"${name}\""
+        ))),
+    }
 }
 
 fn command(arguments: &Arguments) -> Vec<String> {

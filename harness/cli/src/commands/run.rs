@@ -25,9 +25,14 @@ pub(crate) struct Arguments {
     options: Options,
 }
 
+pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let (experiments, refused) = arguments.options.unless_refused("run", plan_all(arguments))?;
+    arguments.options.conduct(&experiments, refused)
+}
+
 /// Every scenario is checked before the first one starts. A bad one in a folder is announced and left out, which the
 /// exit code tells.
-pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
     let (mut origins, mut experiments, mut refused) = (Vec::new(), Vec::<Experiment>::new(), Vec::new());
     for argument in &arguments.scenarios {
         for found in scenarios::find(argument)? {
@@ -49,7 +54,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
             experiments.push(experiment);
         }
     }
-    arguments.options.conduct(&experiments, refused)
+    Ok((experiments, refused))
 }
 
 fn plan(arguments: &Arguments, scenario: &Scenario) -> Result<Experiment> {

@@ -27,6 +27,7 @@ pub use timeline::timeline;
 
 use crate::metric::{Metric, Metrics};
 use crate::noise::Noise;
+use crate::plan::Cell;
 use crate::settings::Settings;
 use crate::trial::{Measurement, Outcome};
 
@@ -58,6 +59,8 @@ pub struct Intent<'a> {
     pub settings: &'a Settings,
     /// The Spark properties that it was launched with.
     pub properties: &'a BTreeMap<String, String>,
+    /// All the cells of its run.
+    pub cells: &'a [Cell],
     /// The CPUs that each executor should have found.
     pub cpus: Option<u32>,
 }

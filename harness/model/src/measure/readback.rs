@@ -28,6 +28,7 @@ pub(super) fn mismatches(intent: &Intent<'_>, logs: &TrialLogs) -> Vec<String> {
     let mut found: BTreeSet<String> = logs.gc.values().flat_map(|log| of_jvm(intent, log)).collect();
     if let Some(application) = &logs.application {
         found.extend(of_properties(intent, application));
+        found.extend(of_other_cells(intent, application));
         found.extend(of_executors(intent.settings, application));
     }
     found.into_iter().collect()
@@ -76,8 +77,7 @@ fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<String> 
             let (seen, planned) = (seen.trim(), planned.trim());
             // Spark puts its module options before the user's.
             let extended = name.ends_with("JavaOptions") && seen.ends_with(planned);
-            let same_size = parse_size(seen).is_ok_and(|size| parse_size(planned).is_ok_and(|other| size == other));
-            seen.eq_ignore_ascii_case(planned) || seen == REDACTED || extended || same_size
+            is_same_value(seen, planned) || seen == REDACTED || extended
         };
         let Some(at_start) = application.properties.get(&name) else {
             return Some(format!("Spark ran without {name}"));
@@ -91,6 +91,22 @@ fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<String> 
         })
     };
     names.filter(|name| !REWRITTEN.contains(&name.as_str())).filter_map(mismatch).collect()
+}
+
+/// A job whose code makes the very change that another cell tests is the same on both sides.
+fn of_other_cells(intent: &Intent<'_>, application: &Application) -> Vec<String> {
+    let others = intent.cells.iter().filter(|cell| cell.settings.workload.job == intent.settings.workload.job);
+    let tested = others.flat_map(|cell| &cell.settings.conf).filter(|(name, _)| !intent.properties.contains_key(*name));
+    let made = tested.filter(|(name, value)| {
+        let later = application.jobs.iter().filter_map(|job| job.changed_properties.get(*name));
+        application.properties.get(*name).into_iter().chain(later).any(|seen| is_same_value(seen, value))
+    });
+    made.map(|(name, value)| format!("the job itself set {name} to {value}, as another cell does")).collect()
+}
+
+fn is_same_value(seen: &str, planned: &str) -> bool {
+    let (seen, planned) = (seen.trim(), planned.trim());
+    seen.eq_ignore_ascii_case(planned) || parse_size(seen).is_ok_and(|size| parse_size(planned) == Ok(size))
 }
 
 fn of_executors(settings: &Settings, application: &Application) -> Vec<String> {

@@ -153,7 +153,11 @@ fn measured_as(outcome: Outcome, change: impl FnOnce(&mut Application, &mut Tria
     let mut application = logs.application.take().unwrap();
     change(&mut application, &mut logs);
     logs.application = Some(application);
-    measure(&Intent { settings: &settings, properties: &settings.spark_properties(), cpus: Some(2) }, outcome, &logs)
+    measure(
+        &Intent { settings: &settings, properties: &settings.spark_properties(), cells: &[], cpus: Some(2) },
+        outcome,
+        &logs,
+    )
 }
 
 fn measured(change: impl FnOnce(&mut Application, &mut TrialLogs)) -> Measurement {
@@ -345,4 +349,18 @@ fn the_phases_add_up_even_on_two_clocks() {
     };
     assert_eq!(phases(0), [100, 900, 500, 1500, 4000, 2500, 20]);
     assert_eq!([-60_000, 60_000].map(|skew_ms| phases(skew_ms).iter().sum::<u64>()), [9520; 2]);
+}
+
+#[test]
+fn a_job_that_sets_what_another_cell_tests_is_caught() {
+    const NAME: &str = "spark.sql.shuffle.partitions";
+    let (own, mut other) = (settings(), settings());
+    other.conf.insert(NAME.into(), "8".into());
+    let cells = [Cell { name: String::new(), axes: Default::default(), settings: other, answer_group: 0 }];
+    for (in_code, count) in [("8", 1), ("64", 0)] {
+        let mut logs = logs();
+        logs.application.as_mut().unwrap().properties.insert(NAME.into(), in_code.into());
+        let intent = Intent { settings: &own, properties: &own.spark_properties(), cells: &cells, cpus: None };
+        assert_eq!(measure(&intent, Outcome::Ok, &logs).mismatches.len(), count);
+    }
 }

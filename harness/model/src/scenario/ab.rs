@@ -11,6 +11,7 @@ use super::submit_line::{self, SubmitLine};
 use super::{claims, java_options, named_paths, spark_keys, table};
 use crate::comparison::SIDES;
 use crate::metric::Metric;
+use crate::settings::join_java_options;
 
 const OPTIONS: &str = "jvm.options";
 const DRIVER_OPTIONS: &str = "spark.driver.extraJavaOptions";
@@ -52,6 +53,8 @@ pub struct Ab<'a> {
 /// The files around the line, by their paths as written.
 pub struct Files<'a> {
     pub exists: &'a dyn Fn(&Path) -> bool,
+    /// The paths that a pattern with wildcards stands for.
+    pub matching: &'a dyn Fn(&str) -> Vec<String>,
     pub read: &'a dyn Fn(&str) -> Result<String, String>,
 }
 
@@ -81,17 +84,30 @@ impl Ab<'_> {
         }
         let for_both = changed(&mut shared, &[&assigned, self.shared].concat())?;
         shared.extend(for_both);
-        let sides = [changed(&mut shared.clone(), self.sides[0])?, changed(&mut shared.clone(), self.sides[1])?];
+        let mut sides = [changed(&mut shared.clone(), self.sides[0])?, changed(&mut shared.clone(), self.sides[1])?];
+        if is_local(&line) {
+            sides.iter().try_for_each(|side| refuse_tuning_the_driver(&shared, side))?;
+        }
 
         if let Some(missing) = self.paths.iter().find(|path| !(files.exists)(Path::new(path))) {
             return Err(format!("`--input` names {}, which does not exist", quoted(missing)));
         }
         let mut paths: IndexSet<String> = self.paths.iter().cloned().collect();
-        for side in &sides {
-            let settings: IndexMap<&String, &Value> = shared.iter().chain(side).collect();
+        let mut schemes = IndexSet::new();
+        for side in &mut sides {
+            let settings: IndexMap<&String, &Value> = shared.iter().chain(&*side).collect();
+            let arguments = settings.get(&"workload.args".to_owned()).map(|it| words(it)).unwrap_or_default();
+            schemes.extend(arguments.iter().flat_map(|it| named_paths::remote_schemes(it)).map(quoted));
             for (name, value) in settings {
-                paths.extend(paths_in(name, value, files.exists)?);
+                paths.extend(paths_in(name, value, files)?);
             }
+            side.shift_remove("workload.paths");
+        }
+        if !schemes.is_empty() {
+            notes.push(format!(
+                "Nothing is copied for {}: every trial reads and writes the real thing, which needs --runner native.",
+                Vec::from_iter(schemes).join(", ")
+            ));
         }
         if !paths.is_empty() {
             let listed = paths.iter().map(|path| quoted(path)).collect::<Vec<_>>().join(", ");
@@ -127,19 +143,65 @@ impl Ab<'_> {
     }
 }
 
+/// Spark's default is a local master, unless the line shows that its cluster has another.
+fn is_local(line: &SubmitLine) -> bool {
+    let is_for_a_cluster = |name: &String| {
+        ["spark.executor.", "spark.cores.max", "spark.submit.deployMode"].iter().any(|start| name.starts_with(start))
+    };
+    match line.properties.get("spark.master") {
+        Some(master) => master.starts_with("local"),
+        None => !line.properties.keys().any(is_for_a_cluster),
+    }
+}
+
+/// The driver's flags that shape its heap and its collector.
+fn memory_flags(options: Option<&str>) -> Vec<String> {
+    let options = java_options::split(options.unwrap_or_default()).unwrap_or_default();
+    options.into_iter().filter(|option| ["-XX:", "-Xm", "-Xss"].iter().any(|it| option.starts_with(it))).collect()
+}
+
+/// The executor's properties that make it like the driver in which a local master runs its tasks.
+fn like_the_driver(properties: &IndexMap<String, String>) -> Vec<(&'static str, String)> {
+    let property = |name: &str| properties.get(name).map(String::as_str);
+    let slots = property("spark.master").and_then(|master| master.split(['[', ',', ']']).nth(1)?.parse::<u32>().ok());
+    let flags = Some(memory_flags(property(DRIVER_OPTIONS))).filter(|flags| !flags.is_empty());
+    let taken = [
+        ("spark.executor.memory", property("spark.driver.memory").map(String::from)),
+        ("spark.executor.cores", slots.map(|slots| slots.to_string())),
+        ("spark.executor.extraJavaOptions", flags.map(|flags| join_java_options(&flags))),
+    ];
+    taken.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// It would not reach the tasks, and so would seem to make no difference.
+fn refuse_tuning_the_driver(shared: &Group, side: &Group) -> Result<(), String> {
+    let flags = |group: &Group| memory_flags(group.get(DRIVER_OPTIONS).and_then(Value::as_str));
+    if side.contains_key("cluster.driver_heap") || side.contains_key(DRIVER_OPTIONS) && flags(side) != flags(shared) {
+        return Err("a local master runs its tasks in the driver, but gcbench runs them in an executor. Vary \
+                    cluster.heap, jvm.collector or jvm.options in place of the driver's settings"
+            .to_owned());
+    }
+    Ok(())
+}
+
 fn of_line(line: &SubmitLine, notes: &mut Vec<String>) -> Result<Group, String> {
     let mut properties = line.properties.clone();
     let count = |name: &str| line.properties.get(name).and_then(|count| count.trim().parse::<u32>().ok());
+    // That asks for dynamic allocation to start with none.
+    if count("spark.executor.instances") == Some(0) {
+        properties.shift_remove("spark.executor.instances");
+    }
     if let (Some(all), None) = (count("spark.cores.max"), count("spark.executor.instances")) {
         let each = count("spark.executor.cores").unwrap_or(all).max(1);
         properties.insert("spark.executor.cores".to_owned(), each.to_string());
         properties.insert("spark.executor.instances".to_owned(), (all / each).max(1).to_string());
         properties.shift_remove("spark.cores.max");
     }
-    let is_local = properties.get("spark.master").is_some_and(|master| master.starts_with("local"));
-    if let (true, Some(heap)) = (is_local, line.properties.get("spark.driver.memory")) {
-        notes.push("A local master runs its tasks in the driver, so the executor gets the driver's memory.".to_owned());
-        properties.insert("spark.executor.memory".to_owned(), heap.clone());
+    let taken = if is_local(line) { like_the_driver(&line.properties) } else { Vec::new() };
+    if !taken.is_empty() {
+        let names = taken.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        notes.push(format!("A local master runs its tasks in the driver, so the driver's settings give {names}."));
+        properties.extend(taken.into_iter().map(|(name, value)| (name.to_owned(), value)));
     }
 
     let app =
@@ -215,16 +277,15 @@ fn changed(under: &mut Group, assignments: &[String]) -> Result<Group, String> {
     Ok(group)
 }
 
-fn paths_in(name: &str, value: &Value, exists: &dyn Fn(&Path) -> bool) -> Result<Vec<String>, String> {
-    let text = value.as_str().unwrap_or_default();
+fn paths_in(name: &str, value: &Value, files: &Files) -> Result<Vec<String>, String> {
+    let text = words(value).join(" ");
     match name {
-        "workload.app" if !exists(Path::new(text)) => Err(format!("the job {} does not exist", quoted(text))),
+        "workload.app" if !(files.exists)(Path::new(&text)) => Err(format!("the job {} does not exist", quoted(&text))),
         "workload.paths" => Ok(text.split_terminator(',').map(String::from).collect()),
         _ if name == "workload.args" || name.starts_with("env.") => {
-            let shown = words(&without_secrets(name, value));
-            Ok(shown.iter().flat_map(|word| named_paths::in_argument(word, exists)).collect())
+            Ok(words(value).iter().flat_map(|word| named_paths::in_argument(word, files)).collect())
         }
-        _ => named_paths::in_setting(name, text, exists),
+        _ => named_paths::in_setting(name, &text, files),
     }
 }
 

@@ -2,11 +2,27 @@
 
 use std::path::{Component, Path};
 
+use super::ab::Files;
 use super::error::quoted;
 
 /// Properties that list files, all of which must exist.
 const FILE_LISTS: [&str; 4] = ["spark.jars", "spark.files", "spark.archives", "spark.submit.pyFiles"];
-const NOT_DATA: [&str; 3] = ["/dev", "/proc", "/sys"];
+/// Nothing below these is a job's data.
+const SYSTEM: [&str; 12] = [
+    "/dev",
+    "/proc",
+    "/sys",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/bin",
+];
+const SCRATCH: [&str; 2] = ["/tmp", "/var/tmp"];
 
 /// `None` for a URI of any other file system.
 pub(super) fn local(text: &str) -> Option<&str> {
@@ -14,52 +30,81 @@ pub(super) fn local(text: &str) -> Option<&str> {
     path.or((!text.contains(":/")).then_some(text))
 }
 
-/// The part of a pattern before its first wildcard.
-fn fixed_part(path: &str) -> &str {
-    match path.find(['*', '?', '[', '{']) {
-        Some(at) => path[..at].rsplit_once('/').map_or("", |(folder, _)| folder),
-        None => path.trim_end_matches('/'),
+/// What must be copied for a path or a pattern: the folder before its first wildcard, or else its matches.
+fn to_copy(path: &str, files: &Files) -> Vec<String> {
+    match path.find(['*', '?', '[', '{']).map(|at| path[..at].rsplit_once('/')) {
+        None => vec![path.trim_end_matches('/').to_owned()],
+        Some(Some((folder, _))) if folder != "." => vec![folder.to_owned()],
+        // A bare `*` is more often SQL or a schedule than all of this folder.
+        Some(_) if path.contains(char::is_alphanumeric) => (files.matching)(path),
+        Some(_) => Vec::new(),
     }
 }
 
-/// The paths that the setting `name` gives Spark itself.
-pub(super) fn in_setting(name: &str, value: &str, exists: &dyn Fn(&Path) -> bool) -> Result<Vec<String>, String> {
+/// The paths that the setting `name` gives Spark itself, or the job.
+pub(super) fn in_setting(name: &str, value: &str, files: &Files) -> Result<Vec<String>, String> {
+    let exists = |path: &String| (files.exists)(Path::new(path));
     if name.ends_with(".extraClassPath") || name.ends_with(".extraLibraryPath") {
-        let entries = value.split(':').map(fixed_part).filter(|path| is_named(path) && exists(Path::new(path)));
-        return Ok(entries.map(String::from).collect());
+        let entries = value.split(':').flat_map(|entry| to_copy(entry, files));
+        return Ok(entries.filter(|path| is_place(path, files) && exists(path)).collect());
     }
-    let entries = value.split(',').map(str::trim).filter(|entry| FILE_LISTS.contains(&name) && !entry.is_empty());
-    let path = |entry: &str| {
-        let path = local(entry.split('#').next().unwrap_or(entry))?;
-        let path = if fixed_part(path).is_empty() { path } else { fixed_part(path) };
-        Some(match exists(Path::new(path)) {
-            true => Ok(path.to_owned()),
-            false => Err(format!("`{name}` names {}, which does not exist", quoted(path))),
-        })
+    if name.ends_with("JavaOptions") || name == "jvm.options" {
+        // The JVM's own flags name only logs and dumps.
+        let properties = value.split_whitespace().filter(|option| option.starts_with("-D"));
+        return Ok(properties.flat_map(|property| in_argument(property, files)).collect());
+    }
+    if !FILE_LISTS.contains(&name) {
+        // Spark's own paths are no data, and gcbench reads those for Ivy where they are.
+        let is_the_jobs = name.starts_with("spark.") && !name.starts_with("spark.jars.") && name != "spark.app.name";
+        return Ok(if is_the_jobs { in_argument(value, files) } else { Vec::new() });
+    }
+    let mut paths = Vec::new();
+    let entries = value.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    for entry in entries.filter_map(|entry| local(entry.split('#').next()?)) {
+        let found = to_copy(entry, files);
+        if found.is_empty() || !found.iter().all(exists) {
+            return Err(format!("`{name}` names {}, which does not exist", quoted(entry)));
+        }
+        paths.extend(found);
+    }
+    Ok(paths)
+}
+
+/// The paths in one of the job's own arguments: all of it, what follows a `=`, or any of its parts.
+pub(super) fn in_argument(argument: &str, files: &Files) -> Vec<String> {
+    let places = |text: &str| -> Vec<String> {
+        let path = local(text).filter(|path| !SCRATCH.contains(&path.trim_end_matches('/')));
+        path.into_iter().flat_map(|path| to_copy(path, files)).filter(|path| is_place(path, files)).collect()
     };
-    entries.filter_map(path).collect()
-}
-
-fn is_named(path: &str) -> bool {
-    matches!(Path::new(path).components().next_back(), Some(Component::Normal(_)))
-}
-
-/// The paths in one of the job's own arguments: all of it, what follows a `=`, or each item of a list.
-pub(super) fn in_argument(argument: &str, exists: &dyn Fn(&Path) -> bool) -> Vec<String> {
     let value = argument.split_once('=').map(|(_, value)| value);
-    let readings =
-        [Some(argument), value].into_iter().flatten().flat_map(|text| [text.split(',').collect(), vec![text]]);
-    let paths = |items: Vec<&str>| -> Option<Vec<String>> {
-        let path = |item| local(item).map(fixed_part).filter(|path| is_place(path, exists)).map(String::from);
-        items.into_iter().map(path).collect()
-    };
-    readings.into_iter().find_map(paths).unwrap_or_default()
+    // A name may hold any of the dividers, so the whole comes first. An output has no file to prove its name.
+    let is_whole = |text: &&str| !text.contains([',', ':']) || (files.exists)(Path::new(text));
+    let whole = [Some(argument), value].into_iter().flatten().filter(is_whole).map(places).find(|it| !it.is_empty());
+    whole.unwrap_or_else(|| {
+        let parts = parts(argument).filter(|part| remote_scheme(part).is_none()).flat_map(|part| part.split(':'));
+        parts.flat_map(|part| places(part.strip_prefix("//").unwrap_or(part))).collect()
+    })
+}
+
+fn parts(argument: &str) -> impl Iterator<Item = &str> {
+    argument.split(|c: char| c.is_whitespace() || "=,;'\"".contains(c))
+}
+
+fn remote_scheme(part: &str) -> Option<&str> {
+    let (scheme, rest) = part.split_once(":/").filter(|_| local(part).is_none())?;
+    (rest.starts_with('/') || ["hdfs", "dbfs"].contains(&scheme)).then_some(scheme)
+}
+
+/// The schemes of the other systems that an argument names.
+pub(super) fn remote_schemes(argument: &str) -> impl Iterator<Item = &str> {
+    parts(argument).filter_map(remote_scheme)
 }
 
 /// An output does not exist yet, but its way does. That tells `/tmp/out` from `/item/42`.
-fn is_place(text: &str, exists: &dyn Fn(&Path) -> bool) -> bool {
+fn is_place(text: &str, files: &Files) -> bool {
     let path = Path::new(text);
     let is_deep = |path: &Path| path.components().count() > if path.is_absolute() { 1 } else { 0 };
-    let way_exists = path.ancestors().filter(|ancestor| is_deep(ancestor)).any(exists);
-    is_named(text) && way_exists && !NOT_DATA.iter().any(|system| path.starts_with(system))
+    let way_exists = path.ancestors().filter(|ancestor| is_deep(ancestor)).any(files.exists);
+    let is_named = matches!(path.components().next_back(), Some(Component::Normal(_)));
+    is_named && way_exists && !SYSTEM.iter().any(|system| path.starts_with(system))
 }

@@ -36,6 +36,7 @@ const OPTIONS: [(&str, &str); 25] = [
     ("--total-executor-cores", "spark.cores.max"),
 ];
 
+const WRAPPERS: [&str; 4] = ["env", "exec", "nohup", "time"];
 const SWITCHES: [&str; 4] = ["--load-spark-defaults", "--supervise", "--verbose", "-v"];
 const NOT_SUBMISSIONS: [&str; 6] = ["--help", "-h", "--kill", "--remote", "--status", "--version"];
 
@@ -53,7 +54,10 @@ pub(super) struct SubmitLine {
 pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, String>) -> Result<SubmitLine, String> {
     let mut line = SubmitLine::default();
     let mut words = words.iter().peekable();
-    while let Some(word) = words.next_if(|word| word.split_once('=').is_some_and(|(name, _)| is_variable(name))) {
+    let comes_before = |word: &&String| {
+        WRAPPERS.contains(&word.as_str()) || word.split_once('=').is_some_and(|(name, _)| is_variable(name))
+    };
+    while let Some(word) = words.next_if(comes_before) {
         line.env.extend(word.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
     // Some distributions call it spark3-submit.

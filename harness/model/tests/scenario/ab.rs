@@ -26,7 +26,7 @@ fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
         folder: ".",
     };
     let exists = |path: &Path| FILES.iter().any(|file| path == Path::new(file));
-    ab.draft(&Files { exists: &exists, read: &|_| Ok(PROPERTIES.to_owned()) })
+    ab.draft(&Files { exists: &exists, matching: &|_| Vec::new(), read: &|_| Ok(PROPERTIES.to_owned()) })
 }
 
 /// The setting `name` of the baseline and of the candidate.
@@ -76,6 +76,38 @@ fn the_paths_that_a_line_names_are_found() {
     let mut paths = plan.cells[0].settings.workload.surroundings.paths.clone();
     paths.sort();
     assert_eq!(paths, ["/srv/in", "/srv/out", "data", "lib/a.jar"]);
+}
+
+#[test]
+fn paths_are_found_inside_settings_and_longer_arguments() {
+    for line in [
+        "--conf spark.sql.warehouse.dir=/srv/out job.py",
+        "--driver-java-options '-Xloggc:/srv/gc.log -Dout=/srv/out' job.py",
+        "time env PLUGINS=none:/srv/out spark-submit job.py",
+        "job.py --tokenizer /srv/out",
+        "job.py /srv/out,s3a://srv/in hdfs:///srv/in",
+        r#"job.py '{"out":"/srv/out"}'"#,
+        "job.py jdbc:sqlite:/srv/out",
+        "job.py --option=path=file:///srv/out",
+    ] {
+        let plan = plan(&draft(&["workload.paths=data"], line).unwrap().text);
+        let mut paths = plan.cells.iter().map(|cell| &cell.settings.workload.surroundings.paths);
+        assert!(paths.all(|paths| *paths == ["/srv/out", "data"]), "{line}: {plan:?}");
+    }
+    assert!(draft(&[], "job.py s3a://bucket/out").unwrap().notes.concat().contains("Nothing is copied for `s3a`"));
+}
+
+#[test]
+fn with_a_local_master_the_executor_stands_for_the_driver() {
+    let line = "--master local[3] --driver-memory 2g --driver-java-options '-Da=b -XX:+UseParallelGC' job.py";
+    for (name, expected) in [("cluster.heap", "2g"), ("cluster.cores", "3"), ("jvm.collector", "parallel")] {
+        assert_eq!(setting(&[], line, name), [expected; 2]);
+    }
+    assert_eq!(setting(&[], "--driver-memory 2g job.py", "cluster.heap"), ["2g"; 2]);
+    assert_eq!(setting(&[], "--driver-memory 2g --num-executors 0 job.py", "cluster.heap"), ["1g"; 2]);
+    for change in ["spark.driver.memory=4g", "spark.driver.extraJavaOptions=-Xmn1g"] {
+        assert!(draft(&[change], line).unwrap_err().contains("Vary cluster.heap"));
+    }
 }
 
 #[test]

@@ -39,6 +39,13 @@ fn a_gate_fails_only_when_fresh_trials_fail_too() {
 }
 
 #[test]
+fn an_interrupted_recheck_is_still_owed() {
+    let mut summary = gate(QUARTER, SLOWER);
+    add_recheck(&mut summary, &Summary { complete: false, ..gate(QUARTER, UNSTEADY) });
+    assert_eq!(checks(&summary, None)[0].standing, Standing::Suspect);
+}
+
+#[test]
 fn against_a_run_each_of_its_decided_verdicts_must_stand() {
     let refuted = gate(QUARTER, SLOWER);
     assert_eq!(standing(SLOWER, None, Some(&refuted)), [Standing::Passed]);
