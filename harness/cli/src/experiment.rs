@@ -199,30 +199,45 @@ impl Bench<'_> {
         let started = Instant::now();
         // A gate may have to measure twice.
         let budget = request.budget.map(|budget| if self.gate.is_on() { budget / 2 } else { budget });
-        let (folder, mut ended) = self.measure(&Request { budget, ..request.clone() });
+        let (folder, ended) = self.measure(&Request { budget, ..request.clone() });
         if let Some((folder, text)) = folder.as_ref().zip(experiment.scenario_text.as_ref()) {
             folder.write_derived("scenario.toml", text.as_bytes())?;
         }
         let Some(folder) = folder.filter(|folder| !folder.trials().is_empty()) else {
             return ended.map(|()| Vec::new());
         };
+        let path = folder.path().display();
+        let advice = format!("The finished trials are in {path}. To go on, repeat the command with --resume.");
+        let budget = request.budget.map(|budget| budget.saturating_sub(started.elapsed()));
+        let concluded = self.conclude(experiment, &folder, ended, &Request { budget, ..request.clone() });
+        concluded.map_err(|failure| failure.followed_by(&advice))
+    }
+
+    /// Reports on the trials that finished, however the run `ended`. `request` has what is left of the budget.
+    fn conclude(
+        &self,
+        experiment: &Experiment,
+        folder: &RunFolder,
+        mut ended: Result<()>,
+        request: &Request<'_>,
+    ) -> Result<Vec<Check>> {
         let checks = |summary: &Summary| match self.gate.is_on() {
             true => gate::checks(summary, experiment.reference.as_ref()),
             false => Vec::new(),
         };
-        let mut summary = results::rebuild(&folder)?;
+        let mut summary = match results::rebuild(folder) {
+            Ok(summary) => summary,
+            // A full disk stops the run and then its report, and the first tells more.
+            Err(failure) => return ended.and(Err(failure)),
+        };
         let suspects = checks(&summary).into_iter().filter(|check| check.standing == Standing::Suspect);
         let suspects: Vec<usize> = suspects.filter_map(|check| check.position).collect();
         if ended.is_ok() && !suspects.is_empty() {
-            let budget = request.budget.map(|budget| budget.saturating_sub(started.elapsed()));
-            ended =
-                self.recheck(&folder, &Request { plan: &request.plan.narrowed(&suspects), budget, ..request.clone() });
-            summary = results::rebuild(&folder)?;
+            ended = self.recheck(folder, &Request { plan: &request.plan.narrowed(&suspects), ..request.clone() });
+            summary = results::rebuild(folder)?;
         }
-        results::print(&folder, &summary)?;
-        let path = folder.path().display();
-        let advice = format!("The finished trials are in {path}. To go on, repeat the command with --resume.");
-        ended.map(|()| checks(&summary)).map_err(|failure| failure.followed_by(&advice))
+        results::print(folder, &summary)?;
+        ended.map(|()| checks(&summary))
     }
 
     fn recheck(&self, first: &RunFolder, request: &Request<'_>) -> Result<()> {

@@ -43,8 +43,10 @@ enum Command {
     List,
     /// Check what this machine can run
     Doctor,
-    /// Drop the raw logs of old runs
+    /// Remove what killed runs left behind, or drop the raw logs of old runs
     Clean(commands::clean::Arguments),
+    /// Print a script that completes gcbench's commands in your shell
+    Completions(commands::completions::Arguments),
 }
 
 fn main() -> std::process::ExitCode {
@@ -56,6 +58,7 @@ fn main() -> std::process::ExitCode {
         Command::Report(arguments) => commands::report::execute(&arguments),
         Command::Analyze(arguments) => commands::analyze::execute(&arguments),
         Command::Memory(arguments) => commands::memory::execute(&arguments),
+        Command::Completions(arguments) => commands::completions::execute(&arguments),
         Command::List => commands::list::execute(),
         Command::Doctor => commands::doctor::execute(),
     };

@@ -198,3 +198,55 @@ fn compare_needs_two_different_sets_of_logs() {
     offline(&workspace, "compare old old/app-1").exits(2).says("the same application");
     offline(&workspace, "compare old gone").exits(2).says("gone");
 }
+
+#[test]
+fn a_scenario_past_a_limit_is_refused_in_little_memory_and_time() {
+    let workspace = Workspace::new();
+    let axes: String = (0..60).map(|axis| format!("matrix.spark.my.key{axis} = [1, 2, 3]\n")).collect();
+    let wide =
+        format!("conf.spark.my.text = '{}'\nmatrix.params.rows = {:?}", "x".repeat(900_000), Vec::from_iter(1..999));
+    for (text, cause) in [
+        (axes, "cells"),
+        (format!("a = {}", "[".repeat(500_000)), "nested at most 32 deep"),
+        (format!("{}a = 1", "a.".repeat(400_000)), "nested at most 32 deep"),
+        ("# filler\n".repeat(5_000_000), "larger than 1 MiB"),
+        (wide, "expands to more than 16 MiB"),
+    ] {
+        workspace.write("big.toml", format!("workload.name = 'cache'\n{text}"));
+        let capped = "ulimit -v 1000000; ulimit -t 20; exec \"$0\" run big.toml --dry-run";
+        let mut command = std::process::Command::new("bash");
+        command.args(["-c", capped, env!("CARGO_BIN_EXE_gcbench")]).current_dir(workspace.path(""));
+        assert!(Ran::from(command.output().unwrap()).exits(2).says(cause).stderr.len() < 2000);
+    }
+}
+
+#[test]
+fn clean_removes_a_dead_runs_folder_and_nothing_else() {
+    let workspace = Workspace::new();
+    let [dead, alive, foreign] = ["000000000000dead", "00000000000a11fe", "mine"].map(|it| format!("cache/work/{it}"));
+    [&dead, &alive, &foreign].iter().for_each(|folder| workspace.write(&format!("{folder}/shuffle"), ""));
+    let lock = fs::File::open(workspace.path(&alive)).unwrap();
+    lock.lock().unwrap();
+    assert!(offline(&workspace, "clean --dry-run").exits(0).stdout.starts_with("Would remove the folder"));
+    assert_eq!(offline(&workspace, "clean").exits(0).stdout.matches("Removed").count(), 1);
+    assert_eq!([dead, alive, foreign].map(|folder| workspace.path(folder).exists()), [false, true, true]);
+    offline(&workspace, "clean --older-than 1d").exits(2).says("--logs");
+}
+
+#[test]
+fn a_file_that_a_kill_left_half_written_does_not_make_a_folder_used() {
+    let workspace = Workspace::new();
+    workspace.write("out/.gcbench-unfinished-x1", "{");
+    offline(&workspace, "run caching --out out --resume --runner docker").exits(4).says("no.sock");
+}
+
+#[test]
+fn bash_completes_commands_and_their_flags() {
+    let workspace = Workspace::new();
+    let script = offline(&workspace, "completions bash").exits(0).stdout;
+    let ask = "COMP_WORDS=(gcbench run --dry); COMP_CWORD=2; _gcbench gcbench --dry run; echo \"${COMPREPLY[@]}\"";
+    workspace.write("try.sh", script + ask);
+    let completed = std::process::Command::new("bash").arg(workspace.path("try.sh")).output().unwrap();
+    assert_eq!(Ran::from(completed).stdout, "--dry-run\n");
+    assert_eq!(offline(&workspace, "--version").stdout.trim(), concat!("gcbench ", env!("CARGO_PKG_VERSION")));
+}

@@ -36,6 +36,7 @@ pub enum Test {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Expect {
     Lower,
@@ -46,6 +47,7 @@ pub enum Expect {
 
 /// The least effect that counts, or the tolerance.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Margin {
     /// 0.25 for `25%`. Only for metrics on the ratio scale.

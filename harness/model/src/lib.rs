@@ -16,6 +16,8 @@ mod redact;
 pub mod run;
 pub mod scenario;
 pub mod schedule;
+#[cfg(test)]
+mod schemas;
 pub mod settings;
 mod stats;
 pub mod summarize;

@@ -9,6 +9,7 @@ use crate::units::Unit;
 
 /// How two cells are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Scale {
     /// The candidate over the baseline, as a ratio of geometric means.
@@ -28,6 +29,7 @@ struct Definition {
 macro_rules! metrics {
     ($($variant:ident: $name:literal, $label:literal, $unit:ident, $scale:ident, $resolution:expr;)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[non_exhaustive]
         pub enum Metric {
             $(#[serde(rename = $name)] $variant,)*
@@ -139,7 +141,9 @@ impl fmt::Display for Metric {
 
 /// A trial's figures. In JSON every metric has a key, and an unknown one is null.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(from = "BTreeMap<Metric, Option<f64>>")]
+#[cfg_attr(test, schemars(with = "BTreeMap<String, Option<f64>>"))]
 pub struct Metrics(BTreeMap<Metric, f64>);
 
 impl Metrics {

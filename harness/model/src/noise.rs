@@ -16,6 +16,7 @@ const MAX_SLOWNESS: f64 = 1.5;
 
 /// During the measured span. Unknown is `None`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Noise {
     /// Of the machine's CPU time: what a hypervisor gave to others.
     pub steal_share: Option<f64>,

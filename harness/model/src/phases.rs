@@ -7,6 +7,7 @@ use crate::measure::{Span, TrialLogs};
 
 /// They follow one another, and add up to the trial's time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Phases {
     /// Until `spark-submit` starts. After a failed trial this includes a new cluster.
     pub launch_ms: u64,

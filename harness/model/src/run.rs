@@ -35,6 +35,7 @@ pub struct Run {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum RunnerKind {
@@ -53,6 +54,7 @@ impl RunnerKind {
 
 /// Where Spark ran. Under Docker that is the engine's machine, which may be a VM.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Machine {
     pub os: String,
     pub arch: String,
@@ -65,6 +67,7 @@ pub struct Machine {
 
 /// The exact versions that a runtime came to.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RuntimeVersions {
     pub spark: String,
     pub java: String,

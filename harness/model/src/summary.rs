@@ -16,6 +16,7 @@ use crate::run::{Machine, RunnerKind, RuntimeVersions};
 use crate::trial::Outcome;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Summary {
     pub format: u32,
     pub scenario: String,
@@ -66,6 +67,7 @@ impl FiledSummary {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Confirmed,
@@ -92,6 +94,7 @@ impl Verdict {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClaimResult {
     pub id: String,
     pub says: String,
@@ -147,6 +150,7 @@ impl Summary {
 
 /// One metric of the candidate against the baseline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Effect {
     pub metric: Metric,
     pub scale: Scale,
@@ -159,6 +163,7 @@ pub struct Effect {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ConditionResult {
     pub condition: String,
     /// The rounds in which it held, of those in which it could be tested.
@@ -170,6 +175,7 @@ pub struct ConditionResult {
 
 /// One setting, in normal form. Null means that it is not set.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Change {
     pub setting: String,
     pub baseline: Option<String>,
@@ -177,23 +183,27 @@ pub struct Change {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CellSummary {
     pub name: String,
     pub cell: IndexMap<String, String>,
     /// Every setting, in normal form.
     pub settings: IndexMap<String, String>,
     /// The collector that ran.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub collector: Option<Collector>,
     /// More task slots than the machine has CPUs.
     pub oversubscribed: bool,
     pub outcomes: BTreeMap<Outcome, u32>,
     /// Over the trials that ended well. A metric that none of them knows is left out.
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Spread>"))]
     pub metrics: BTreeMap<Metric, Spread>,
     /// The mean of its trials.
     pub phases: Option<Phases>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Spread {
     pub median: f64,
     pub min: f64,
@@ -201,6 +211,7 @@ pub struct Spread {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TrialSummary {
     pub cell: IndexMap<String, String>,
     pub cell_name: String,

@@ -3,14 +3,25 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use etcetera::BaseStrategy;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Context, Result, blocking};
+use crate::progress::{Event, Observer};
+use crate::scratch::Scratch;
+
+/// Holds a [`Scratch`] for each process. Not in /tmp, which may be memory: shuffles and spills land here.
+const WORK: &str = "work";
+/// Begins the name of a file that is still being written.
+pub(crate) const UNFINISHED_PREFIX: &str = ".gcbench-unfinished-";
 
 #[derive(Debug, Clone)]
-pub(crate) struct Cache(PathBuf);
+pub(crate) struct Cache {
+    path: PathBuf,
+    scratch: Arc<OnceLock<Scratch>>,
+}
 
 impl Cache {
     pub(crate) fn locate() -> Result<Cache> {
@@ -21,28 +32,51 @@ impl Cache {
                 base.cache_dir().join("gcbench")
             }
         };
-        std::path::absolute(folder).map(Cache).or_could_not("find the cache folder")
+        Ok(Cache { path: std::path::absolute(folder).or_could_not("find the cache folder")?, scratch: Arc::default() })
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.0
+        &self.path
+    }
+
+    /// This process's own folder, made at the first call.
+    pub(crate) fn scratch(&self) -> Result<&Scratch> {
+        if let Some(scratch) = self.scratch.get() {
+            return Ok(scratch);
+        }
+        let parent = self.folder(WORK)?;
+        let scratch = Scratch::create(&parent).or_could_not(format_args!("make a folder in {}", parent.display()))?;
+        Ok(self.scratch.get_or_init(|| scratch))
+    }
+
+    /// A folder that goes when it is dropped.
+    pub(crate) fn temporary(&self) -> Result<tempfile::TempDir> {
+        let parent = self.scratch()?.path();
+        let made = tempfile::Builder::new().prefix("").tempdir_in(parent);
+        made.or_could_not(format_args!("make a folder in {}", parent.display()))
+    }
+
+    pub(crate) fn abandoned(&self) -> Vec<Scratch> {
+        Scratch::abandoned(&self.path.join(WORK))
     }
 
     /// A folder inside the cache, made if it is missing.
     pub(crate) fn folder(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.0.join(name);
+        let folder = self.path.join(name);
         fs::create_dir_all(&folder).or_could_not(format_args!("make {}", folder.display()))?;
         Ok(folder)
     }
 
     /// Waits until no other gcbench holds `name`, and holds it until the file is dropped.
-    pub(crate) async fn lock(&self, name: &str) -> Result<File> {
+    pub(crate) async fn lock(&self, name: &str, observer: &Observer) -> Result<File> {
         let path = self.folder("locks")?.join(name);
-        let lock = move || {
-            let file = File::create(path)?;
-            file.lock().map(|()| file)
-        };
-        blocking(lock).await.or_could_not("lock the cache")
+        let action = format!("lock {}", path.display());
+        let file = File::create(path).or_could_not(&action)?;
+        if file.try_lock().is_ok() {
+            return Ok(file);
+        }
+        observer(Event::Step("Waiting for another gcbench that is filling the same cache"));
+        blocking(move || file.lock().map(|()| file)).await.or_could_not(action)
     }
 }
 
@@ -54,6 +88,10 @@ pub(crate) fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Stri
         hasher.update(part);
     }
     hex(&hasher.finalize())
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
 }
 
 pub(crate) fn digest_file(path: &Path) -> io::Result<String> {
@@ -77,7 +115,8 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     use std::io::Write;
     use std::os::unix::fs::PermissionsExt;
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let usual = fs::Permissions::from_mode(0o666);
+    let mut file = tempfile::Builder::new().prefix(UNFINISHED_PREFIX).permissions(usual).tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)

@@ -14,6 +14,21 @@ pub enum Error {
     Interrupted,
 }
 
+impl Error {
+    /// Changes the message, and keeps the kind.
+    pub(crate) fn reworded(self, change: impl FnOnce(String) -> String) -> Error {
+        match self {
+            Error::Input(message) => Error::Input(change(message)),
+            Error::Environment(message) => Error::Environment(change(message)),
+            Error::Interrupted => Error::Interrupted,
+        }
+    }
+
+    pub(crate) fn followed_by(self, line: &str) -> Error {
+        self.reworded(|message| format!("{message}\n{line}"))
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) trait Context<T> {

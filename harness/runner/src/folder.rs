@@ -12,7 +12,7 @@ use gcbench_model::trial::Trial;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::write_atomically;
+use crate::cache::{UNFINISHED_PREFIX, write_atomically};
 use crate::error::{Context, Error, Result};
 
 const RUN_FILE: &str = "run.json";
@@ -45,6 +45,16 @@ pub(crate) fn write_into(folder: &Path, name: &str, bytes: &[u8]) -> Result<Path
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| write_atomically(&path, bytes)).or_could_not(format_args!("write {}", path.display()))?;
     Ok(path)
+}
+
+fn is_unfinished(entry: &fs::DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX)
+}
+
+/// So that a power cut cannot leave a finished trial with half of its logs.
+fn flush_to_disk(folder: &Path) -> io::Result<()> {
+    let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files.map(|file| File::open(file.path())).try_for_each(|file| file?.sync_all())
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
@@ -112,7 +122,7 @@ impl RunFolder {
 
     pub(crate) fn require_unused(path: &Path) -> Result<()> {
         let shown = path.display();
-        match fs::read_dir(path).map(|mut entries| entries.next().is_none()) {
+        match fs::read_dir(path).map(|entries| entries.flatten().all(|entry| is_unfinished(&entry))) {
             Ok(true) => Ok(()),
             Ok(false) if Self::exists(path) => Err(Error::Input(format!(
                 "{shown} holds a run already. Add --resume to go on with it, or choose another --out"
@@ -143,7 +153,11 @@ impl RunFolder {
     }
 
     /// A trial without its `trial.json` was cut off, and never happened.
-    pub(crate) fn drop_unfinished_trials(&self) -> Result<()> {
+    pub(crate) fn drop_unfinished(&self) -> Result<()> {
+        let beside_reports = [self.path.clone(), self.path.join("tables")].into_iter().flat_map(fs::read_dir);
+        for entry in beside_reports.flatten().flatten().filter(is_unfinished) {
+            fs::remove_file(entry.path()).or_could_not(format_args!("remove {}", entry.path().display()))?;
+        }
         for entry in fs::read_dir(self.path.join("trials")).into_iter().flatten().flatten() {
             let is_trial = entry.file_name().to_str().is_some_and(|name| name.parse::<u32>().is_ok());
             if is_trial && !entry.path().join(TRIAL_FILE).exists() {
@@ -163,7 +177,9 @@ impl RunFolder {
     }
 
     pub(crate) fn finish_trial(&mut self, trial: Trial) -> Result<()> {
-        write_json(&self.path.join(Trial::dir(trial.number)).join(TRIAL_FILE), &trial)?;
+        let folder = self.path.join(Trial::dir(trial.number));
+        flush_to_disk(&folder).or_could_not(format_args!("write {}", folder.display()))?;
+        write_json(&folder.join(TRIAL_FILE), &trial)?;
         self.trials.insert(self.trials.partition_point(|other| other.number < trial.number), trial);
         Ok(())
     }

@@ -22,6 +22,7 @@ use crate::error::{Context, Error, Result};
 use crate::folder::RunFolder;
 use crate::inputs::{BuiltIns, Inputs};
 use crate::lanes;
+use crate::leftovers;
 use crate::nodes::Host;
 use crate::nodes::docker::{DockerHost, Engine};
 use crate::nodes::native::{NativeHost, this_machine};
@@ -32,6 +33,7 @@ use crate::standalone::{Shared, Standalone};
 use crate::trial_loop::{Prepared, Runner, TrialLoop};
 
 const INTERRUPTED_EXIT_CODE: i32 = 130;
+const CHECK_HOST_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -101,9 +103,8 @@ impl Session {
     }
 
     pub fn inspect(&self) -> Inspection {
-        let free_bytes = self.cache.folder("work").and_then(|folder| {
-            tempfile::tempfile_in(&folder).or_could_not("write to the cache")?;
-            let space = nix::sys::statvfs::statvfs(&folder).or_could_not("measure the cache's disk")?;
+        let free_bytes = self.cache.scratch().and_then(|scratch| {
+            let space = nix::sys::statvfs::statvfs(scratch.path()).or_could_not("measure the cache's disk")?;
             Ok((space.blocks_available() as f64 * space.fragment_size() as f64) as u64)
         });
         Inspection {
@@ -114,6 +115,12 @@ impl Session {
             installed: crate::runtime::list(&self.cache),
             has_bash: std::process::Command::new("bash").args(["-c", ":"]).status().is_ok_and(|end| end.success()),
         }
+    }
+
+    /// Removes the containers, processes and files of dead runs that used this cache, and names each.
+    pub fn clean(&self, dry_run: bool) -> Vec<Result<String>> {
+        let swept = self.interrupted.run_until_cancelled(leftovers::sweep(&self.cache, dry_run));
+        self.block_on(swept).unwrap_or_else(|| vec![Err(Error::Interrupted)])
     }
 
     /// The run folder, if the run got as far as having one, and how the run ended.
@@ -135,6 +142,8 @@ impl Session {
         if stored.is_none() {
             RunFolder::require_unused(&request.destination.for_new_run())?;
         }
+        // What cannot be removed is for `clean` to report.
+        self.interrupted.run_until_cancelled(leftovers::sweep(&self.cache, false)).await;
         let earlier = stored.as_ref().map(RunFolder::run);
         let inputs = self.unless_interrupted(self.inputs(request)).await?;
         let kind = request.runner.or(earlier.map(|run| run.runner));
@@ -179,7 +188,7 @@ impl Session {
             observer(Event::Opened { folder: folder.path(), run: folder.run(), finished: folder.trials() });
             TrialLoop { folder: RefCell::new(folder), measure: request.measure, budget, observer }.run(&mut lanes).await
         };
-        let work = self.unless_interrupted(work);
+        let work = self.unless_interrupted(while_it_answers(&*host, work));
         let result = match budget {
             None => work.await,
             Some(budget) => match tokio::time::timeout_at(budget.deadline().into(), work).await {
@@ -194,6 +203,9 @@ impl Session {
         let mut stopped = Ok(());
         for lane in &mut lanes {
             stopped = stopped.and(lane.stop().await);
+        }
+        if let (Err(_), Ok(scratch)) = (&stopped, cache.scratch()) {
+            scratch.keep();
         }
         if let (Err(_), Err(second)) = (&result, &stopped) {
             observer(Event::Note(&second.to_string()));
@@ -224,6 +236,21 @@ impl Session {
                 Ok(Box::new(NativeHost::new(cache, observer)))
             }
         }
+    }
+}
+
+/// Without this, an engine that hangs would look like a job that never ends.
+async fn while_it_answers(host: &dyn Host, work: impl Future<Output = Result<()>>) -> Result<()> {
+    let falls_silent = async {
+        loop {
+            tokio::time::sleep(CHECK_HOST_EVERY).await;
+            host.answers().await?;
+        }
+    };
+    match tokio::select! { ended = work => ended, silent = falls_silent => return silent } {
+        // A host that has gone is the cause of whatever else failed.
+        Err(Error::Environment(symptom)) => host.answers().await.and(Err(Error::Environment(symptom))),
+        ended => ended,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
@@ -17,9 +17,13 @@ use gcbench_model::trial::{Measurement, Outcome, Trial};
 use jiff::Timestamp;
 
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::folder::RunFolder;
 use crate::progress::{Event, Observer};
+
+/// The most by which the time of day may part from the time that the machine was awake, in one trial.
+const MAX_CLOCK_JUMP: Duration = Duration::from_secs(1);
+const TRIES_ON_A_JUMPING_CLOCK: usize = 3;
 
 /// All that the loop knows of how Spark is run.
 #[async_trait(?Send)]
@@ -65,7 +69,7 @@ pub(crate) struct TrialLoop<'a> {
 impl TrialLoop<'_> {
     /// `lanes` work side by side within a round, and wait for each other at its end.
     pub(crate) async fn run(&self, lanes: &mut [Box<dyn Runner + '_>]) -> Result<()> {
-        self.folder.borrow().drop_unfinished_trials()?;
+        self.folder.borrow().drop_unfinished()?;
         while let Some((queues, in_last_round)) = self.next_round(lanes.len() as u32)? {
             let work = async |(lane, (runner, queue)): (u32, (&mut Box<dyn Runner + '_>, Vec<Slot>))| {
                 for slot in queue {
@@ -97,7 +101,19 @@ impl TrialLoop<'_> {
         Ok(Some((schedule::lanes(&slots, finished, lanes, folder.run().seed), is_last)))
     }
 
-    async fn run_trial(&self, runner: &mut dyn Runner, slot: Slot, mut trial: Trial) -> Result<()> {
+    /// Spark's logs hold the time of day, so a laptop's sleep would pass for a slow trial.
+    async fn run_trial(&self, runner: &mut dyn Runner, slot: Slot, trial: Trial) -> Result<()> {
+        for _ in 0..TRIES_ON_A_JUMPING_CLOCK {
+            if self.try_trial(runner, slot, trial.clone()).await? {
+                return Ok(());
+            }
+            (self.observer)(Event::Note("The machine slept, or its clock was set, during a trial. It does not count."));
+        }
+        Err(Error::Environment("this machine's clock keeps jumping, so no time on it can be trusted".into()))
+    }
+
+    /// False if the clock jumped, and nothing was recorded.
+    async fn try_trial(&self, runner: &mut dyn Runner, slot: Slot, mut trial: Trial) -> Result<bool> {
         let (started, clock) = (Timestamp::now(), Instant::now());
         let (number, trial_folder) = {
             let folder = self.folder.borrow();
@@ -106,6 +122,10 @@ impl TrialLoop<'_> {
         };
         let ending = runner.trial(slot.cell, &trial_folder).await?;
         let collected = Timestamp::now();
+        if (collected - clock.elapsed()).duration_since(started).unsigned_abs() > MAX_CLOCK_JUMP {
+            std::fs::remove_dir_all(&trial_folder).or_could_not(format_args!("remove {}", trial_folder.display()))?;
+            return Ok(false);
+        }
 
         let mut folder = self.folder.borrow_mut();
         let cell = &folder.run().plan.cells[slot.cell];
@@ -148,6 +168,6 @@ impl TrialLoop<'_> {
         };
         folder.finish_trial(trial.clone())?;
         (self.observer)(Event::TrialEnded { run: folder.run(), finished: folder.trials(), trial: &trial });
-        Ok(())
+        Ok(true)
     }
 }

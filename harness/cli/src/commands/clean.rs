@@ -1,12 +1,13 @@
 //! `gcbench clean`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use gcbench_model::units::Unit;
 use gcbench_report::plain;
-use gcbench_runner::{RunFolder, Shelf};
+use gcbench_runner::{RunFolder, Session, Shelf};
 use jiff::Timestamp;
 
 use crate::exit::{Exit, Failure, Result};
@@ -15,27 +16,48 @@ use crate::{output, results};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Drop the raw logs of the runs in this folder. Their figures, summaries and reports stay
-    #[arg(long, value_name = "DIR")]
-    logs: PathBuf,
+    /// Instead of leftovers, drop the raw logs of the runs in this folder. Their figures, summaries and reports stay
+    #[arg(long, value_name = "DIR", requires = "older_than")]
+    logs: Option<PathBuf>,
     /// Only of runs that started longer ago than this, as in 30d
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    older_than: Duration,
-    /// Name the runs, and remove nothing
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, requires = "logs")]
+    older_than: Option<Duration>,
+    /// Name what would go, and remove nothing
     #[arg(long)]
     dry_run: bool,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let root = &arguments.logs;
+    match arguments.logs.as_deref().zip(arguments.older_than) {
+        Some((root, older_than)) => drop_old_logs(root, older_than, arguments.dry_run),
+        None => remove_leftovers(arguments.dry_run),
+    }
+}
+
+fn remove_leftovers(dry_run: bool) -> Result<Exit> {
+    let swept = Session::new(Arc::new(|_| ()))?.clean(dry_run);
+    if swept.is_empty() {
+        return output::result("No run has left anything behind.").map(|()| Exit::Done);
+    }
+    let (verb, mut exit) = (if dry_run { "Would remove" } else { "Removed" }, Exit::Done);
+    for thing in swept {
+        match thing {
+            Ok(thing) => output::result(&plain(&format!("{verb} {thing}")))?,
+            Err(error) => exit = exit.worst(Failure::from(error).announce()),
+        }
+    }
+    Ok(exit)
+}
+
+fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exit> {
     let paths = match if RunFolder::exists(root) { None } else { Shelf::open(root)? } {
         Some(shelf) => shelf.runs().iter().map(|run| root.join(PathBuf::from_iter(&run.folder))).collect(),
-        None if RunFolder::exists(root) => vec![root.clone()],
+        None if RunFolder::exists(root) => vec![root.to_owned()],
         None => return Err(Failure::bad_input(format!("{} holds no run", root.display()))),
     };
     let (mut lines, mut exit) = (Vec::new(), Exit::Done);
     for path in paths.iter().filter(|path| RunFolder::exists(path)) {
-        match RunFolder::open(path).map_err(Failure::from).and_then(|folder| clean(&folder, arguments)) {
+        match RunFolder::open(path).map_err(Failure::from).and_then(|folder| clean(&folder, older_than, dry_run)) {
             Ok(done) => lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display())))),
             Err(failure) => exit = exit.worst(failure.announce()),
         }
@@ -45,12 +67,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
 }
 
 /// What was done, if anything.
-fn clean(folder: &RunFolder, arguments: &Arguments) -> Result<Option<String>> {
+fn clean(folder: &RunFolder, older_than: Duration, dry_run: bool) -> Result<Option<String>> {
     let age = Duration::try_from(Timestamp::now().duration_since(folder.run().started)).unwrap_or_default();
-    if age < arguments.older_than || folder.has_dropped_its_logs() || folder.trials().is_empty() {
+    if age < older_than || folder.has_dropped_its_logs() || folder.trials().is_empty() {
         return Ok(None);
     }
-    if arguments.dry_run {
+    if dry_run {
         return Ok(Some("would lose its raw logs".to_owned()));
     }
     let recheck = Some(folder.recheck_path()).filter(|path| RunFolder::exists(path));

@@ -32,6 +32,7 @@ const PRICE: [Metric; 6] = [
 const HEAP_POINTS: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Comparison {
     pub format: u32,
     pub choice: Choice,
@@ -53,6 +54,7 @@ pub struct Comparison {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Choice {
     Baseline,
@@ -63,6 +65,7 @@ pub enum Choice {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Side {
     pub name: String,
     /// Applications that ended well, and those that did not.
@@ -77,6 +80,7 @@ pub struct Side {
 
 /// The stages that do one thing, on each side. Null where a side has none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StageShift {
     pub name: String,
     pub operations: Vec<String>,
@@ -86,6 +90,7 @@ pub struct StageShift {
 
 /// Summed within an application; medians over applications.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StageFigures {
     pub wall_ms: f64,
     pub task_ms: f64,

@@ -15,9 +15,10 @@ use crate::units::{Unit, parse_number};
 
 pub(crate) const DEFAULT_MARGIN: Margin = Margin::Relative(0.1);
 
-const KEYS: [&str; 10] = ["id", "says", "source", "metric", "baseline", "candidate", "expect", "by", "given", "holds"];
+pub(super) const KEYS: [&str; 10] =
+    ["id", "says", "source", "metric", "baseline", "candidate", "expect", "by", "given", "holds"];
 
-const EXPECTATIONS: [(&str, Expect); 5] = [
+pub(super) const EXPECTATIONS: [(&str, Expect); 5] = [
     ("lower", Expect::Lower),
     ("higher", Expect::Higher),
     ("no-higher", Expect::NoHigher),

@@ -12,6 +12,8 @@ mod mask;
 mod matrix;
 mod named_paths;
 mod resolve;
+#[cfg(test)]
+pub(crate) mod schema;
 mod spark_keys;
 mod submit_line;
 mod table;

@@ -49,6 +49,11 @@ pub(crate) trait Host {
     /// Installs what is missing, and makes the nodes.
     async fn open(&self, needs: &Needs) -> Result<Box<dyn Nodes>>;
 
+    /// Fails if what holds the nodes has gone, or hangs.
+    async fn answers(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Removes all nodes that this host has made, also those whose `open` was cancelled.
     async fn close_all(&self) -> Result<()>;
 }

@@ -25,6 +25,9 @@ use crate::runtime::{self, Part, Platform};
 const HIDDEN_PREFIXES: [&str; 9] =
     ["SPARK_", "PYSPARK_", "_SPARK", "JAVA_", "_JAVA_", "JDK_JAVA_", "PYTHONHOME", "HADOOP_CONF_DIR", "YARN_CONF_DIR"];
 
+/// Tells which gcbench a process belongs to.
+pub(crate) const OWNER_VARIABLE: &str = "GCBENCH_OWNER";
+
 pub(crate) struct NativeHost {
     cache: Cache,
     observer: Observer,
@@ -83,7 +86,7 @@ impl Host for NativeHost {
         path.extend(["/usr/bin", "/bin"].map(PathBuf::from));
         let path = env::join_paths(path).or_could_not("put the runtime on the PATH")?;
 
-        let workspace = Rc::new(Workspace::create(&self.cache).await?);
+        let workspace = Rc::new(Workspace::create(&self.cache)?);
         self.opened.borrow_mut().push(Rc::clone(&workspace));
         Ok(Box::new(NativeNodes {
             workspace,
@@ -145,6 +148,7 @@ impl Nodes for NativeNodes {
             .env_clear()
             .envs(env::vars_os().filter(|(name, _)| !is_hidden(name)))
             .env("PATH", &self.path)
+            .env(OWNER_VARIABLE, &self.workspace.owner)
             .env("SPARK_HOME", &self.spark_home)
             .current_dir(self.root())
             .stdin(Stdio::piped())

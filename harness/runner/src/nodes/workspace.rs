@@ -1,7 +1,7 @@
 //! The folder and the processes of one native cluster.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::time::Duration;
 
@@ -13,28 +13,17 @@ use crate::error::{Context, Error, Result};
 
 pub(super) struct Workspace {
     pub(super) root: String,
-    /// On the folder, for as long as it is in use.
-    _lock: File,
+    /// Marks its processes.
+    pub(super) owner: String,
     /// The process groups that may still have members.
     groups: RefCell<Vec<Pid>>,
 }
 
 impl Workspace {
-    /// Also removes the folders that killed runs have left.
-    pub(super) async fn create(cache: &Cache) -> Result<Workspace> {
-        // Not in /tmp, which may be memory: shuffles and spills land here.
-        let parent = cache.folder("clusters")?;
-        let _turn = cache.lock("clusters").await?;
-        for entry in fs::read_dir(&parent).into_iter().flatten().flatten() {
-            if File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
-                // Whatever stays is tried again by the next run.
-                let _ = fs::remove_dir_all(entry.path());
-            }
-        }
-        let root = tempfile::Builder::new().prefix("").tempdir_in(parent).or_could_not("make a working folder")?.keep();
-        let lock = File::open(&root).and_then(|folder| folder.lock().map(|()| folder));
+    pub(super) fn create(cache: &Cache) -> Result<Workspace> {
+        let root = cache.temporary()?.keep();
         Ok(Workspace {
-            _lock: lock.or_could_not("lock the working folder")?,
+            owner: cache.scratch()?.id().to_owned(),
             root: root.into_os_string().into_string().map_err(|_| Error::Input("GCBENCH_CACHE is not UTF-8".into()))?,
             groups: RefCell::default(),
         })

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use gcbench_logs::secret::REDACTED;
 use rattler::install::Installer;
 use rattler::package_cache::{CacheReporter, PackageCache};
+use rattler::validation::ValidationMode;
 use rattler_conda_types::{Channel, ChannelConfig, GenericVirtualPackage, MatchSpec, ParseStrictness};
 use rattler_networking::LazyClient;
 use rattler_networking::retry_policies::default_retry_policy;
@@ -22,6 +25,9 @@ use crate::error::{Context, Error, Result};
 use crate::progress::{Event, Observer};
 
 const PARALLEL_DOWNLOADS: usize = 8;
+const MIRROR_VARIABLE: &str = "GCBENCH_CONDA_MIRROR";
+/// A download that stalls for this long has broken off.
+const MAX_SILENCE: Duration = Duration::from_secs(30);
 
 pub(super) struct Conda<'a> {
     pub(super) platform: Platform,
@@ -39,16 +45,40 @@ pub(super) fn exact_name(package: &Package) -> String {
 
 impl<'a> Conda<'a> {
     pub(super) fn new(cache: &Cache, platform: Platform, observer: &'a Observer) -> Result<Self> {
-        let config = ChannelConfig::default_with_root_dir(cache.path().to_owned());
-        let client = LazyClient::default();
+        let channel = match std::env::var(MIRROR_VARIABLE).ok().filter(|url| !url.is_empty()) {
+            Some(url) => Channel::from_url(reqwest::Url::parse(&url).map_err(|error| {
+                Error::Input(format!("{MIRROR_VARIABLE} must be the URL of a copy of conda-forge: {error}"))
+            })?),
+            None => Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(cache.path().to_owned())),
+        };
+        let client = reqwest::Client::builder().connect_timeout(MAX_SILENCE).read_timeout(MAX_SILENCE).build();
+        let client = LazyClient::from(client.or_could_not("set up downloads")?);
+        // Installs are rare, and an index that is not kept cannot be damaged.
+        let index = cache.scratch()?.path().join("index");
         Ok(Conda {
             platform,
-            channel: Channel::from_name("conda-forge", &config),
-            gateway: Gateway::builder().with_client(client.clone()).with_cache_dir(cache.folder("repodata")?).finish(),
+            channel,
+            gateway: Gateway::builder().with_client(client.clone()).with_cache_dir(index).finish(),
             client,
-            packages: PackageCache::new(cache.folder("packages")?),
+            // Runtimes are hard links to these files, so damage to one is damage to both.
+            packages: PackageCache::new_layered([cache.folder("packages")?], false, ValidationMode::Full),
             observer,
         })
+    }
+
+    /// Hides the mirror's password, and says what to do.
+    pub(super) fn explain(&self, error: Error) -> Error {
+        let error = match self.channel.base_url.url().password() {
+            Some(password) => error.reworded(|message| message.replace(password, REDACTED)),
+            None => error,
+        };
+        match error {
+            Error::Environment(_) => error.followed_by(&format!(
+                "Finished downloads are kept for the next try. HTTPS_PROXY names a proxy, {MIRROR_VARIABLE} a mirror, \
+                 and GCBENCH_CACHE another disk."
+            )),
+            other => other,
+        }
     }
 
     async fn query(&self, specs: &[String], recursive: bool) -> Result<(Vec<MatchSpec>, Vec<RepoData>)> {

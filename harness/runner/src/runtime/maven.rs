@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use gcbench_model::settings::{Runtime, Settings};
 
 use super::{Part, Platform, ensure};
-use crate::cache::{Cache, digest, write_atomically};
+use crate::cache::{Cache, digest};
 use crate::error::{Context, Error, Result};
+use crate::inventory;
 use crate::progress::{Event, Observer};
 
 /// What tells Spark's Ivy which jars to fetch, and from where. No trial gets these.
 pub(crate) const PROPERTIES: [&str; 4] =
     ["spark.jars.packages", "spark.jars.excludes", "spark.jars.repositories", "spark.jars.ivySettings"];
-const MARKER: &str = "fetched";
 
 /// The jars of the packages and of their dependencies. Relative paths in `settings` start at `scenario_folder`.
 pub(crate) async fn jars(
@@ -29,9 +29,9 @@ pub(crate) async fn jars(
     let given: Vec<String> = given.collect();
     let name = &digest(&given)[..16];
     let folder = cache.folder("maven")?.join(name);
-    let _lock = cache.lock(name).await?;
+    let _lock = cache.lock(name, observer).await?;
     // A snapshot changes under its name, and a gate must not test yesterday's.
-    if !folder.join(MARKER).exists() || packages.contains("SNAPSHOT") {
+    if !inventory::keep_if_whole(&folder, observer)? || packages.contains("SNAPSHOT") {
         let platform = Platform::current().ok_or_else(|| Error::Environment("this platform has no Spark".into()))?;
         let install = async |part| Ok::<_, Error>(ensure(cache, &part, platform, observer).await?.folder);
         let (spark, jdk) = match &settings.runtime {
@@ -58,7 +58,7 @@ pub(crate) async fn jars(
             let cause = crate::secrets::Secrets::of(settings)?.hide(cause.unwrap_or(&said));
             return Err(Error::Environment(format!("could not fetch {packages}: {cause}")));
         }
-        write_atomically(&folder.join(MARKER), b"").or_could_not("finish fetching the packages")?;
+        inventory::take(&folder).await?;
     }
     let entries = fs::read_dir(folder.join("jars")).into_iter().flatten().flatten();
     let mut jars: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use rattler_conda_types::Subdir as Platform;
 
-use crate::cache::{Cache, digest, write_atomically};
+use crate::cache::{Cache, digest};
 use crate::error::{Context, Result, blocking};
+use crate::inventory;
 use crate::progress::{Event, Observer};
 
-/// Written last, so a folder without it is an install that broke off. Lists the packages.
-const MARKER: &str = "gcbench-packages.txt";
+const PACKAGES_FILE: &str = "gcbench-packages.txt";
 
 /// All that a headless JVM links against. The other fifty dependencies are X11, fonts and printing.
 const JDK_PACKAGES: [&str; 5] = ["openjdk", "libzlib", "libgcc", "libstdcxx", "libcxx"];
@@ -117,31 +117,21 @@ fn link_tree(from: &Path, to: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-fn find(folder: &Path) -> Option<Installed> {
-    let packages = fs::read_to_string(folder.join(MARKER)).ok()?;
-    Some(Installed { folder: folder.to_owned(), packages })
-}
-
-/// Installs `part` unless the cache has it. Uses the network only to install.
+/// Installs `part` unless the cache has it whole. Uses the network only to install.
 pub(crate) async fn ensure(cache: &Cache, part: &Part, platform: Platform, observer: &Observer) -> Result<Installed> {
     let name = part.folder_name(platform);
     let folder = cache.folder("runtimes")?.join(&name);
-    if let Some(installed) = find(&folder) {
-        return Ok(installed);
+    let _lock = cache.lock(&name, observer).await?;
+    if !inventory::keep_if_whole(&folder, observer)? {
+        observer(Event::Step(&format!("Installing {} from conda-forge, once", part.title())));
+        let conda = conda::Conda::new(cache, platform, observer)?;
+        let installed = part.install(&conda, &folder).await.map_err(|error| conda.explain(error))?;
+        let mut names: Vec<String> = installed.iter().map(conda::exact_name).collect();
+        names.sort();
+        fs::write(folder.join(PACKAGES_FILE), names.join("\n")).or_could_not("finish the install")?;
+        inventory::take(&folder).await?;
     }
-    observer(Event::Step(&format!("Installing {} from conda-forge, once", part.title())));
-    let _lock = cache.lock(&name).await?;
-    if let Some(installed) = find(&folder) {
-        return Ok(installed);
-    }
-    if folder.exists() {
-        fs::remove_dir_all(&folder).or_could_not(format_args!("remove the unfinished {}", folder.display()))?;
-    }
-    let conda = conda::Conda::new(cache, platform, observer)?;
-    let mut names: Vec<String> = part.install(&conda, &folder).await?.iter().map(conda::exact_name).collect();
-    names.sort();
-    let packages = names.join("\n");
-    write_atomically(&folder.join(MARKER), packages.as_bytes()).or_could_not("finish the install")?;
+    let packages = fs::read_to_string(folder.join(PACKAGES_FILE)).or_could_not("read the cache")?;
     Ok(Installed { folder, packages })
 }
 
@@ -149,7 +139,7 @@ pub(crate) async fn ensure(cache: &Cache, part: &Part, platform: Platform, obser
 pub(crate) fn list(cache: &Cache) -> Vec<String> {
     let entries = fs::read_dir(cache.path().join("runtimes")).into_iter().flatten().flatten();
     let mut names: Vec<String> = entries
-        .filter(|entry| find(&entry.path()).is_some())
+        .filter(|entry| inventory::exists(&entry.path()))
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect();
     names.sort();

@@ -84,6 +84,19 @@ impl Cluster {
 
     /// Runs one application, and leaves its logs in `folder`.
     pub(super) async fn trial(&self, index: CellIndex, cell: &Cell, inputs: &Inputs, folder: &Path) -> Result<Ending> {
+        let ending = self.run_application(index, cell, inputs, folder).await;
+        // That is the machine's failure, and must not count against the cell.
+        if self.workers.iter().any(Daemon::saw_full_disk) || outcome::complains_of_full_disk(folder) {
+            return Err(Error::Environment(
+                "the disk that Spark works on ran full during a trial, which does not count. Free some space: the \
+                 Docker runner works in the engine's storage, and the native one in GCBENCH_CACHE"
+                    .into(),
+            ));
+        }
+        ending
+    }
+
+    async fn run_application(&self, index: CellIndex, cell: &Cell, inputs: &Inputs, folder: &Path) -> Result<Ending> {
         let (settings, job, toolchain) = (&cell.settings, inputs.of(index), &self.toolchain);
         let worker_pids: Vec<u32> = self.workers.iter().filter_map(|worker| worker.pid).collect();
         let staged = [std::slice::from_ref(&job.folder), &job.output_folders].concat();

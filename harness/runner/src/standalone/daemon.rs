@@ -17,6 +17,7 @@ pub(super) struct State {
     pub(super) master_url: Option<String>,
     ready: bool,
     ended: bool,
+    saw_full_disk: bool,
     /// How often the master has found no worker large enough for an application.
     refusals: u32,
     /// As `application/executor`.
@@ -33,6 +34,8 @@ impl State {
             self.master_url = Some(url.to_owned());
         } else if line.contains("New state: ALIVE") || line.contains("Successfully registered with master") {
             self.ready = true;
+        } else if line.starts_with("gcbench: the disk is full") {
+            self.saw_full_disk = true;
         } else if line.contains("requires more resource than any of Workers") {
             self.refusals += 1;
         } else if let Some(executor) = word_after("Asked to launch executor ") {
@@ -103,6 +106,10 @@ impl Daemon {
 
     pub(super) fn has_ended(&self) -> bool {
         self.state.borrow().ended
+    }
+
+    pub(super) fn saw_full_disk(&self) -> bool {
+        self.state.borrow().saw_full_disk
     }
 
     /// The executors that have died since the last call.

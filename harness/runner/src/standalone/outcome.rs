@@ -38,6 +38,14 @@ fn executor_outputs(folder: &Path) -> Vec<PathBuf> {
     outputs
 }
 
+/// For a disk that was full too briefly for a worker to notice, or only for this user.
+pub(super) fn complains_of_full_disk(folder: &Path) -> bool {
+    let outputs = executor_outputs(folder).into_iter().chain(["stdout", "stderr"].map(|name| folder.join(name)));
+    let is_complaint =
+        |line: String| ["No space left on device", "Disk quota exceeded"].iter().any(|it| line.contains(it));
+    outputs.flat_map(|path| lines(&path)).any(is_complaint)
+}
+
 pub(super) fn answer(folder: &Path) -> Option<String> {
     let answers: Vec<String> = lines(&folder.join("stdout"))
         .filter_map(|line| line.strip_prefix(ANSWER_PREFIX).map(|answer| answer.trim().to_owned()))

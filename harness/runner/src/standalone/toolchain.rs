@@ -8,6 +8,7 @@ use gcbench_model::run::RuntimeVersions;
 use crate::cache::{Cache, digest};
 use crate::error::{Context, Error, Result};
 use crate::inputs::Source;
+use crate::inventory;
 use crate::nodes::{Node, Nodes, Process, tethered};
 use crate::progress::{Event, Observer};
 
@@ -31,7 +32,7 @@ async fn act(nodes: &dyn Nodes, node: Node, action: &str, arguments: &[String]) 
 
 /// Puts embedded sources into `folder` on the nodes.
 async fn send(nodes: &dyn Nodes, cache: &Cache, folder: &str, sources: &[Source]) -> Result<()> {
-    let scratch = tempfile::tempdir_in(cache.folder("work")?).or_could_not("make a working folder")?;
+    let scratch = cache.temporary()?;
     let write = |source: &Source| {
         let path = scratch.path().join(source.file_name);
         fs::write(&path, source.text).map(|()| (path, format!("{folder}{}", source.file_name)))
@@ -110,20 +111,22 @@ impl Toolchain {
     /// A jar of `sources`, compiled by the Scala compiler inside this Spark unless the cache has it.
     pub(super) async fn compile(&self, title: &str, sources: &[Source]) -> Result<PathBuf> {
         let key = digest(sources.iter().map(|source| source.text).chain([self.identity.as_str()]));
-        let jar = self.cache.folder("compiled")?.join(format!("{}.jar", &key[..32]));
-        if !jar.exists() {
+        let cached = self.cache.folder("compiled")?.join(&key[..32]);
+        let _lock = self.cache.lock(&key[..32], &self.observer).await?;
+        if !inventory::keep_if_whole(&cached, &self.observer)? {
             (self.observer)(Event::Step(&format!("Compiling {title} for Spark {}, once", self.versions.spark)));
             let folder = format!("compile/{key}");
             self.send(&folder, sources).await?;
             self.run(Node::Driver, "compile", std::slice::from_ref(&folder)).await?;
-            self.keep(&format!("{folder}/out"), "classes.jar", &jar).await?;
+            self.nodes.copy_out(&format!("{folder}/out"), &cached).await?;
+            inventory::take(&cached).await?;
         }
-        Ok(jar)
+        Ok(cached.join("classes.jar"))
     }
 
     /// Puts a file from a folder on the nodes into the cache, whole or not at all.
     pub(super) async fn keep(&self, folder: &str, name: &str, cached: &Path) -> Result<()> {
-        let scratch = tempfile::tempdir_in(self.cache.folder("work")?).or_could_not("make a working folder")?;
+        let scratch = self.cache.temporary()?;
         self.nodes.copy_out(folder, scratch.path()).await?;
         let fetched = scratch.path().join(name);
         let kept = fs::File::open(&fetched).and_then(|file| file.sync_all()).and_then(|()| fs::rename(fetched, cached));

@@ -10,7 +10,8 @@ use bollard::container::AttachContainerResults;
 use bollard::errors::Error as DockerError;
 use bollard::models::{ContainerCreateBody, ContainerCreateResponse, HostConfig};
 use bollard::query_parameters::{
-    AttachContainerOptionsBuilder, CreateContainerOptionsBuilder, RemoveContainerOptionsBuilder,
+    AttachContainerOptionsBuilder, CreateContainerOptionsBuilder, ListContainersOptionsBuilder,
+    RemoveContainerOptionsBuilder,
 };
 use tokio_util::task::TaskTracker;
 
@@ -19,13 +20,16 @@ use crate::error::{Context, Error, Result};
 /// A volume, since an overlay file system would slow down shuffles and the writing of GC logs.
 pub(super) const ROOT: &str = "/gcbench";
 
+/// The process id, for people. The id of its scratch folder is what tells whether it is alive.
 const OWNER_LABEL: &str = "gcbench.owner";
+const SCRATCH_LABEL: &str = "gcbench.scratch";
 const CLUSTER_LABEL: &str = "gcbench.cluster";
-const REMOVE_WITHIN: Duration = Duration::from_secs(60);
+pub(super) const REMOVE_WITHIN: Duration = Duration::from_secs(60);
 
 pub(super) struct Containers {
     docker: Docker,
     image: String,
+    owner: String,
     cluster_id: String,
     /// Creations go on when their caller is cancelled, so that every container's id gets here.
     creations: TaskTracker,
@@ -35,10 +39,11 @@ pub(super) struct Containers {
 }
 
 impl Containers {
-    pub(super) fn new(docker: Docker, image: String) -> Containers {
+    pub(super) fn new(docker: Docker, image: String, owner: String) -> Containers {
         Containers {
             docker,
             image,
+            owner,
             cluster_id: format!("{:08x}", rand::random::<u32>()),
             creations: TaskTracker::new(),
             ids: Arc::default(),
@@ -47,7 +52,11 @@ impl Containers {
     }
 
     pub(super) async fn start(&self, role: &str, host_config: HostConfig) -> Result<ContainerCreateResponse> {
-        let labels = [(OWNER_LABEL, std::process::id().to_string()), (CLUSTER_LABEL, self.cluster_id.clone())];
+        let labels = [
+            (OWNER_LABEL, std::process::id().to_string()),
+            (SCRATCH_LABEL, self.owner.clone()),
+            (CLUSTER_LABEL, self.cluster_id.clone()),
+        ];
         let shares_volume = host_config.volumes_from.is_some();
         let body = ContainerCreateBody {
             image: Some(self.image.clone()),
@@ -87,7 +96,7 @@ impl Containers {
             self.creations.wait().await;
             let ids = self.ids.lock().expect("no holder panics").clone();
             for id in ids.iter().rev() {
-                self.remove_one(id).await.or_could_not("remove a container")?;
+                remove(&self.docker, id).await.or_could_not("remove a container")?;
             }
             self.ids.lock().expect("no holder panics").clear();
             Ok(())
@@ -98,18 +107,32 @@ impl Containers {
         self.tethers.take();
         removed
     }
+}
 
-    async fn remove_one(&self, id: &str) -> std::result::Result<(), DockerError> {
-        let options = RemoveContainerOptionsBuilder::new().force(true).v(true).build();
-        loop {
-            match self.docker.remove_container(id, Some(options.clone())).await {
-                Err(DockerError::DockerResponseServerError { status_code: 404, .. }) => return Ok(()),
-                // It is removing itself.
-                Err(DockerError::DockerResponseServerError { status_code: 409, .. }) => {
-                    tokio::time::sleep(Duration::from_millis(20)).await;
-                }
-                removed => return removed,
+/// The id and the name of each container that carries this owner's mark, with the masters last.
+pub(super) async fn owned_by(docker: &Docker, owner: &str) -> std::result::Result<Vec<(String, String)>, DockerError> {
+    let filters = HashMap::from([("label", vec![format!("{SCRATCH_LABEL}={owner}")])]);
+    let mut listed =
+        docker.list_containers(Some(ListContainersOptionsBuilder::new().all(true).filters(&filters).build())).await?;
+    // An engine that ignored the filter would list everybody's.
+    listed.retain(|it| it.labels.as_ref().and_then(|labels| labels.get(SCRATCH_LABEL)).is_some_and(|id| id == owner));
+    let named =
+        listed.into_iter().filter_map(|it| Some((it.id?, it.names?.first()?.trim_start_matches('/').to_owned())));
+    let mut found: Vec<(String, String)> = named.collect();
+    found.sort_by_key(|(_, name)| name.ends_with("-master"));
+    Ok(found)
+}
+
+pub(super) async fn remove(docker: &Docker, id: &str) -> std::result::Result<(), DockerError> {
+    let options = RemoveContainerOptionsBuilder::new().force(true).v(true).build();
+    loop {
+        match docker.remove_container(id, Some(options.clone())).await {
+            Err(DockerError::DockerResponseServerError { status_code: 404, .. }) => return Ok(()),
+            // It is removing itself.
+            Err(DockerError::DockerResponseServerError { status_code: 409, .. }) => {
+                tokio::time::sleep(Duration::from_millis(20)).await;
             }
+            removed => return removed,
         }
     }
 }

@@ -1,16 +1,20 @@
-//! Finds the Docker engine and asks what machine it runs on.
+//! A Docker engine, and the machine that it runs on.
 
-use std::path::PathBuf;
+use std::cell::Cell;
 use std::time::Duration;
 
 use bollard::Docker;
 use gcbench_model::run::Machine;
 
+use super::{address, containers};
 use crate::error::{Context, Error, Result};
 use crate::nodes::native::this_machine;
 use crate::runtime::Platform;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);
+
+/// Longer, since a trial may have all of the engine's CPUs.
+const ANSWER_UNDER_LOAD_WITHIN: Duration = Duration::from_secs(30);
 
 /// Building an image sends a gigabyte before the first answer.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(900);
@@ -19,23 +23,16 @@ pub(crate) struct Engine {
     pub(super) docker: Docker,
     pub(crate) machine: Machine,
     pub(super) platform: Platform,
-}
-
-/// `DOCKER_HOST`, or else the first of the usual sockets that exists.
-fn address() -> String {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    variable("DOCKER_HOST").unwrap_or_else(|| {
-        let inside = |name, socket| variable(name).map(|folder| PathBuf::from(folder).join(socket));
-        let default = PathBuf::from("/var/run/docker.sock");
-        let others = [inside("HOME", ".docker/run/docker.sock"), inside("XDG_RUNTIME_DIR", "docker.sock")];
-        let mut sockets = [default.clone()].into_iter().chain(others.into_iter().flatten());
-        format!("unix://{}", sockets.find(|socket| socket.exists()).unwrap_or(default).display())
-    })
+    pub(super) address: String,
+    pub(super) is_lost: Cell<bool>,
 }
 
 impl Engine {
     pub(crate) async fn connect() -> Result<Engine> {
-        let address = address();
+        Engine::at(address::find()?).await
+    }
+
+    pub(crate) async fn at(address: String) -> Result<Engine> {
         let action = format!("reach a Docker engine at {address}");
         let ask = async {
             let docker = Docker::connect_with_host(&address)?.with_timeout(REQUEST_TIMEOUT).negotiate_version().await?;
@@ -58,6 +55,32 @@ impl Engine {
             memory_bytes: info.mem_total.unwrap_or_default() as u64,
             engine: Some(format!("Docker {}", info.server_version.unwrap_or_default())),
         };
-        Ok(Engine { docker, machine, platform })
+        Ok(Engine { docker, machine, platform, address, is_lost: Cell::new(false) })
+    }
+
+    /// Asks for containers, since an engine that hangs often still answers a ping.
+    pub(super) async fn answers(&self, owner: &str) -> Result<()> {
+        let listed = tokio::time::timeout(ANSWER_UNDER_LOAD_WITHIN, containers::owned_by(&self.docker, owner)).await;
+        self.is_lost.set(!matches!(listed, Ok(Ok(_))));
+        let (address, limit_s) = (&self.address, ANSWER_UNDER_LOAD_WITHIN.as_secs());
+        match listed {
+            Ok(listed) => listed.map(drop).or_could_not(format_args!("reach the Docker engine at {address} any more")),
+            Err(_) => {
+                Err(Error::Environment(format!("the Docker engine at {address} hangs: no answer in {limit_s} s")))
+            }
+        }
+    }
+
+    /// Returns their names.
+    pub(crate) async fn remove_containers_of(&self, owner: &str, dry_run: bool) -> Result<Vec<String>> {
+        let remove = async {
+            let found = containers::owned_by(&self.docker, owner).await?;
+            for (id, _) in found.iter().filter(|_| !dry_run) {
+                containers::remove(&self.docker, id).await?;
+            }
+            Ok::<_, bollard::errors::Error>(found.into_iter().map(|(_, name)| name).collect())
+        };
+        let action = "remove a dead run's containers";
+        tokio::time::timeout(containers::REMOVE_WITHIN, remove).await.or_could_not(action)?.or_could_not(action)
     }
 }

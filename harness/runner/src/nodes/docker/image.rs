@@ -88,7 +88,7 @@ impl DockerHost {
             contents.push(layers[0].stamp().or_could_not("read runtime.spark_home")?);
         }
         let name = format!("gcbench:{}", &digest(contents)[..16]);
-        let _lock = self.cache.lock("image").await?;
+        let _lock = self.cache.lock("image", &self.observer).await?;
         if !self.has_image(&name).await? {
             (self.observer)(Event::Step(&format!("Building the image for {}, once", needs.runtime)));
             self.build(&name, layers).await?;
@@ -115,7 +115,9 @@ impl DockerHost {
             context.follow_symlinks(false);
             layers.iter().try_for_each(|layer| layer.append_to(context))
         };
-        let context = archive::pack(self.cache.folder("work")?, fill).await.or_could_not("pack the image's files")?;
+        let context = archive::pack(self.cache.scratch()?.path().to_owned(), fill)
+            .await
+            .or_could_not("pack the image's files")?;
         let options = BuildImageOptionsBuilder::new().t(name).networkmode("none").rm(true).forcerm(true).build();
         let steps = self.engine.docker.build_image(options, None, Some(bollard::body_try_stream(context)));
         steps.try_for_each(async |_| Ok(())).await.map_err(explain).or_could_not("build the image")?;

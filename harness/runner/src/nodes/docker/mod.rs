@@ -1,6 +1,7 @@
 //! Nodes that are containers. The master's has no network but loopback, which the others join, so nothing is
 //! published and no DNS is needed. Each container idles while Spark's processes run in it as execs.
 
+mod address;
 mod archive;
 mod containers;
 mod engine;
@@ -39,6 +40,9 @@ const WORKER_DAEMON_BYTES: u64 = 128 * MIB;
 
 /// Prints the container's out-of-memory counters, under cgroup v1 or v2.
 const OOM_COUNTERS: &str = "cat /sys/fs/cgroup/memory/memory.oom_control /sys/fs/cgroup/memory.events";
+
+/// Prints its memory limit likewise.
+const MEMORY_LIMIT: &str = "cat /sys/fs/cgroup/memory/memory.limit_in_bytes /sys/fs/cgroup/memory.max";
 
 pub(crate) struct DockerHost {
     engine: Engine,
@@ -87,7 +91,9 @@ impl Host for DockerHost {
 
     async fn open(&self, needs: &Needs) -> Result<Box<dyn Nodes>> {
         let image = self.image(needs).await?;
-        let containers = Rc::new(Containers::new(self.engine.docker.clone(), image.clone()));
+        let scratch = self.cache.scratch()?;
+        scratch.note_engine(&self.engine.address).or_could_not("write to the cache")?;
+        let containers = Rc::new(Containers::new(self.engine.docker.clone(), image.clone(), scratch.id().to_owned()));
         self.opened.borrow_mut().push(Rc::clone(&containers));
 
         let listed = |cpus: &Vec<usize>| cpus.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
@@ -115,9 +121,9 @@ impl Host for DockerHost {
         )?;
         let warnings = workers.first().into_iter().flat_map(|worker| &worker.warnings);
         let notes = warnings.map(|warning| format!("The engine dropped a limit on the executors: {warning}")).collect();
-        Ok(Box::new(DockerNodes {
+        let mut nodes = DockerNodes {
             docker: self.engine.docker.clone(),
-            scratch: self.cache.folder("work")?,
+            scratch: scratch.path().to_owned(),
             machine_cpus: self.engine.machine.cpus,
             image,
             master,
@@ -125,13 +131,31 @@ impl Host for DockerHost {
             workers: workers.into_iter().map(|worker| worker.id).collect(),
             limits: Cell::new(limits),
             notes,
+            has_memory_limit: false,
             containers,
-        }))
+        };
+        // A rootless engine may accept a limit, and show it, without passing it to the kernel.
+        let is_ours = |bytes: i64| bytes.abs_diff(limits.memory_bytes) < MIB;
+        nodes.has_memory_limit = nodes.ask_worker(0, MEMORY_LIMIT).await?.lines().flat_map(str::parse).any(is_ours);
+        if !nodes.has_memory_limit {
+            nodes.notes.push("This engine does not enforce cluster.memory, so no claim about that is tested.".into());
+        }
+        Ok(Box::new(nodes))
+    }
+
+    async fn answers(&self) -> Result<()> {
+        self.engine.answers(self.cache.scratch()?.id()).await
     }
 
     async fn close_all(&self) -> Result<()> {
-        let mut result = Ok(());
-        for containers in self.opened.take() {
+        let (opened, mut result) = (self.opened.take(), Ok(()));
+        if self.engine.is_lost.get() && !opened.is_empty() {
+            return Err(Error::Environment(
+                "The run's containers end by themselves once the engine is back. `gcbench clean` removes any that stay."
+                    .into(),
+            ));
+        }
+        for containers in opened {
             result = result.and(containers.remove().await);
         }
         result
@@ -148,7 +172,14 @@ struct DockerNodes {
     driver: String,
     workers: Vec<String>,
     limits: Cell<Limits>,
+    has_memory_limit: bool,
     notes: Vec<String>,
+}
+
+impl DockerNodes {
+    async fn ask_worker(&self, index: u32, command: &str) -> Result<String> {
+        Ok(self.spawn(Node::Worker(index), tethered(script(command, [""; 0]))).await?.finish().await?.output)
+    }
 }
 
 #[async_trait(?Send)]
@@ -214,14 +245,13 @@ impl Nodes for DockerNodes {
         }
         Ok(AppliedLimits {
             cpus: Some(cluster.cpus.min(self.machine_cpus.into())),
-            has_memory_limit: self.notes.is_empty(),
+            has_memory_limit: self.has_memory_limit,
         })
     }
 
     async fn killed_at_limit(&self) -> Result<bool> {
         let killed = async |index| -> Result<bool> {
-            let command = tethered(script(OOM_COUNTERS, [""; 0]));
-            let counters = self.spawn(Node::Worker(index), command).await?.finish().await?.output;
+            let counters = self.ask_worker(index, OOM_COUNTERS).await?;
             Ok(counters.lines().filter_map(|line| line.strip_prefix("oom_kill ")).any(|count| count != "0"))
         };
         Ok(try_join_all((0..self.workers.len() as u32).map(killed)).await?.contains(&true))

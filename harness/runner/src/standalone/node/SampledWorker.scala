@@ -5,24 +5,26 @@ import java.nio.charset.StandardCharsets.ISO_8859_1
 
 import scala.collection.mutable
 
-/** Spark's worker daemon, with a thread that samples its executors from outside their JVMs. */
+/** Spark's worker daemon, with a thread that samples its executors from outside their JVMs, and watches their disk. */
 object SampledWorker {
   private val IntervalMs = 50L
+  private val LeastFreeBytes = 16L << 20
 
   def main(args: Array[String]): Unit = {
-    if (new File("/proc/self/stat").exists) {
-      val thread = new Thread("gcbench-sampler") {
-        override def run(): Unit = {
-          val sampler = new Sampler
-          while (true) {
-            sampler.sample()
-            Thread.sleep(IntervalMs)
-          }
+    val thread = new Thread("gcbench-sampler") {
+      override def run(): Unit = {
+        val sampler = if (new File("/proc/self/stat").exists) Some(new Sampler) else None
+        val disk = new File(".")
+        while (true) {
+          sampler.foreach(_.sample())
+          // Some file systems report no size at all.
+          if (disk.getUsableSpace < LeastFreeBytes && disk.getTotalSpace > 0) println("gcbench: the disk is full")
+          Thread.sleep(IntervalMs)
         }
       }
-      thread.setDaemon(true)
-      thread.start()
     }
+    thread.setDaemon(true)
+    thread.start()
     Class.forName("org.apache.spark.deploy.worker.Worker").getMethod("main", classOf[Array[String]]).invoke(null, args)
   }
 }

@@ -1,0 +1,69 @@
+"""Runs that are killed or interrupted."""
+
+import os
+import random
+import shutil
+import signal
+import time
+
+from support import ONE_TRIAL, RUNNERS, TINY, Case, output, wait_until
+
+
+class Kills(Case):
+    def test_a_kill_at_any_moment_resumes_to_a_whole_run(self):
+        moments = random.Random(int(os.environ.get("SEED", "1")))
+        for runner in RUNNERS:
+            arguments = [*TINY, "--runner", runner]
+            for _ in range(2):
+                shutil.rmtree(self.folder / "out", ignore_errors=True)
+                started = time.monotonic()
+                self.ends(self.start(*arguments), 0)
+            whole_s = time.monotonic() - started
+            for tenth in range(10):
+                shutil.rmtree(self.folder / "out")
+                child = self.start(*arguments)
+                time.sleep(after_s := whole_s * (tenth + moments.random()) / 10)
+                child.kill()
+                child.communicate()
+                killed = time.monotonic()
+                wait_until(lambda: not self.processes() and not self.containers("--all=false"), 60)
+                print(f"{runner}: killed after {after_s:.1f} s; all had ended {time.monotonic() - killed:.1f} s later")
+                self.resumes(arguments, 3)
+
+    def test_a_second_signal_does_not_wait_for_an_engine_that_hangs(self):
+        relay, self.env["DOCKER_HOST"] = self.relay_to_engine()
+        child = self.start(*ONE_TRIAL, "--runner", "docker")
+        self.wait_for("out/trials/0001/launch.json")
+        relay.flowing.clear()
+        child.terminate()
+        time.sleep(2)
+        self.assertIsNone(child.poll())
+        child.terminate()
+        self.ends(child, 130, seconds=5)
+        relay.flowing.set()
+        self.resumes([*ONE_TRIAL, "--runner", "docker"], 1)
+
+    def test_clean_removes_what_cannot_end_by_itself_but_only_once_its_run_is_dead(self):
+        for runner in RUNNERS:
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            child = self.start(*ONE_TRIAL, "--runner", runner)
+            self.wait_for("out/trials/0001/launch.json")
+            # A session of its own, or the kernel would wake and end it once it is an orphan.
+            if runner == "native":
+                worker = next(pid for pid in self.processes() if b"GCBENCH_OWNER" in environment(pid))
+                inherited = dict(line.decode().split("=", 1) for line in environment(worker).split(b"\0")[:-1])
+                output("setsid", "--fork", "sh", "-c", "exec sleep 600 >/dev/null", env=inherited)
+            else:
+                output("docker", "pause", *self.containers())
+            self.ends(self.start("clean"), 0, "No run has left anything")
+            child.send_signal(signal.SIGKILL)
+            child.communicate()
+            thing = "the process" if runner == "native" else "the container"
+            self.ends(self.start("clean", "--dry-run"), 0, f"Would remove {thing}")
+            self.ends(self.start("clean"), 0, f"Removed {thing}", "Removed the folder")
+            wait_until(lambda: not self.processes() + self.containers(), 10)
+
+
+def environment(pid):
+    with open(f"/proc/{pid}/environ", "rb") as file:
+        return file.read()
