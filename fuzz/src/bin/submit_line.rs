@@ -15,6 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         metric: Metric::WallMs,
         tolerance: "10%",
         is_gate: false,
+        is_remote: false,
         folder: "/jobs",
     };
     let files = Files { exists: &|_| true, matching: &|_| Vec::new(), read: &|_| Ok(text.to_owned()) };

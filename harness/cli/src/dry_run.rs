@@ -8,13 +8,18 @@ use gcbench_report::plain;
 use crate::output::BOLD;
 use crate::progress::range;
 
-pub(crate) fn describe(plan: &Plan, rounds: Option<u32>) -> String {
+pub(crate) fn cells(plan: &Plan) -> String {
     let plan = &plan.without_secrets();
     let mut lines = vec![format!("{BOLD}{}{BOLD:#}", plain(&plan.title))];
     for cell in &plan.cells {
         lines.push(format!("\n{BOLD}Cell {}{BOLD:#}", plain(&cell.name)));
         lines.extend(cell.settings.normal_form().iter().map(|(name, value)| plain(&format!("  {name} = {value}"))));
     }
+    lines.join("\n")
+}
+
+pub(crate) fn describe(plan: &Plan, rounds: Option<u32>) -> String {
+    let mut lines = vec![cells(plan)];
     for claim in &plan.claims {
         lines.push(format!("\n{BOLD}Claim {}{BOLD:#}", plain(&claim.id)));
         lines.extend(claim_lines(plan, claim).iter().map(|line| plain(&format!("  {line}"))));

@@ -12,7 +12,8 @@ pub(crate) enum Exit {
     Done = 0,
     CheckFailed = 1,
     BadInput = 2,
-    /// `--check` met a claim that is inconclusive, not exercised or invalid, and none that failed.
+    /// `--check` met a claim that is inconclusive, not exercised or invalid, and none that failed; or `tune` has
+    /// no recommendation.
     Undecided = 3,
     /// The engine, a download or the disk failed, or the job could not start.
     Environment = 4,

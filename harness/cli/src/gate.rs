@@ -14,7 +14,7 @@ use gcbench_runner::{RunFolder, Shelf};
 use crate::exit::{Exit, Failure, Result};
 use crate::output::{self, BAD, GOOD, WARNING};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct Gate {
     /// Exit 1 if a claim is refuted twice, the second time by fresh trials, or else 3 if one is not confirmed
     #[arg(long)]

@@ -1,5 +1,6 @@
 //! The `gcbench` command.
 
+mod bench;
 mod built_in;
 mod commands;
 mod dry_run;
@@ -31,6 +32,8 @@ enum Command {
     Run(commands::run::Arguments),
     /// Compare two groups of settings, or two builds, on your own spark-submit line
     Ab(Box<commands::ab::Arguments>),
+    /// Search for the smallest heap or the best settings, and confirm the winner in fresh trials
+    Tune(commands::tune::Arguments),
     /// Make the A/B report from event logs or runs that exist
     Compare(commands::compare::Arguments),
     /// Rebuild a run's reports without Spark, or the index and history of a folder of runs
@@ -53,6 +56,7 @@ fn main() -> std::process::ExitCode {
     let result = match Cli::parse().command {
         Command::Run(arguments) => commands::run::execute(&arguments),
         Command::Ab(arguments) => commands::ab::execute(&arguments),
+        Command::Tune(arguments) => commands::tune::execute(&arguments),
         Command::Compare(arguments) => commands::compare::execute(&arguments),
         Command::Clean(arguments) => commands::clean::execute(&arguments),
         Command::Report(arguments) => commands::report::execute(&arguments),

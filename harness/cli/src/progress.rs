@@ -61,12 +61,15 @@ impl Progress {
             Event::Opened { folder, run, finished } => {
                 let verb = if finished.is_empty() { "Running" } else { "Resuming" };
                 let left = schedule::remaining(run, finished);
-                let noun = if left.most.len() == 1 { "trial" } else { "trials" };
+                let count = range(left.least.len().to_string(), left.most.len().to_string());
+                let work = match run.goal {
+                    Some(_) => format!("a search of {} cells", run.plan.cells.len()),
+                    None => format!("{count} {}", if left.most.len() == 1 { "trial" } else { "trials" }),
+                };
                 output::status(&plain(&format!(
-                    "{verb} {} on the {} runner: {} {noun}, into {}",
+                    "{verb} {} on the {} runner: {work}, into {}",
                     run.plan.scenario,
                     run.runner.name(),
-                    range(left.least.len().to_string(), left.most.len().to_string()),
                     folder.display(),
                 )));
             }
@@ -114,7 +117,7 @@ fn time_left(run: &Run, finished: &[Trial]) -> Option<String> {
         let like = || finished.iter().filter(|trial| cell.is_none_or(|cell| cell == trial.cell));
         like().map(|trial| trial.elapsed_ms).sum::<u64>().checked_div(like().count() as u64)
     };
-    let overall_ms = mean_ms(None)?;
+    let overall_ms = mean_ms(None).filter(|_| run.goal.is_none())?;
     let rough = |slots: &[Slot]| {
         let in_a_row_ms: u64 = slots.iter().map(|slot| mean_ms(Some(slot.cell)).unwrap_or(overall_ms)).sum();
         match in_a_row_ms / u64::from(run.jobs).min(run.plan.cells.len() as u64) {

@@ -22,7 +22,7 @@ impl Question {
     }
 }
 
-fn parse_cost(name: &str) -> std::result::Result<Metric, &'static str> {
+pub(crate) fn parse_cost(name: &str) -> std::result::Result<Metric, &'static str> {
     let metric = Metric::from_name(name).ok_or("there is no such metric; `gcbench list` shows them")?;
     if metric.is_cost() { Ok(metric) } else { Err("less of it is not better, so it cannot choose a side") }
 }

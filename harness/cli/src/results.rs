@@ -7,6 +7,7 @@ use gcbench_model::metric::Metric;
 use gcbench_model::summarize::summarize;
 use gcbench_model::summary::{CellDetail, Summary};
 use gcbench_model::trial::{Outcome, Trial};
+use gcbench_model::tune;
 use gcbench_report::run as report;
 use gcbench_runner::RunFolder;
 use gcbench_tables::Tables;
@@ -23,7 +24,9 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
     {
         return Ok(summary);
     }
-    let (run, trials) = (folder.run(), folder.trials());
+    let goal = folder.run().goal.as_ref();
+    let confirmation = goal.map(|goal| tune::reported(folder.run(), goal, folder.trials()));
+    let (run, trials) = confirmation.as_ref().map_or((folder.run(), folder.trials()), |(run, trials)| (run, trials));
     let mut timelines = vec![None; run.plan.cells.len()];
     let mut sides = comparison::is_ab(&run.plan).then(|| [0, 1].map(|cell| Group::named(&run.plan.cells[cell].name)));
     let tables = Tables::build(&run.plan, trials, |trial| {
@@ -52,6 +55,13 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
         gate::add_recheck(&mut summary, &recheck);
     }
     summary.comparison = sides.and_then(|sides| comparison::of_run(run, trials, &summary, &sides));
+    if let Some(goal) = goal {
+        tune::add_to_summary(&mut summary, folder.run(), goal, folder.trials());
+        let recommended = summary.tuning.as_ref().and_then(|tuning| tuning.recommended.as_deref());
+        if let Some(conf) = recommended.and_then(|name| tune::recommended_conf(&folder.run().plan, name)) {
+            folder.write_derived(RunFolder::RECOMMENDED_FILE, conf.as_bytes())?;
+        }
+    }
     let json = serde_json::to_string_pretty(&summary).expect("a summary has only text for keys") + "\n";
     folder.write_derived("summary.json", json.as_bytes())?;
     folder.write_derived("report.md", report::markdown(&summary).as_bytes())?;

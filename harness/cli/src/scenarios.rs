@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use gcbench_model::scenario::{self, Draft, MAX_FILE_BYTES, Planned};
+use gcbench_model::scenario::{self, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError};
 use gcbench_runner::Source;
 
 use crate::built_in::{self, SCENARIOS, scenario_name};
@@ -41,6 +41,19 @@ impl Scenario {
     }
 
     pub(crate) fn plan(&self, overrides: &[String], claims: &[String]) -> Result<Planned> {
+        self.read_with(overrides, claims, scenario::plan)
+    }
+
+    pub(crate) fn field(&self, overrides: &[String], rivals: &Rivals) -> Result<Planned> {
+        self.read_with(overrides, &[], |request| scenario::field(request, rivals))
+    }
+
+    fn read_with(
+        &self,
+        overrides: &[String],
+        claims: &[String],
+        planner: impl Fn(&scenario::Request) -> std::result::Result<Planned, ScenarioError>,
+    ) -> Result<Planned> {
         let request = scenario::Request {
             name: &self.name,
             origin: &self.origin,
@@ -50,7 +63,7 @@ impl Scenario {
             workloads: &built_in::declarations(),
             exists: &|path| self.folder.join(path).exists(),
         };
-        scenario::plan(&request).map_err(Failure::Scenario)
+        planner(&request).map_err(Failure::Scenario)
     }
 }
 

@@ -250,3 +250,28 @@ fn bash_completes_commands_and_their_flags() {
     assert_eq!(Ran::from(completed).stdout, "--dry-run\n");
     assert_eq!(offline(&workspace, "--version").stdout.trim(), concat!("gcbench ", env!("CARGO_PKG_VERSION")));
 }
+
+#[test]
+fn tune_and_the_cluster_runner_refuse_what_cannot_work() {
+    let workspace = Workspace::new();
+    for (arguments, cause) in [
+        ("tune caching", "--smallest-heap"),
+        ("tune caching --minimize cached_share", "less of it is not better"),
+        ("tune caching --smallest-heap --require 'pause_max_ms'", "A op B"),
+        ("tune caching --smallest-heap --set cluster.heap=450m", "minimum already"),
+        ("run caching --runner cluster", "--master"),
+        ("run caching --master local", "--runner native"),
+        ("run caching --master yarn --runner native", "go together"),
+        ("run caching --master yarn --jobs 2", "--jobs"),
+    ] {
+        offline(&workspace, arguments).exits(2).says(cause);
+    }
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    offline(&workspace, &format!("run caching --master spark://{closed}")).exits(4).says("could not reach the master");
+    assert!(!workspace.path("results").exists());
+    let plan = offline(&workspace, "tune caching --smallest-heap --set cache=serialized --dry-run").exits(0).stdout;
+    assert!(
+        plan.contains("Cell heap=450m") && plan.contains("-Xms450m") && !plan.contains("= MEMORY_ONLY\n"),
+        "{plan}"
+    );
+}

@@ -23,6 +23,7 @@ mod stats;
 pub mod summarize;
 pub mod summary;
 pub mod trial;
+pub mod tune;
 pub mod units;
 pub mod verdict;
 pub mod workload;

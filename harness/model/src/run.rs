@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
+use crate::tune::Goal;
 
 /// The version of the run folder and of the JSON that gcbench prints.
 pub const FORMAT: u32 = 1;
@@ -30,6 +31,9 @@ pub struct Run {
     pub inputs: BTreeMap<String, String>,
     /// What a reader should know about how the run was made.
     pub notes: Vec<String>,
+    /// What `gcbench tune` searches the plan's cells for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     /// With secrets redacted.
     pub plan: Plan,
 }
@@ -41,6 +45,7 @@ pub struct Run {
 pub enum RunnerKind {
     Docker,
     Native,
+    Cluster,
 }
 
 impl RunnerKind {
@@ -48,11 +53,12 @@ impl RunnerKind {
         match self {
             RunnerKind::Docker => "docker",
             RunnerKind::Native => "native",
+            RunnerKind::Cluster => "cluster",
         }
     }
 }
 
-/// Where Spark ran. Under Docker that is the engine's machine, which may be a VM.
+/// Where Spark ran. Under Docker that is the engine's machine, which may be a VM; for a cluster, the driver's.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Machine {
@@ -61,7 +67,7 @@ pub struct Machine {
     pub cpu_model: Option<String>,
     pub cpus: u32,
     pub memory_bytes: u64,
-    /// As in `Docker 20.10.24`.
+    /// As in `Docker 20.10.24`, or a cluster's master.
     pub engine: Option<String>,
 }
 

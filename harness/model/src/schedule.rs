@@ -34,6 +34,9 @@ pub fn next(run: &Run, trials: &[Trial]) -> Option<Slot> {
 
 /// All that is left of the current round, in order. No result within a round changes it.
 pub fn round(run: &Run, trials: &[Trial]) -> Vec<Slot> {
+    if let Some(goal) = &run.goal {
+        return crate::tune::round(run, goal, trials);
+    }
     let ledger = Ledger::new(&run.plan, run.rounds, trials);
     let last_rounds = last_rounds(&ledger, |needed| needed.most);
     unfinished_rounds(&ledger, run.seed, &last_rounds).next().unwrap_or_default()
@@ -53,6 +56,7 @@ pub fn lanes(slots: &[Slot], finished: &[Trial], jobs: u32, seed: u64) -> Vec<Ve
     lanes
 }
 
+/// Not for a search, whose course its results decide.
 pub fn remaining(run: &Run, trials: &[Trial]) -> Remaining {
     let ledger = Ledger::new(&run.plan, run.rounds, trials);
     let slots = |bound| unfinished_rounds(&ledger, run.seed, &last_rounds(&ledger, bound)).flatten().collect();
@@ -91,7 +95,7 @@ fn unfinished_rounds(ledger: &Ledger, seed: u64, last_rounds: &[u32]) -> impl It
 }
 
 /// Sorts by raw ChaCha output, which is fixed for good; `rand` may change its shuffle in any release.
-fn shuffled(cells: usize, seed: u64, round: u32) -> Vec<CellIndex> {
+pub(crate) fn shuffled(cells: usize, seed: u64, round: u32) -> Vec<CellIndex> {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&seed.to_le_bytes());
     key[8..12].copy_from_slice(&round.to_le_bytes());

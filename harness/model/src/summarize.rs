@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use crate::metric::Metric;
 use crate::phases::Phases;
-use crate::plan::{Cell, CellIndex};
-use crate::run::{FORMAT, Run};
+use crate::plan::{Cell, CellIndex, Plan};
+use crate::run::{FORMAT, Run, RunnerKind};
 use crate::summary::{CellSummary, Change, Spread, Summary, TrialSummary};
 use crate::trial::{Outcome, Trial};
 use crate::{noise, schedule, verdict};
@@ -25,17 +25,6 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
             result.paste.retain(|name, value| before.get(name) != Some(value));
         }
     }
-    let summarize_trial = |trial: &Trial| TrialSummary {
-        cell: cells[trial.cell].axes.clone(),
-        cell_name: cells[trial.cell].name.clone(),
-        round: trial.round,
-        outcome: trial.outcome,
-        detail: trial.detail.clone(),
-        dir: Trial::dir(trial.number),
-        metrics: trial.measurement.metrics.clone(),
-        phases: trial.phases,
-        noise: trial.measurement.noise,
-    };
     Summary {
         format: FORMAT,
         scenario: run.plan.scenario.clone(),
@@ -51,6 +40,7 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
         runtimes: run.runtimes.clone(),
         warnings: warnings(run, trials),
         comparison: None,
+        tuning: None,
         claims,
         cells: cells
             .iter()
@@ -58,8 +48,43 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
             .enumerate()
             .map(|(at, (cell, spread))| of_cell(run, trials, at, cell, spread))
             .collect(),
-        trials: trials.iter().map(summarize_trial).collect(),
+        trials: trials.iter().map(|trial| of_trial(&run.plan, trial)).collect(),
     }
+}
+
+pub(crate) fn of_trial(plan: &Plan, trial: &Trial) -> TrialSummary {
+    TrialSummary {
+        cell: plan.cells[trial.cell].axes.clone(),
+        cell_name: plan.cells[trial.cell].name.clone(),
+        round: trial.round,
+        outcome: trial.outcome,
+        detail: trial.detail.clone(),
+        dir: Trial::dir(trial.number),
+        metrics: trial.measurement.metrics.clone(),
+        phases: trial.phases,
+        noise: trial.measurement.noise,
+        hosts: trial.hosts.clone(),
+    }
+}
+
+/// A cluster need not give back all that gcbench's own runners do.
+fn uncollected(run: &Run, trials: &[Trial]) -> Vec<String> {
+    let good = || trials.iter().filter(|trial| run.runner == RunnerKind::Cluster && trial.outcome == Outcome::Ok);
+    let warning = |(metric, what, figures): (Metric, &str, &str)| {
+        let count = good().filter(|trial| trial.measurement.metrics.get(metric).is_none()).count();
+        (count > 0).then(|| {
+            format!(
+                "In {count} of {} trials the {what} of an executor did not come back whole, or its clock was off, so \
+                 {figures} unknown there. The trial's folder `received` has what came.",
+                good().count()
+            )
+        })
+    };
+    let kinds = [
+        (Metric::PauseTotalMs, "GC log", "the GC figures are"),
+        (Metric::CpuMs, "samples", "CPU time and peak memory are"),
+    ];
+    kinds.into_iter().filter_map(warning).collect()
 }
 
 fn warnings(run: &Run, trials: &[Trial]) -> Vec<String> {
@@ -68,7 +93,8 @@ fn warnings(run: &Run, trials: &[Trial]) -> Vec<String> {
     let budget = last_round.filter(|_| schedule::next(run, &unbudgeted).is_some()).map(|round| {
         format!("--budget made round {round} the last, and its verdicts final. A longer one gives narrower intervals.")
     });
-    let notes = run.notes.iter().cloned().chain(budget).chain(unclaimed_faults(run, trials));
+    let notes =
+        run.notes.iter().cloned().chain(budget).chain(unclaimed_faults(run, trials)).chain(uncollected(run, trials));
     notes.chain(noise::warnings(&run.plan, trials)).collect()
 }
 
@@ -87,7 +113,8 @@ fn of_cell(
         cell: cell.axes.clone(),
         settings: cell.settings.normal_form(),
         collector: own().find_map(|trial| trial.measurement.collector),
-        oversubscribed: cell.settings.cluster.executors * cell.settings.cluster.cores * run.jobs > run.machine.cpus,
+        oversubscribed: run.runner != RunnerKind::Cluster
+            && cell.settings.cluster.executors * cell.settings.cluster.cores * run.jobs > run.machine.cpus,
         outcomes,
         metrics,
         phases: Phases::mean(&own().filter_map(|trial| trial.phases).collect::<Vec<_>>()),

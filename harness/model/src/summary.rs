@@ -14,6 +14,7 @@ use crate::noise::Noise;
 use crate::phases::Phases;
 use crate::run::{Machine, RunnerKind, RuntimeVersions};
 use crate::trial::Outcome;
+use crate::tune::Tuning;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -23,6 +24,7 @@ pub struct Summary {
     pub title: String,
     pub runner: RunnerKind,
     pub gcbench_version: String,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub started: Timestamp,
     /// The trials' time, summed.
     pub elapsed_ms: u64,
@@ -37,6 +39,9 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// For a run of the two cells `baseline` and `candidate`.
     pub comparison: Option<Comparison>,
+    /// For `gcbench tune`. The claims, cells and trials are then those that confirm its winner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
     pub claims: Vec<ClaimResult>,
     pub cells: Vec<CellSummary>,
     pub trials: Vec<TrialSummary>,
@@ -223,6 +228,9 @@ pub struct TrialSummary {
     pub phases: Option<Phases>,
     #[serde(default)]
     pub noise: Noise,
+    /// Those of its executors, on the cluster runner.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
 }
 
 /// What the reports show of one cell from its raw logs, beyond the summary.

@@ -73,6 +73,9 @@ pub struct Trial {
     /// Without an answer: a digest of the files that the job wrote, or else of what it printed.
     #[serde(default)]
     pub output: Option<String>,
+    /// Those of its executors, on the cluster runner.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
     #[serde(flatten)]
     pub measurement: Measurement,
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gcbench_model::run::Run;
+use gcbench_model::run::{Run, RunnerKind};
 use jiff::Timestamp;
 
 use crate::error::{Error, Result};
@@ -18,6 +18,15 @@ pub enum Destination {
 }
 
 impl Destination {
+    /// The folder that a run would go on in or, failing that, start in.
+    pub fn choose(&self, resume: bool) -> Result<PathBuf> {
+        if resume && let Some(path) = self.to_resume()? {
+            return Ok(path);
+        }
+        let path = self.for_new_run();
+        RunFolder::require_unused(&path).map(|()| path)
+    }
+
     pub(crate) fn for_new_run(&self) -> PathBuf {
         match self {
             Destination::Exactly(path) => path.clone(),
@@ -60,6 +69,10 @@ pub(crate) fn require_same(stored: &Run, now: &Run, folder: &Path) -> Result<()>
         format!("{name} has changed")
     } else if stored.runner != now.runner {
         format!("it used the {} runner", stored.runner.name())
+    } else if stored.runner == RunnerKind::Cluster && stored.machine.engine != now.machine.engine {
+        "it used another master".to_owned()
+    } else if stored.goal != now.goal {
+        "it searched for something else".to_owned()
     } else if stored.seed != now.seed {
         format!("it had --seed {}", stored.seed)
     } else if stored.rounds != now.rounds {

@@ -83,6 +83,9 @@ pub struct RunFolder {
 }
 
 impl RunFolder {
+    /// The settings that `tune` recommends.
+    pub const RECOMMENDED_FILE: &str = "recommended.conf";
+
     pub fn open(path: &Path) -> Result<RunFolder> {
         if !Self::exists(path) {
             return Err(Error::Input(format!("{} is not a run folder: it has no {RUN_FILE}", path.display())));
@@ -122,7 +125,8 @@ impl RunFolder {
 
     pub(crate) fn require_unused(path: &Path) -> Result<()> {
         let shown = path.display();
-        match fs::read_dir(path).map(|entries| entries.flatten().all(|entry| is_unfinished(&entry))) {
+        let comes_first = |entry: fs::DirEntry| is_unfinished(&entry) || entry.path() == Self::first_trial_path(path);
+        match fs::read_dir(path).map(|entries| entries.flatten().all(comes_first)) {
             Ok(true) => Ok(()),
             Ok(false) if Self::exists(path) => Err(Error::Input(format!(
                 "{shown} holds a run already. Add --resume to go on with it, or choose another --out"
@@ -210,6 +214,11 @@ impl RunFolder {
     /// Where a gate runs the fresh trials that confirm a failure.
     pub fn recheck_path(&self) -> PathBuf {
         self.path.join("recheck")
+    }
+
+    /// Where `tune` runs the trial whose diagnosis gives it cells to search, before the run in `path` is made.
+    pub fn first_trial_path(path: &Path) -> PathBuf {
+        path.join("first-trial")
     }
 
     /// The summary in the folder `path`, which needs to hold nothing else.

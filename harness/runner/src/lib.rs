@@ -17,7 +17,7 @@ mod scratch;
 mod secrets;
 mod session;
 mod shelf;
-mod standalone;
+mod spark;
 mod trial_loop;
 
 pub use destination::Destination;
@@ -27,3 +27,4 @@ pub use inputs::{BuiltIns, Source};
 pub use progress::{Event, Observer};
 pub use session::{Inspection, Request, Session};
 pub use shelf::Shelf;
+pub use spark::Remote;

@@ -11,6 +11,7 @@ use gcbench_model::run::{FORMAT, Machine, Run, RunnerKind};
 use gcbench_model::schedule;
 use gcbench_model::settings::Runtime;
 use gcbench_model::trial::{Measurement, Outcome};
+use gcbench_model::tune::{self, Goal};
 use jiff::Timestamp;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -29,7 +30,7 @@ use crate::nodes::native::{NativeHost, this_machine};
 use crate::progress::{Event, Observer};
 use crate::runtime::maven;
 use crate::secrets;
-use crate::standalone::{Shared, Standalone};
+use crate::spark::{Remote, RemoteRunner, Shared, Standalone};
 use crate::trial_loop::{Prepared, Runner, TrialLoop};
 
 const INTERRUPTED_EXIT_CODE: i32 = 130;
@@ -38,6 +39,10 @@ const CHECK_HOST_EVERY: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Request<'a> {
     pub plan: &'a Plan,
+    /// Makes the run a search of the plan's cells.
+    pub goal: Option<Goal>,
+    /// For the cluster runner.
+    pub remote: Option<Remote>,
     /// What the plan's relative paths start from.
     pub scenario_folder: &'a Path,
     pub built_ins: &'a BuiltIns,
@@ -147,7 +152,7 @@ impl Session {
         let earlier = stored.as_ref().map(RunFolder::run);
         let inputs = self.unless_interrupted(self.inputs(request)).await?;
         let kind = request.runner.or(earlier.map(|run| run.runner));
-        let host = self.unless_interrupted(self.host(kind, request.plan)).await?;
+        let host = self.unless_interrupted(self.host(kind, request)).await?;
         let mut run = describe(request, earlier, &*host, &inputs);
         if let Some(stored) = &stored {
             require_same(stored.run(), &run, stored.path())?;
@@ -161,16 +166,24 @@ impl Session {
             return Err(Error::Input(format!("cannot resume {}: its raw logs were dropped", path.display())));
         }
 
-        let shares = lanes::divide(request.plan, host.machine(), &host.cpu_ids(), run.jobs)?;
-        let (jobs, (to_first_look, _)) = (shares.len() as u32, schedule::bounds(request.plan, run.rounds));
+        let shares = match request.remote {
+            None => lanes::divide(request.plan, host.machine(), &host.cpu_ids(), run.jobs)?,
+            Some(_) if run.jobs == 1 => vec![None],
+            Some(_) => return Err(Error::Input("--jobs cannot divide a cluster that is not gcbench's own".into())),
+        };
+        let to_first_look =
+            if run.goal.is_some() { tune::LEAST_TRIALS } else { schedule::bounds(request.plan, run.rounds).0 };
+        let jobs = shares.len() as u32;
         let done = stored.as_ref().map_or(0, |stored| stored.trials().len());
         if let Some(budget) = budget {
             budget.require_plausible(to_first_look.saturating_sub(done).div_ceil(shares.len()))?;
         }
         let (cache, observer) = (&self.cache, &self.observer);
         let shared = Shared { host: &*host, plan: request.plan, inputs: &inputs, cache, observer };
-        let mut lanes: Vec<Box<dyn Runner>> =
-            shares.into_iter().map(|cpus| Box::new(Standalone::new(shared, cpus)) as _).collect();
+        let mut lanes: Vec<Box<dyn Runner>> = match &request.remote {
+            Some(remote) => vec![Box::new(RemoteRunner::new(shared, remote))],
+            None => shares.into_iter().map(|cpus| Box::new(Standalone::new(shared, cpus)) as _).collect(),
+        };
         let work = async {
             let mut prepared = Prepared::default();
             for lane in &mut lanes {
@@ -222,11 +235,18 @@ impl Session {
         Inputs::gather(request.plan, request.scenario_folder, request.built_ins, &packages)
     }
 
-    async fn host(&self, kind: Option<RunnerKind>, plan: &Plan) -> Result<Box<dyn Host>> {
+    async fn host(&self, kind: Option<RunnerKind>, request: &Request<'_>) -> Result<Box<dyn Host>> {
         let (cache, observer) = (self.cache.clone(), self.observer.clone());
-        let needs_docker = plan.cells.iter().any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }));
-        if kind == Some(RunnerKind::Native) {
-            return Ok(Box::new(NativeHost::new(cache, observer)));
+        let needs_docker = request.plan.cells.iter().any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }));
+        match (kind, &request.remote) {
+            (Some(RunnerKind::Cluster), Some(remote)) => {
+                return Ok(Box::new(NativeHost::new(cache, observer).submitting_to(&remote.master)));
+            }
+            (Some(RunnerKind::Cluster), None) | (_, Some(_)) => {
+                return Err(Error::Input("--master and the cluster runner go together".into()));
+            }
+            (Some(RunnerKind::Native), None) => return Ok(Box::new(NativeHost::new(cache, observer))),
+            _ => {}
         }
         match Engine::connect().await {
             Ok(engine) => Ok(Box::new(DockerHost::new(engine, cache, observer))),
@@ -282,6 +302,7 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
         runtimes: earlier.map(|run| run.runtimes.clone()).unwrap_or_default(),
         inputs: inputs.digests.clone(),
         notes: Vec::new(),
+        goal: request.goal.clone(),
         // The start, to the nanosecond, salts the hashes of secrets.
         plan: request.plan.redacted(&started.to_string()),
     }

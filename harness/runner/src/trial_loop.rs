@@ -11,9 +11,11 @@ use gcbench_model::budget::{self, Fit};
 use gcbench_model::measure::{AppliedLimits, Intent, Span, TrialLogs};
 use gcbench_model::phases::{Moments, Phases};
 use gcbench_model::plan::CellIndex;
-use gcbench_model::run::RuntimeVersions;
+use gcbench_model::run::{RunnerKind, RuntimeVersions};
 use gcbench_model::schedule::{self, Slot};
 use gcbench_model::trial::{Measurement, Outcome, Trial};
+use gcbench_model::tune;
+use gcbench_model::units::Unit;
 use jiff::Timestamp;
 
 use crate::budget::Budget;
@@ -31,8 +33,8 @@ pub(crate) trait Runner {
     /// Installs, checks and starts whatever the plan needs.
     async fn prepare(&mut self) -> Result<Prepared>;
 
-    /// Runs the cell's job on fresh executors, and leaves its logs in `folder`.
-    async fn trial(&mut self, cell: CellIndex, folder: &Path) -> Result<Ending>;
+    /// Runs the cell's job on fresh executors, and leaves its logs in `folder`. Stops it after `limit`.
+    async fn trial(&mut self, cell: CellIndex, folder: &Path, limit: Duration) -> Result<Ending>;
 
     /// Removes all that was started, even if the call that started it was cancelled.
     async fn stop(&mut self) -> Result<()>;
@@ -54,6 +56,7 @@ pub(crate) struct Ending {
     /// The Spark properties that the job was launched with.
     pub(crate) properties: BTreeMap<String, String>,
     pub(crate) limits: AppliedLimits,
+    pub(crate) hosts: Vec<String>,
     /// Whether all of the trial's executors were seen to end.
     pub(crate) left_nothing: bool,
 }
@@ -88,11 +91,15 @@ impl TrialLoop<'_> {
         let folder = self.folder.borrow();
         let (slots, finished) = (schedule::round(folder.run(), folder.trials()), folder.trials());
         let Some(round) = slots.first().map(|slot| slot.round) else { return Ok(None) };
+        let fit = |left_ms| match &folder.run().goal {
+            Some(goal) => tune::fit(folder.run(), goal, &slots, finished, left_ms),
+            None => budget::fit(&slots, finished, lanes, left_ms),
+        };
         // A round that has results already keeps what it was declared to be.
         let is_last = match (finished.iter().find(|trial| trial.round == round), self.budget) {
             (Some(earlier), _) => earlier.in_last_round,
             (None, None) => false,
-            (None, Some(time)) => match budget::fit(&slots, finished, lanes, time.left_ms()) {
+            (None, Some(time)) => match fit(time.left_ms()) {
                 Fit::Goes => false,
                 Fit::Last => true,
                 Fit::TooShort { needed_ms } => return Err(time.too_short(needed_ms)),
@@ -115,12 +122,20 @@ impl TrialLoop<'_> {
     /// False if the clock jumped, and nothing was recorded.
     async fn try_trial(&self, runner: &mut dyn Runner, slot: Slot, mut trial: Trial) -> Result<bool> {
         let (started, clock) = (Timestamp::now(), Instant::now());
-        let (number, trial_folder) = {
+        let ((number, trial_folder), timeout_ms, hopeless_ms) = {
             let folder = self.folder.borrow();
             (self.observer)(Event::TrialStarted { run: folder.run(), finished: folder.trials(), slot });
-            folder.begin_trial()?
+            let timeout_ms = folder.run().plan.cells[slot.cell].settings.workload.timeout_ms;
+            let hopeless_ms =
+                folder.run().goal.as_ref().and_then(|goal| tune::time_limit_ms(goal, folder.trials(), slot.cell));
+            (folder.begin_trial()?, timeout_ms, hopeless_ms.filter(|ms| *ms < timeout_ms))
         };
-        let ending = runner.trial(slot.cell, &trial_folder).await?;
+        let limit = Duration::from_millis(hopeless_ms.unwrap_or(timeout_ms));
+        let mut ending = runner.trial(slot.cell, &trial_folder, limit).await?;
+        if let (Outcome::Timeout, Some(ms)) = (ending.outcome, hopeless_ms) {
+            ending.detail =
+                Some(format!("stopped after {}, when it could no longer win", Unit::Millis.show(ms as f64)));
+        }
         let collected = Timestamp::now();
         if (collected - clock.elapsed()).duration_since(started).unsigned_abs() > MAX_CLOCK_JUMP {
             std::fs::remove_dir_all(&trial_folder).or_could_not(format_args!("remove {}", trial_folder.display()))?;
@@ -146,8 +161,13 @@ impl TrialLoop<'_> {
             )));
         }
         let cpus = ending.limits.cpus.map(|cpus| cpus.ceil() as u32);
-        let intent =
-            Intent { settings: &cell.settings, properties: &ending.properties, cells: &folder.run().plan.cells, cpus };
+        let intent = Intent {
+            settings: &cell.settings,
+            properties: &ending.properties,
+            cells: &folder.run().plan.cells,
+            cpus,
+            is_remote: folder.run().runner == RunnerKind::Cluster,
+        };
         trial.measurement = (self.measure)(&intent, ending.outcome, &logs);
         trial.measurement.mismatches.extend(ending.limits.mismatches(&folder.run().plan, slot.cell));
         if folder.run().jobs > 1 {
@@ -164,6 +184,7 @@ impl TrialLoop<'_> {
             detail: ending.detail,
             answer: ending.answer,
             output: ending.output,
+            hosts: ending.hosts,
             ..trial
         };
         folder.finish_trial(trial.clone())?;

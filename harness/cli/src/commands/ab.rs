@@ -73,6 +73,7 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
         metric: question.metric,
         tolerance: &question.tolerance,
         is_gate: options.gate.is_on(),
+        is_remote: options.trials.is_remote(),
         folder: &here.to_string_lossy(),
     };
     let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());

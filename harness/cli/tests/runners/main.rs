@@ -3,8 +3,10 @@
 mod ab;
 mod behaviours;
 mod bench;
+mod remote;
 #[path = "../support/mod.rs"]
 mod support;
+mod tune;
 mod workloads;
 
 macro_rules! on_each_runner {
@@ -32,6 +34,7 @@ on_each_runner!(
     behaviours::a_flag_that_java_refuses_stops_the_run,
     behaviours::trials_side_by_side_get_cpus_of_their_own,
     behaviours::everything_ends_when_gcbench_is_killed,
+    tune::a_search_recommends_settings_that_fresh_trials_confirm,
     ab::the_examples_run_from_their_spark_submit_lines,
     ab::a_job_gets_its_surroundings_and_keeps_its_secrets,
 );

@@ -19,6 +19,7 @@ use gcbench_logs::Found;
 use gcbench_logs::event::Application;
 use gcbench_logs::gc::GcLog;
 
+pub(crate) use self::suggest::changed_options;
 pub use self::suggest::{Suggestion, suggest};
 use crate::analysis::Analysis;
 use crate::measure::TrialLogs;

@@ -30,6 +30,7 @@ use crate::noise::Noise;
 use crate::plan::Cell;
 use crate::settings::Settings;
 use crate::trial::{Measurement, Outcome};
+use crate::units::GIB;
 
 /// The raw logs of one trial. Any of them can be missing.
 #[derive(Debug, Clone, Default)]
@@ -63,6 +64,8 @@ pub struct Intent<'a> {
     pub cells: &'a [Cell],
     /// The CPUs that each executor should have found.
     pub cpus: Option<u32>,
+    /// On a cluster that is not gcbench's, GC logs can be missing, and always end before their JVMs do.
+    pub is_remote: bool,
 }
 
 /// The others would describe only the part of the job that ran, and make a failure look cheap.
@@ -74,7 +77,13 @@ pub fn measure(intent: &Intent<'_>, outcome: Outcome, logs: &TrialLogs) -> Measu
     match (&logs.application, Span::of(intent.settings, logs)) {
         (Some(application), Some(span)) => {
             metrics = figures(application, &span, logs);
-            gaps = readback::gaps(application, logs, &span);
+            let cluster = &intent.settings.cluster;
+            let granted_gib = f64::from(cluster.executors) * cluster.memory_bytes as f64 / GIB as f64;
+            metrics.set(Metric::MemoryGibS, Some((granted_gib * span.duration_ms()).round() / 1000.0));
+            if intent.is_remote {
+                metrics.set(Metric::AllocatedBytes, None);
+            }
+            gaps = readback::gaps(application, logs, &span, !intent.is_remote);
             noise = machine::noise(&logs.samples, &span);
         }
         (Some(_), None) => gaps.push("the event log holds no measured job".to_owned()),

@@ -124,7 +124,7 @@ fn of_executors(settings: &Settings, application: &Application) -> Vec<String> {
     found
 }
 
-pub(super) fn gaps(application: &Application, logs: &TrialLogs, span: &Span) -> Vec<String> {
+pub(super) fn gaps(application: &Application, logs: &TrialLogs, span: &Span, expects_gc_logs: bool) -> Vec<String> {
     let mut gaps: Vec<String> = application.warnings.iter().map(|fault| format!("in the event log, {fault}")).collect();
     if application.ended_at_ms.is_none() {
         gaps.push("the event log has no end".to_owned());
@@ -146,12 +146,12 @@ pub(super) fn gaps(application: &Application, logs: &TrialLogs, span: &Span) -> 
     for executor in span.executors(application) {
         let id = &executor.id;
         match logs.gc.get(id) {
-            None => gaps.push(format!("executor {id} left no GC log")),
+            None if expects_gc_logs => gaps.push(format!("executor {id} left no GC log")),
             // A JVM may rightly stop in mid-line when it is lost, or killed after the span.
             Some(log) if executor.removed_at_ms.is_none() && !outlasts_span(log) => {
                 gaps.extend(log.warnings.iter().map(|fault| format!("in the GC log of executor {id}, {fault}")));
             }
-            Some(_) => {}
+            _ => {}
         }
     }
     gaps

@@ -154,7 +154,13 @@ fn measured_as(outcome: Outcome, change: impl FnOnce(&mut Application, &mut Tria
     change(&mut application, &mut logs);
     logs.application = Some(application);
     measure(
-        &Intent { settings: &settings, properties: &settings.spark_properties(), cells: &[], cpus: Some(2) },
+        &Intent {
+            settings: &settings,
+            properties: &settings.spark_properties(),
+            cells: &[],
+            cpus: Some(2),
+            is_remote: false,
+        },
         outcome,
         &logs,
     )
@@ -193,6 +199,8 @@ fn every_metric_covers_only_the_measured_span() {
         (Metric::GcShare, 0.05),
         (Metric::TaskGcShareMax, 0.5),
         (Metric::PeakMemoryBytes, 700.0 * mib),
+        // A limit of 1,408 MiB for 4 s.
+        (Metric::MemoryGibS, 5.5),
         (Metric::PoolBytes, 579.0 * mib),
         (Metric::CachedBytes, 3.0 * mib),
         (Metric::CachedShare, 1.0),
@@ -360,7 +368,8 @@ fn a_job_that_sets_what_another_cell_tests_is_caught() {
     for (in_code, count) in [("8", 1), ("64", 0)] {
         let mut logs = logs();
         logs.application.as_mut().unwrap().properties.insert(NAME.into(), in_code.into());
-        let intent = Intent { settings: &own, properties: &own.spark_properties(), cells: &cells, cpus: None };
+        let intent =
+            Intent { settings: &own, properties: &own.spark_properties(), cells: &cells, cpus: None, is_remote: false };
         assert_eq!(measure(&intent, Outcome::Ok, &logs).mismatches.len(), count);
     }
 }

@@ -46,6 +46,8 @@ pub struct Ab<'a> {
     pub tolerance: &'a str,
     /// Whether to claim that the candidate is no worse, or only to ask which is better.
     pub is_gate: bool,
+    /// Whether the trials go to the user's own cluster, whose settings then stay.
+    pub is_remote: bool,
     /// Where the line's relative paths start.
     pub folder: &'a str,
 }
@@ -76,7 +78,7 @@ impl Ab<'_> {
     pub fn draft(&self, files: &Files) -> Result<Draft, String> {
         let line = submit_line::parse(self.line, files.read)?;
         let mut notes = Vec::new();
-        let mut shared = of_line(&line, &mut notes)?;
+        let mut shared = of_line(&line, self.is_remote, &mut notes)?;
         let (assigned, inherited): (Vec<_>, Vec<_>) = self.env.iter().cloned().partition(|it| it.contains('='));
         let assigned: Vec<String> = assigned.iter().map(|assignment| format!("env.{assignment}")).collect();
         for (name, list) in [("workload.inherit_env", &inherited[..]), ("workload.packages", self.packages)] {
@@ -98,14 +100,18 @@ impl Ab<'_> {
             let settings: IndexMap<&String, &Value> = shared.iter().chain(&*side).collect();
             let arguments = settings.get(&"workload.args".to_owned()).map(|it| words(it)).unwrap_or_default();
             schemes.extend(arguments.iter().flat_map(|it| named_paths::remote_schemes(it)).map(quoted));
-            for (name, value) in settings {
+            // Only the cluster knows what the job's own paths mean there, and its executors could reach no copy.
+            let is_for_the_job = |name: &str| name == "workload.args" || name.starts_with("env.") || name.ends_with(".dir");
+            for (name, value) in settings.into_iter().filter(|(name, _)| !(self.is_remote && is_for_the_job(name))) {
                 paths.extend(paths_in(name, value, files)?);
             }
             side.shift_remove("workload.paths");
         }
-        if !schemes.is_empty() {
+        if self.is_remote {
+            notes.push("On the cluster, every trial reads and writes the real paths that the job names.".to_owned());
+        } else if !schemes.is_empty() {
             notes.push(format!(
-                "Nothing is copied for {}: every trial reads and writes the real thing, which needs --runner native.",
+                "Nothing is copied for {}: every trial reads and writes the real thing, which the Docker runner cannot reach.",
                 Vec::from_iter(schemes).join(", ")
             ));
         }
@@ -184,7 +190,7 @@ fn refuse_tuning_the_driver(shared: &Group, side: &Group) -> Result<(), String> 
     Ok(())
 }
 
-fn of_line(line: &SubmitLine, notes: &mut Vec<String>) -> Result<Group, String> {
+fn of_line(line: &SubmitLine, is_remote: bool, notes: &mut Vec<String>) -> Result<Group, String> {
     let mut properties = line.properties.clone();
     let count = |name: &str| line.properties.get(name).and_then(|count| count.trim().parse::<u32>().ok());
     // That asks for dynamic allocation to start with none.
@@ -216,13 +222,16 @@ fn of_line(line: &SubmitLine, notes: &mut Vec<String>) -> Result<Group, String> 
         }
     }
     for (name, value) in properties {
-        let is_dropped = spark_keys::is_owned(&name) || OF_THE_CLUSTER.iter().any(|start| name.starts_with(start));
+        let is_kept_here = is_remote && !name.starts_with("spark.dynamicAllocation.");
+        let is_dropped =
+            spark_keys::is_owned(&name) || !is_kept_here && OF_THE_CLUSTER.iter().any(|start| name.starts_with(start));
         match table::canonical(&name).filter(|_| name.starts_with("spark.") || name == "workload.class") {
             Some(canonical) if !is_dropped => group.extend([(canonical.to_owned(), typed(canonical, &value)?)]),
             _ => left_out.push(name),
         }
     }
-    let master = "gcbench starts a standalone master of its own, and turns on the event log and GC logging";
+    let master = if is_remote { "submits to --master in client mode" } else { "starts a standalone master of its own" };
+    let master = format!("gcbench {master}, and turns on the event log and GC logging");
     notes.push(match left_out.is_empty() {
         true => format!("{master}."),
         false => format!("{master}. It leaves out {}.", left_out.join(", ")),

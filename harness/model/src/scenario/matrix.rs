@@ -216,6 +216,12 @@ impl Matrix {
         self.axes.values().zip(point).flat_map(|(axis, index)| axis.values[*index].assignments.clone())
     }
 
+    /// Those of the axes that have only one value left.
+    pub(super) fn fixed_assignments(&self) -> impl Iterator<Item = (String, Assigned)> {
+        let fixed = self.axes.values().filter(|axis| axis.live().len() == 1);
+        fixed.flat_map(|axis| axis.values[axis.live().start].assignments.clone())
+    }
+
     pub(super) fn labels(&self, point: &[usize]) -> IndexMap<String, String> {
         self.axes.iter().zip(point).map(|((name, axis), index)| (name.clone(), axis.label(*index).to_owned())).collect()
     }

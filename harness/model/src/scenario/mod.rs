@@ -7,6 +7,7 @@ mod claims;
 mod condition;
 mod document;
 mod error;
+mod field;
 mod java_options;
 mod mask;
 mod matrix;
@@ -27,6 +28,7 @@ use indexmap::{IndexMap, IndexSet};
 pub use self::ab::{Ab, Draft, Files};
 pub(crate) use self::claims::{DEFAULT_MARGIN, tolerance};
 pub use self::error::ScenarioError;
+pub use self::field::{Rivals, field, requirement};
 pub(crate) use self::java_options::split as split_java_options;
 pub(crate) use self::table::SETTINGS;
 pub(crate) use self::value::collector_name;
@@ -112,17 +114,27 @@ impl<'d> Parts<'d> {
         }
         Ok(parts)
     }
+
+    /// Reads the three layers: the sections, the matrix as `--set` has pinned it, and the rest of `--set`.
+    fn settings<'w>(
+        &self,
+        document: &[Entry],
+        request: &Request<'w>,
+    ) -> Result<(Reader<'w>, Assignments, Matrix, Assignments), Problem> {
+        let arguments = document::overrides(request.overrides)?;
+        let mut reader = Reader::new(request.workloads, arguments.iter().chain(document));
+        let sections = reader.group(self.sections.iter().copied(), Layer::Section)?;
+        let mut matrix = Matrix::read(self.matrix, &mut reader)?;
+        let overrides = matrix.pin(&arguments, &mut reader)?;
+        Ok((reader, sections, matrix, overrides))
+    }
 }
 
 fn build(request: &Request) -> Result<Planned, Problem> {
     let document = document::parse(request.text)?;
     let parts = Parts::of(&document)?;
     let request = &Request { exists: &|path| (request.exists)(&parts.base.join(path)), ..*request };
-    let arguments = document::overrides(request.overrides)?;
-    let mut reader = Reader::new(request.workloads, arguments.iter().chain(&document));
-    let sections = reader.group(parts.sections.iter().copied(), Layer::Section)?;
-    let mut matrix = Matrix::read(parts.matrix, &mut reader)?;
-    let overrides = matrix.pin(&arguments, &mut reader)?;
+    let (mut reader, sections, matrix, overrides) = parts.settings(&document, request)?;
     let points = matrix.points()?;
 
     let mut budget = Budget::default();

@@ -12,6 +12,10 @@ const PROPERTIES: &str =
     "# tuned\r\nspark.executor.memory   3g \r\nspark.memory.fraction=0.7\r\nspark.speculation: true\r\n";
 
 fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
+    draft_for(false, candidate, line)
+}
+
+fn draft_for(is_remote: bool, candidate: &[&str], line: &str) -> Result<Draft, String> {
     let candidate: Vec<String> = candidate.iter().map(|it| it.to_string()).collect();
     let ab = Ab {
         line: &shlex::split(line).unwrap(),
@@ -23,6 +27,7 @@ fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
         metric: Metric::WallMs,
         tolerance: "10%",
         is_gate: false,
+        is_remote,
         folder: ".",
     };
     let exists = |path: &Path| FILES.iter().any(|file| path == Path::new(file));
@@ -95,6 +100,14 @@ fn paths_are_found_inside_settings_and_longer_arguments() {
         assert!(paths.all(|paths| *paths == ["/srv/out", "data"]), "{line}: {plan:?}");
     }
     assert!(draft(&[], "job.py s3a://bucket/out").unwrap().notes.concat().contains("Nothing is copied for `s3a`"));
+}
+
+#[test]
+fn on_the_users_cluster_its_settings_and_the_jobs_paths_stay() {
+    let line = "--master yarn --queue etl --conf spark.dynamicAllocation.enabled=true --jars lib/a.jar job.jar /srv/in";
+    let settings = plan(&draft_for(true, &["cluster.heap=2g"], line).unwrap().text).cells.remove(0).settings;
+    assert_eq!(settings.conf.keys().collect::<Vec<_>>(), ["spark.jars", "spark.yarn.queue"]);
+    assert_eq!(settings.workload.surroundings.paths, ["lib/a.jar"]);
 }
 
 #[test]

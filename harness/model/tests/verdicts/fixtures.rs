@@ -56,6 +56,7 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
         runtimes: Vec::new(),
         inputs: Default::default(),
         notes: Vec::new(),
+        goal: None,
         plan: Plan { scenario: "test".into(), title: String::new(), cells, claims },
     }
 }

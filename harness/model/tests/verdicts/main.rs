@@ -7,3 +7,4 @@ mod gate;
 mod rules;
 mod schedule;
 mod simulation;
+mod tune;

@@ -11,6 +11,7 @@ mod junit;
 mod markdown;
 mod tables;
 mod terminal;
+mod tuning;
 mod view;
 
 pub use bencher::bencher;

@@ -27,6 +27,14 @@ pub fn terminal(summary: &Summary, width: usize) -> String {
         screen.blank();
         screen.paragraph(incomplete, Tone::Unsure.style());
     }
+    if let Some(tuning) = &view.tuning {
+        screen.blank();
+        screen.table(&tuning.search);
+        screen.paragraph(&tuning.about_search, DIM);
+        screen.blank();
+        screen.paragraph(&tuning.advice, tuning.tone.style());
+        screen.paragraph(&tuning.reason, Style::new());
+    }
     for claim in &view.claims {
         screen.blank();
         write_claim(&mut screen, claim);

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::claim::ClaimView;
 use super::tables::{self, distinct};
+use super::tuning::TuningView;
 use crate::table::Table;
-use crate::text::{counted, shell_word};
+use crate::text::{counted, listed, shell_word};
 
 pub(super) const INCOMPLETE: &str =
     "This run is incomplete, and shows only the trials that finished. --resume runs the rest.";
@@ -20,6 +21,7 @@ pub(super) struct RunView {
     pub(super) byline: String,
     /// Set for a run with trials left. Goes above the claims, since it qualifies them all.
     pub(super) incomplete: Option<&'static str>,
+    pub(super) tuning: Option<TuningView>,
     pub(super) claims: Vec<ClaimView>,
     pub(super) warnings: Vec<String>,
     pub(super) failures: Vec<Failure>,
@@ -49,6 +51,7 @@ impl RunView {
             scenario: summary.scenario.clone(),
             byline: byline(summary),
             incomplete: (!summary.complete).then_some(INCOMPLETE),
+            tuning: TuningView::of(summary),
             claims: summary.claims.iter().map(ClaimView::new).collect(),
             warnings: summary.warnings.iter().cloned().chain(oversubscribed(summary)).collect(),
             failures: failures(summary),
@@ -120,6 +123,8 @@ pub(super) fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
     facts.extend(summary.runtimes.iter().map(|runtime| {
         ("Runtime", format!("Spark {}, Java {}{}", runtime.spark, runtime.java, beside(&runtime.python, "Python ")))
     }));
+    let hosts = distinct(summary.trials.iter().flat_map(|trial| trial.hosts.clone()));
+    facts.extend((!hosts.is_empty()).then(|| ("Executors' hosts", listed(&hosts, 20))));
     facts.extend([
         ("Started", summary.started.strftime("%Y-%m-%d %H:%M UTC").to_string()),
         ("Time in trials", Unit::Millis.show(summary.elapsed_ms as f64)),

@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::rc::Rc;
+use std::time::Duration;
 use std::{env, fs, io};
 
 use async_trait::async_trait;
@@ -25,6 +26,13 @@ use crate::runtime::{self, Part, Platform};
 const HIDDEN_PREFIXES: [&str; 9] =
     ["SPARK_", "PYSPARK_", "_SPARK", "JAVA_", "_JAVA_", "JDK_JAVA_", "PYTHONHOME", "HADOOP_CONF_DIR", "YARN_CONF_DIR"];
 
+/// Those that a driver keeps to reach the user's own cluster.
+const OF_THE_CLUSTER: [&str; 5] = ["SPARK_CONF_DIR", "SPARK_LOCAL_IP", "PYSPARK_", "HADOOP_CONF_DIR", "YARN_CONF_DIR"];
+/// Tells the tether and node.sh that the driver is for such a cluster.
+const REMOTE_VARIABLE: &str = "GCBENCH_REMOTE";
+/// A little more than the tether gives that driver.
+const REMOTE_GRACE: Duration = Duration::from_secs(11);
+
 /// Tells which gcbench a process belongs to.
 pub(crate) const OWNER_VARIABLE: &str = "GCBENCH_OWNER";
 
@@ -32,12 +40,19 @@ pub(crate) struct NativeHost {
     cache: Cache,
     observer: Observer,
     machine: Machine,
+    /// Whether only drivers run here.
+    is_remote: bool,
     opened: RefCell<Vec<Rc<Workspace>>>,
 }
 
 impl NativeHost {
     pub(crate) fn new(cache: Cache, observer: Observer) -> Self {
-        NativeHost { cache, observer, machine: this_machine(), opened: RefCell::default() }
+        NativeHost { cache, observer, machine: this_machine(), is_remote: false, opened: RefCell::default() }
+    }
+
+    /// For the drivers of applications that go to `master`.
+    pub(crate) fn submitting_to(self, master: &str) -> Self {
+        NativeHost { machine: Machine { engine: Some(master.to_owned()), ..self.machine }, is_remote: true, ..self }
     }
 }
 
@@ -59,7 +74,7 @@ pub(crate) fn this_machine() -> Machine {
 #[async_trait(?Send)]
 impl Host for NativeHost {
     fn kind(&self) -> RunnerKind {
-        RunnerKind::Native
+        if self.is_remote { RunnerKind::Cluster } else { RunnerKind::Native }
     }
 
     fn machine(&self) -> &Machine {
@@ -93,6 +108,7 @@ impl Host for NativeHost {
             origin: spark_home.display().to_string(),
             spark_home,
             path,
+            is_remote: self.is_remote,
             machine_cpus: self.machine.cpus,
             cpus: needs.lane_cpus.clone().unwrap_or_else(affinity::allowed),
         }))
@@ -100,7 +116,7 @@ impl Host for NativeHost {
 
     async fn close_all(&self) -> Result<()> {
         for workspace in self.opened.take() {
-            workspace.close().await?;
+            workspace.close(if self.is_remote { REMOTE_GRACE } else { Duration::ZERO }).await?;
         }
         Ok(())
     }
@@ -111,6 +127,7 @@ struct NativeNodes {
     spark_home: PathBuf,
     path: OsString,
     origin: String,
+    is_remote: bool,
     machine_cpus: u32,
     /// Empty where a process cannot be confined.
     cpus: Vec<usize>,
@@ -140,7 +157,10 @@ impl Nodes for NativeNodes {
         let is_hidden = |name: &OsString| {
             let name = name.to_string_lossy();
             // A Spark built without Hadoop cannot start without its class path.
-            name != "SPARK_DIST_CLASSPATH" && HIDDEN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+            name != "SPARK_DIST_CLASSPATH"
+                && is_among(&HIDDEN_PREFIXES)
+                && !(self.is_remote && is_among(&OF_THE_CLUSTER))
         };
         let mut process = tokio::process::Command::new(&command[0]);
         process
@@ -149,6 +169,7 @@ impl Nodes for NativeNodes {
             .envs(env::vars_os().filter(|(name, _)| !is_hidden(name)))
             .env("PATH", &self.path)
             .env(OWNER_VARIABLE, &self.workspace.owner)
+            .env(REMOTE_VARIABLE, if self.is_remote { "1" } else { "" })
             .env("SPARK_HOME", &self.spark_home)
             .current_dir(self.root())
             .stdin(Stdio::piped())
@@ -196,7 +217,7 @@ impl Nodes for NativeNodes {
     }
 
     async fn close(&self) -> Result<()> {
-        self.workspace.close().await
+        self.workspace.close(Duration::ZERO).await
     }
 }
 

@@ -9,8 +9,15 @@ use crate::error::{Context, Result};
 
 /// The command leads a process group, which is killed when its standard input closes. That input is gcbench's
 /// end of a pipe or a socket, so it closes even when gcbench is killed. The watcher keeps no copy of the
-/// output open, or Docker would wait two seconds for it after every command.
-const TETHER: &str = r#"exec 2>&1; exec "$@" < <(exec 2>/dev/null; cat; cat >/dev/null; kill -KILL -- -$$)"#;
+/// output open, or Docker would wait two seconds for it after every command. A driver on the user's cluster
+/// first gets ten seconds to take its application off that.
+const TETHER: &str = r#"exec 2>&1; exec "$@" < <(
+  exec 2>/dev/null; cat; cat >/dev/null
+  if [ -n "${GCBENCH_REMOTE:-}" ]; then
+    trap '' TERM; kill -TERM -- -$$
+    for _ in {1..100}; do kill -0 $$ && sleep 0.1; done
+  fi
+  kill -KILL -- -$$)"#;
 
 pub(crate) fn tethered(command: Vec<String>) -> Vec<String> {
     script(TETHER, command)

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fs;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -39,19 +39,24 @@ impl Workspace {
         self.groups.borrow_mut().retain(|group| killpg(*group, None).is_ok());
     }
 
-    pub(super) async fn close(&self) -> Result<()> {
+    async fn wait_for_groups(&self, limit: Duration) {
+        let deadline = Instant::now() + limit;
+        self.forget_empty_groups();
+        while !self.groups.borrow().is_empty() && Instant::now() < deadline {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            self.forget_empty_groups();
+        }
+    }
+
+    /// The processes have `grace` to end by themselves.
+    pub(super) async fn close(&self, grace: Duration) -> Result<()> {
+        self.wait_for_groups(grace).await;
         for group in self.groups.borrow().iter() {
             // Fails only if the group is empty already.
             let _ = killpg(*group, Signal::SIGKILL);
         }
         // A killed JVM takes a moment to give its heap back, and may write until then.
-        for _ in 0..100 {
-            self.forget_empty_groups();
-            if self.groups.borrow().is_empty() {
-                break;
-            }
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
+        self.wait_for_groups(Duration::from_secs(2)).await;
         self.groups.take();
         match fs::remove_dir_all(&self.root) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),

@@ -2,7 +2,11 @@
 //!
 //! Only flags that are known to tune memory or GC pass, which keeps out logging, agents, paths and secrets.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+
+use crate::diagnosis::setup;
+use crate::units::{MIB, jvm_size, parse_size};
 
 /// With the JDKs that have them, among 8, 11, 17 and 21.
 const TUNING: [(RangeInclusive<u32>, &str); 6] = [
@@ -47,6 +51,32 @@ pub(super) fn is_tuning(flag: &str, jdk: u32) -> bool {
         name.starts_with("-X") || known.any(|known| known == name)
     };
     is_plain && name(flag).is_some_and(has)
+}
+
+/// `options`, which go with a heap of `heap_bytes`, after the `experiment` of a finding.
+pub(crate) fn changed_options(
+    options: &[String],
+    heap_bytes: u64,
+    experiment: &BTreeMap<String, String>,
+    is_usable: impl Fn(&String) -> bool,
+) -> Vec<String> {
+    let mut options = options.to_vec();
+    // The JVM refuses to start with an initial heap above the largest, so the parts follow the whole.
+    if let Some(Ok(new_bytes)) = experiment.get("cluster.heap").map(|heap| parse_size(heap)) {
+        for flag in &mut options {
+            if let Some((start, Ok(bytes))) = heap_part(flag).map(|(start, size)| (start, parse_size(size))) {
+                let scaled = u128::from(bytes) * u128::from(new_bytes) / u128::from(heap_bytes);
+                *flag = format!("{start}{}", jvm_size((scaled as u64 / MIB).max(1) * MIB));
+            }
+        }
+    }
+    for flag in experiment.get("jvm.options").into_iter().flat_map(|added| setup::split(added)).filter(is_usable) {
+        if !options.contains(&flag) {
+            options.retain(|old| name(old) != name(&flag));
+            options.push(flag);
+        }
+    }
+    options
 }
 
 /// The size in a flag that sets a part of the heap.

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use self::current::Current;
+pub(crate) use self::flags::changed_options;
 use super::pressure::{HIGH_GC, LEAST_RUN_MS, LOW_GC, Share};
 use super::{headline, setup};
 use crate::analysis::{Analysis, ApplicationAnalysis, Finding, Severity};

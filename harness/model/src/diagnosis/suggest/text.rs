@@ -9,7 +9,7 @@ use super::job::Job;
 use super::{Test, flags};
 use crate::diagnosis::setup;
 use crate::scenario::collector_name;
-use crate::units::{MIB, jvm_size, parse_size};
+use crate::units::jvm_size;
 
 /// A TOML string on one line, so that it is also safe inside a comment. JSON's escapes are all TOML's too.
 fn quote(text: &str) -> String {
@@ -55,31 +55,10 @@ pub(super) fn workload(job: Option<&Job>, exists: &dyn Fn(&Path) -> bool) -> (St
 /// The settings of the `advised` cell, as TOML.
 fn advised(current: &Current, test: &Test) -> String {
     let mut settings: Vec<String> = Vec::new();
-    let mut options = current.options.clone();
-    for (name, value) in &test.experiment {
-        if name == "jvm.options" {
-            let jdk = test.experiment.get("runtime.jdk").and_then(|jdk| jdk.parse().ok()).unwrap_or(current.jdk);
-            let is_usable = |flag: &String| flags::is_tuning(flag, jdk) || setup::collector_of(flag).is_some();
-            for flag in setup::split(value).into_iter().filter(is_usable) {
-                if !options.contains(&flag) {
-                    options.retain(|old| flags::name(old) != flags::name(&flag));
-                    options.push(flag);
-                }
-            }
-            continue;
-        }
-        // The JVM refuses to start with an initial heap above the largest, so the parts follow the whole.
-        if name == "cluster.heap"
-            && let Ok(heap_bytes) = parse_size(value)
-        {
-            for flag in &mut options {
-                if let Some((start, Ok(bytes))) = flags::heap_part(flag).map(|(start, size)| (start, parse_size(size)))
-                {
-                    let scaled = u128::from(bytes) * u128::from(heap_bytes) / u128::from(current.heap_bytes);
-                    *flag = format!("{start}{}", jvm_size((scaled as u64 / MIB).max(1) * MIB));
-                }
-            }
-        }
+    let jdk = test.experiment.get("runtime.jdk").and_then(|jdk| jdk.parse().ok()).unwrap_or(current.jdk);
+    let is_usable = |flag: &String| flags::is_tuning(flag, jdk) || setup::collector_of(flag).is_some();
+    let options = flags::changed_options(&current.options, current.heap_bytes, &test.experiment, is_usable);
+    for (name, value) in test.experiment.iter().filter(|(name, _)| *name != "jvm.options") {
         // Fewer slots on the same CPUs, or the test would also take CPUs from the collector.
         if name == "cluster.cores" && !test.experiment.contains_key("cluster.cpus") {
             settings.push(format!("\"cluster.cpus\" = {}", current.cores));

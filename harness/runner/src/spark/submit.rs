@@ -7,18 +7,21 @@ use gcbench_model::settings::{Job, Settings, join_java_options};
 
 use super::archive::ARCHIVE;
 use super::hooks::Hooks;
+use crate::error::{Error, Result};
 use crate::inputs::{JobFiles, Role};
 use crate::runtime::maven;
 
 /// What makes the logs tell more, or the trial quieter. A scenario's `[conf]` may override these.
-const DEFAULTS: [(&str, &str); 6] = [
+const DEFAULTS: [(&str, &str); 4] = [
     ("spark.ui.enabled", "false"),
     ("spark.ui.showConsoleProgress", "false"),
     ("spark.eventLog.logBlockUpdates.enabled", "true"),
     ("spark.scheduler.listenerbus.eventqueue.capacity", "200000"),
-    ("spark.driver.host", "127.0.0.1"),
-    ("spark.driver.bindAddress", "127.0.0.1"),
 ];
+const ON_LOOPBACK: [(&str, &str); 2] = [("spark.driver.host", "127.0.0.1"), ("spark.driver.bindAddress", "127.0.0.1")];
+
+/// Its name on the driver's node.
+pub(super) const COURIER_JAR: &str = "gcbench-courier.jar";
 
 pub(super) const DRIVER_OPTIONS: &str = "spark.driver.extraJavaOptions";
 const REDACTION: &str = "spark.redaction.regex";
@@ -49,6 +52,7 @@ pub(super) fn properties(
 ) -> BTreeMap<String, String> {
     let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
     let mut properties = BTreeMap::from(DEFAULTS.map(owned));
+    properties.extend(ON_LOOPBACK.map(owned));
     // Otherwise Spark starts without its executors after 30 s.
     let wait = format!("{}ms", settings.workload.timeout_ms);
     properties.insert("spark.scheduler.maxRegisteredResourcesWaitingTime".to_owned(), wait);
@@ -79,6 +83,27 @@ pub(super) fn properties(
     }
     append_options(&mut properties, DRIVER_OPTIONS, &driver_options);
     properties
+}
+
+/// Adapts [`properties`] to a cluster of the user's. `root` is the folder of the driver's node.
+pub(super) fn for_remote(properties: &mut BTreeMap<String, String>, settings: &Settings, root: &str) -> Result<()> {
+    properties.retain(|name, _| settings.conf.contains_key(name) || ON_LOOPBACK.iter().all(|(own, _)| own != name));
+    // A bare path would be one of the cluster's default file system.
+    let event_log = reqwest::Url::from_file_path(format!("{root}/out/eventlog"));
+    let event_log = event_log.map_err(|()| Error::Input("GCBENCH_CACHE must be an absolute path".into()))?;
+    for (name, value) in [
+        ("spark.submit.deployMode", "client"),
+        ("spark.dynamicAllocation.enabled", "false"),
+        // For YARN and Kubernetes. A standalone master goes by spark.cores.max.
+        ("spark.executor.instances", &settings.cluster.executors.to_string()),
+        ("spark.eventLog.dir", event_log.as_str()),
+    ] {
+        properties.insert(name.to_owned(), value.to_owned());
+    }
+    for (name, own) in [("spark.plugins", "gcbench.agent.Courier"), ("spark.jars", &format!("../{COURIER_JAR}"))] {
+        properties.entry(name.to_owned()).and_modify(|list| *list = format!("{list},{own}")).or_insert(own.to_owned());
+    }
+    Ok(())
 }
 
 pub(super) fn conf_arguments(properties: &BTreeMap<String, String>) -> Vec<String> {
@@ -120,4 +145,29 @@ pub(super) fn arguments(
 /// `./` keeps a name from being read as an option or a URI's scheme.
 fn local_path(name: &str) -> String {
     format!("./{name}")
+}
+
+#[cfg(test)]
+mod tests {
+    use gcbench_model::scenario::{self, Request};
+
+    use super::*;
+
+    #[test]
+    fn a_cluster_of_the_users_gets_a_fixed_number_of_executors_and_keeps_its_plugins() {
+        let text = "workload.app = 'a.jar'\ncluster.executors = 3\n\
+                    conf = { spark.plugins = 'my.Plugin', spark.driver.host = 'gateway' }";
+        let request =
+            Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+        let settings = &scenario::plan(&request).unwrap().plan.cells[0].settings;
+        let mut properties = BTreeMap::from(ON_LOOPBACK.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        properties.extend(settings.conf.clone());
+        for_remote(&mut properties, settings, "/my cache").unwrap();
+        assert_eq!(
+            conf_arguments(&properties).join(" ").replace("--conf spark.", ""),
+            "driver.host=gateway dynamicAllocation.enabled=false eventLog.dir=file:///my%20cache/out/eventlog \
+             executor.instances=3 jars=../gcbench-courier.jar plugins=my.Plugin,gcbench.agent.Courier \
+             submit.deployMode=client"
+        );
+    }
 }

@@ -1,68 +1,32 @@
 package gcbench.agent
 
-import java.io.{File, FileInputStream, FileOutputStream, IOException}
+import java.io.{File, FileInputStream, IOException, OutputStream}
 import java.nio.charset.StandardCharsets.ISO_8859_1
 
 import scala.collection.mutable
 
-/** Spark's worker daemon, with a thread that samples its executors from outside their JVMs, and watches their disk. */
-object SampledWorker {
-  private val IntervalMs = 50L
-  private val LeastFreeBytes = 16L << 20
-
-  def main(args: Array[String]): Unit = {
-    val thread = new Thread("gcbench-sampler") {
-      override def run(): Unit = {
-        val sampler = if (new File("/proc/self/stat").exists) Some(new Sampler) else None
-        val disk = new File(".")
-        while (true) {
-          sampler.foreach(_.sample())
-          // Some file systems report no size at all.
-          if (disk.getUsableSpace < LeastFreeBytes && disk.getTotalSpace > 0) println("gcbench: the disk is full")
-          Thread.sleep(IntervalMs)
-        }
-      }
-    }
-    thread.setDaemon(true)
-    thread.start()
-    Class.forName("org.apache.spark.deploy.worker.Worker").getMethod("main", classOf[Array[String]]).invoke(null, args)
-  }
-}
-
-/** Appends a line to `samples.jsonl` in each executor's folder. */
-private final class Sampler {
-  private val worker = new File("/proc/self").getCanonicalFile.getName.toInt
+/** Which process started which, as of the last refresh. */
+private final class Family {
+  lazy val self: Int = new File("/proc/self").getCanonicalFile.getName.toInt
   private val parents = mutable.HashMap.empty[Int, Int]
-  private val executors = mutable.HashMap.empty[Int, Executor]
-  private val machine = new Machine
-  private var ticks = 0L
 
-  def sample(): Unit = {
+  /** Returns the processes that are alive. */
+  def refresh(): Set[Int] = {
     val alive = new File("/proc").list().filter(_.head.isDigit).map(_.toInt).toSet
     parents --= parents.keys.filterNot(alive).toList
     for (pid <- alive if !parents.contains(pid); stat <- Proc.stat(pid)) parents(pid) = stat.parent
-    for (pid <- executors.keys.filterNot(alive).toList) executors.remove(pid).foreach(_.close())
-    for (pid <- children(worker) if !executors.contains(pid); id <- executorId(pid)) {
-      Proc.attempt(executors(pid) = new Executor(pid, id))
-    }
-    ticks += 1
-    // The worker's parent is gcbench itself or, in containers that share their process ids, 0.
-    def own = parents.get(worker).toList.flatMap(parent => parent :: descendants(parent))
-    val counters = if (executors.nonEmpty && ticks % 4 == 0) machine.counters(own) else None
-    for ((pid, executor) <- executors) Proc.attempt(executor.sample(descendants(pid), counters))
+    alive
   }
 
-  private def children(pid: Int): List[Int] = parents.iterator.filter(_._2 == pid).map(_._1).toList
+  def parent(pid: Int): Option[Int] = parents.get(pid)
 
-  private def descendants(pid: Int): List[Int] = children(pid).flatMap(child => child :: descendants(child))
+  def children(pid: Int): List[Int] = parents.iterator.filter(_._2 == pid).map(_._1).toList
 
-  private def executorId(pid: Int): Option[String] =
-    Proc.read(pid, "cmdline").flatMap(_.split('\u0000').dropWhile(_ != "--executor-id").drop(1).headOption)
+  def descendants(pid: Int): List[Int] = children(pid).flatMap(child => child :: descendants(child))
 }
 
-private final class Executor(pid: Int, id: String) {
-  private val file = new FileOutputStream(s"/proc/$pid/cwd/samples.jsonl", true)
-
+/** Writes a line of `samples.jsonl` for each sample. */
+private final class Executor(pid: Int, id: String, file: OutputStream) {
   private val cpu = new CpuTally
 
   def sample(descendants: List[Int], machine: Option[String]): Unit = {
@@ -120,35 +84,10 @@ private final class CpuTally {
   }
 }
 
-/** The counters that tell how noisy the machine is. */
-private final class Machine {
-  private val PageBytes = 4096L
-  private val cpu = new CpuTally
-
-  /** Under cgroup v1, or else v2. */
-  private val quotaFile = List("/sys/fs/cgroup/cpu/cpu.stat", "/sys/fs/cgroup/cpu.stat").find(new File(_).exists)
-
-  def counters(own: List[Int]): Option[String] =
-    for (stat <- Proc.read("/proc/stat"); vmstat <- Proc.read("/proc/vmstat")) yield {
-      // User, nice, system, idle, I/O wait, interrupts, soft interrupts, steal.
-      val ms = stat.substring(0, stat.indexOf('\n')).split(" +").slice(1, 9).map(_.toLong * Proc.MsPerTick)
-      val quota = quotaFile.flatMap(Proc.read(_))
-      val figures = List(
-        "total_ms" -> Some(ms.sum),
-        "busy_ms" -> Some(ms(0) + ms(1) + ms(2)),
-        "steal_ms" -> Some(ms(7)),
-        "own_ms" -> Some(cpu.totalMs(own)),
-        "swapped_bytes" -> Some(List("pswpin ", "pswpout ").flatMap(Proc.count(vmstat, _)).sum * PageBytes),
-        "periods" -> quota.flatMap(Proc.count(_, "nr_periods ")),
-        "throttled_periods" -> quota.flatMap(Proc.count(_, "nr_throttled "))
-      )
-      figures.collect { case (name, Some(figure)) => s""""$name":$figure""" }.mkString("{", ",", "}")
-    }
-}
-
 private object Proc {
   val MsPerTick = 10L
-  private val buffer = new Array[Byte](1 << 20)
+  // Small, since the plugin keeps it on the heap that is measured.
+  private var buffer = new Array[Byte](8192)
 
   final case class Stat(parent: Int, cpuMs: Long)
 
@@ -165,6 +104,7 @@ private object Proc {
       var length = 0
       var count = 1
       while (count > 0) {
+        if (length == buffer.length) buffer = java.util.Arrays.copyOf(buffer, 2 * length)
         count = input.read(buffer, length, math.min(8192, buffer.length - length))
         length += math.max(count, 0)
       }

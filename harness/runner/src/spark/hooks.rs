@@ -43,10 +43,9 @@ impl<'a> Hooks<'a> {
     }
 
     /// Runs an action of node.sh in the job's environment. The exit code, or `None` if its time ran out.
-    pub(super) async fn run(&self, action: &str, arguments: &[String]) -> Result<Option<i64>> {
+    pub(super) async fn run(&self, action: &str, arguments: &[String], timeout: Duration) -> Result<Option<i64>> {
         let env = self.env.iter().map(|(name, value)| format!("{name}={value}"));
         let words = ["with".to_owned()].into_iter().chain(env).chain(["--", action].map(String::from));
-        let timeout = Duration::from_millis(self.settings.workload.timeout_ms);
         driver::run(self.toolchain, &words.chain(arguments.to_vec()).collect::<Vec<_>>(), timeout).await
     }
 
@@ -55,7 +54,8 @@ impl<'a> Hooks<'a> {
         let Some(command) = command else { return Ok(None) };
         // Relative paths, since the folder's own name could need quoting.
         let command = paths::redirect(command, &self.settings.workload.surroundings.paths, "");
-        Ok(match self.run("hook", &[name.to_owned(), command]).await? {
+        let timeout = Duration::from_millis(self.settings.workload.timeout_ms);
+        Ok(match self.run("hook", &[name.to_owned(), command], timeout).await? {
             Some(0) => None,
             Some(code) => Some(format!("workload.{name} exited with code {code}")),
             None => Some(format!("workload.{name} was stopped at workload.timeout")),

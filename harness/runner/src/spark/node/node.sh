@@ -6,10 +6,10 @@ shopt -s nullglob
 
 root=$PWD
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-export SPARK_HOME=${SPARK_HOME:-/opt/spark} SPARK_LOCAL_IP=127.0.0.1 SPARK_LOCAL_DIRS=$root/local
+export SPARK_HOME=${SPARK_HOME:-/opt/spark} SPARK_LOCAL_DIRS=$root/local
 # So that no spark-defaults.conf changes a trial behind the scenario's back. It begins the driver's class path, which
-# must be the same in every run for the class-data archive to fit.
-export SPARK_CONF_DIR=/nonexistent/gcbench
+# must be the same in every run for the class-data archive to fit. The user's own cluster needs the user's own.
+[ -n "${GCBENCH_REMOTE:-}" ] || export SPARK_LOCAL_IP=127.0.0.1 SPARK_CONF_DIR=/nonexistent/gcbench
 # For the short-lived JVM that only builds the driver's command line.
 export SPARK_LAUNCHER_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 export PYSPARK_PYTHON=${PYSPARK_PYTHON:-python3}
@@ -103,7 +103,7 @@ digest_output() {
   written job >written
   [ -s written ] || exit 0
   exec bash "$SPARK_HOME/bin/spark-submit" --master 'local[*]' --conf spark.ui.enabled=false \
-    --conf spark.driver.host=127.0.0.1 --driver-java-options -Djava.io.tmpdir=local \
+    --conf spark.driver.host=127.0.0.1 --conf spark.eventLog.enabled=false --driver-java-options -Djava.io.tmpdir=local \
     --class gcbench.agent.Output agent.jar written
 }
 

@@ -10,7 +10,7 @@ use gcbench_model::trial::Outcome;
 const ANSWER_PREFIX: &str = "gcbench-answer:";
 const OUT_OF_MEMORY: [&str; 2] = ["java.lang.OutOfMemoryError", "org.apache.spark.memory.SparkOutOfMemoryError"];
 /// `SparkExitCode.OOM`.
-const OUT_OF_MEMORY_EXIT_CODE: i64 = 52;
+pub(super) const OUT_OF_MEMORY_EXIT_CODE: i64 = 52;
 const MAX_DETAIL_CHARS: usize = 600;
 
 /// What was seen of a trial from outside.
@@ -21,6 +21,8 @@ pub(super) struct Observed {
     /// The id and exit code of each executor that ended without being told to.
     pub(super) deaths: Vec<(String, i64)>,
     pub(super) killed_at_limit: bool,
+    /// From the event log, where the executors' own output is out of reach.
+    pub(super) task_ran_out_of_memory: bool,
 }
 
 pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
@@ -62,6 +64,8 @@ pub(super) fn classify(folder: &Path, observed: &Observed) -> (Outcome, Option<S
         let (id, _) = observed.deaths.iter().find(|(_, code)| *code == OUT_OF_MEMORY_EXIT_CODE)?;
         Some(format!("executor {id} exited with Spark's code for an OutOfMemoryError"))
     });
+    let in_executor =
+        in_executor.or(observed.task_ran_out_of_memory.then(|| "a task had an OutOfMemoryError".to_owned()));
     let in_driver = || driver_outputs.iter().find_map(out_of_memory).filter(|_| !finished);
     let (outcome, detail) = if observed.killed_at_limit {
         (Outcome::ContainerOom, "the kernel killed an executor's process at cluster.memory".to_owned())

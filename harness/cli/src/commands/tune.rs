@@ -1,0 +1,140 @@
+//! `gcbench tune`
+
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args};
+use gcbench_model::analysis::Analysis;
+use gcbench_model::claim::{Condition, Margin};
+use gcbench_model::diagnosis::{self, Logs};
+use gcbench_model::metric::{Metric, Scale};
+use gcbench_model::scenario::{self, Planned, Rivals};
+use gcbench_model::trial::Trial;
+use gcbench_model::tune::{self, Advice, Aim, Goal};
+use gcbench_report::plain;
+use gcbench_runner::{Destination, Request, RunFolder};
+
+use crate::bench::Bench;
+use crate::exit::{Exit, Failure, Result};
+use crate::experiment::{Experiment, Trials, flags};
+use crate::gate::Gate;
+use crate::question::parse_cost;
+use crate::scenarios::{self, Scenario};
+use crate::{dry_run, output};
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("aim").required(true).args(["smallest_heap", "minimize"])))]
+pub(crate) struct Arguments {
+    /// A scenario file or a built-in name. Its sections are your current settings
+    scenario: PathBuf,
+    /// Find the least executor heap at which the job finishes reliably, and is not slower than --tolerance allows
+    #[arg(long)]
+    smallest_heap: bool,
+    /// Search the matrix, or else what a first trial suggests. memory_gib_s is what a cluster bills
+    #[arg(long, value_name = "METRIC", value_parser = parse_cost)]
+    minimize: Option<Metric>,
+    /// How much slower a smaller heap may be [default: 10%], or the least gain that is worth a change [default: 5%]
+    #[arg(long)]
+    tolerance: Option<String>,
+    /// A condition for every trial of the winner, as in 'pause_max_ms < 200'
+    #[arg(long = "require", value_name = "CONDITION", value_parser = scenario::requirement)]
+    required: Vec<Condition>,
+    /// Override a setting, or pin an axis to one value
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    overrides: Vec<String>,
+    #[command(flatten)]
+    trials: Trials,
+}
+
+impl Arguments {
+    fn goal(&self) -> Result<Goal> {
+        let aim = self.minimize.map_or(Aim::SmallestHeap, Aim::Minimize);
+        let tolerance = match (&self.tolerance, aim) {
+            (Some(text), _) => Margin::tolerance(text, aim.metric()).map_err(Failure::bad_input)?,
+            (None, Aim::SmallestHeap) => Margin::Relative(0.1),
+            (None, Aim::Minimize(metric)) if metric.scale() == Scale::Ratio => Margin::Relative(0.05),
+            (None, Aim::Minimize(metric)) => Margin::Absolute(metric.resolution()),
+        };
+        Ok(Goal { aim, tolerance, required: self.required.clone() })
+    }
+
+    fn experiment(&self, scenario: &Scenario, mut planned: Planned) -> Experiment {
+        let name = &planned.plan.scenario;
+        planned.plan.title = match self.minimize {
+            None => format!("What is the smallest heap for {name}?"),
+            Some(metric) => format!("Which settings give {name} the least {}?", metric.label()),
+        };
+        planned.plan.scenario += "-tune";
+        let command = [
+            flags("tune", [&scenario.origin]),
+            Vec::from_iter(self.smallest_heap.then(|| "--smallest-heap".to_owned())),
+            flags("--minimize", self.minimize),
+            flags("--tolerance", &self.tolerance),
+            flags("--require", self.required.iter().map(|condition| &condition.text)),
+            flags("--set", &self.overrides),
+        ];
+        self.trials.experiment(planned, &scenario.folder, command.concat())
+    }
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let (goal, trials) = (arguments.goal()?, &arguments.trials);
+    let Ok([scenario]) = <[_; 1]>::try_from(scenarios::find(&arguments.scenario)?) else {
+        return Err(Failure::bad_input("tune takes one scenario, not a folder of them"));
+    };
+    let scenario = scenario?;
+    let field =
+        |rivals| Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&arguments.overrides, &rivals)?));
+    let mut experiment =
+        field(if arguments.smallest_heap { Rivals::Changes(&tune::smaller_heaps) } else { Rivals::Matrix })?;
+    let has_no_rival = experiment.plan.cells.len() == 1;
+    if has_no_rival && arguments.smallest_heap {
+        return Err(Failure::bad_input("cluster.heap is at Spark's minimum already"));
+    }
+    if trials.dry_run {
+        let rest = if has_no_rival { "A first trial would decide which other cells to try." } else { "" };
+        return output::result(&format!("{}\n\n{rest}", dry_run::cells(&experiment.plan))).map(|()| Exit::Done);
+    }
+
+    let gate = Gate::default();
+    let bench = Bench::new(&gate)?;
+    let folder = trials.destination(&experiment, false).choose(trials.resume)?;
+    if has_no_rival {
+        let analysis = first_trial(&bench, trials, &experiment, &folder)?;
+        let advised = |current: &_| tune::advised(current, goal.aim, &analysis);
+        experiment = arguments.experiment(&scenario, scenario.field(&arguments.overrides, &Rivals::Changes(&advised))?);
+    }
+    let request = Request {
+        destination: Destination::Exactly(folder.clone()),
+        goal: Some(goal),
+        ..trials.request(&experiment, false, trials.budget.map(|budget| budget.saturating_sub(bench.elapsed())))
+    };
+    bench.run(&experiment, &request)?;
+    match RunFolder::stored_summary(&folder)?.and_then(|summary| summary.tuning) {
+        Some(tuning) if tuning.advice != Advice::None => {
+            let file = folder.join(RunFolder::RECOMMENDED_FILE).display().to_string();
+            output::result(&format!("For spark-submit --properties-file: {}", plain(&file))).map(|()| Exit::Done)
+        }
+        _ => Ok(Exit::Undecided),
+    }
+}
+
+/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their logs.
+fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, folder: &Path) -> Result<Analysis> {
+    let path = RunFolder::first_trial_path(folder);
+    let request = Request {
+        destination: Destination::Exactly(path.clone()),
+        resume: true,
+        rounds: Some(1),
+        jobs: Some(1),
+        ..trials.request(experiment, false, trials.budget)
+    };
+    let (first, ended) = bench.measure(&request);
+    ended?;
+    let mut logs = Logs::default();
+    for trial in first.iter().flat_map(RunFolder::trials) {
+        let places = ["eventlog", "gc"].map(|name| path.join(Trial::dir(trial.number)).join(name));
+        // A trial without logs has no findings, and the search will say what is wrong with it.
+        let _ = gcbench_logs::scan(&places, |found| logs.add(found));
+    }
+    Ok(diagnosis::analyze(logs))
+}

@@ -1,0 +1,56 @@
+//! The rivals of the current settings, where no matrix names them.
+
+use std::collections::BTreeMap;
+
+use gcbench_logs::gc::Collector;
+
+use super::Aim;
+use crate::analysis::Analysis;
+use crate::memory::MIN_HEAP_BYTES;
+use crate::metric::Metric;
+use crate::scenario::collector_name;
+use crate::settings::Settings;
+use crate::units::{MIB, Unit, jvm_size};
+
+/// Settings by name, as in a finding's `experiment`. `jvm.options` are added to the current ones.
+pub type Changes = BTreeMap<String, String>;
+
+/// Each heap is this share of the one before.
+const STEP: f64 = 0.91;
+
+fn one(name: &str, value: impl Into<String>) -> Changes {
+    Changes::from([(name.to_owned(), value.into())])
+}
+
+fn heap(bytes: f64) -> Changes {
+    let grain = if bytes < 4096.0 * MIB as f64 { 16 * MIB } else { 128 * MIB };
+    one("cluster.heap", jvm_size(((bytes / grain as f64).round() as u64 * grain).max(MIN_HEAP_BYTES)))
+}
+
+/// Down to Spark's minimum.
+pub fn smaller_heaps(current: &Settings) -> Vec<Changes> {
+    let heaps = std::iter::successors(Some(current.cluster.heap_bytes as f64), |bytes| {
+        (*bytes > MIN_HEAP_BYTES as f64).then_some(bytes * STEP)
+    });
+    heaps.skip(1).map(heap).collect()
+}
+
+/// What the findings advise, the usual levers for the aim, and each of those under the other common collector.
+pub fn advised(current: &Settings, aim: Aim, analysis: &Analysis) -> Vec<Changes> {
+    let of_jvms =
+        analysis.gc_logs.iter().filter(|jvm| jvm.executor.as_deref() != Some("driver")).map(|jvm| &jvm.findings);
+    let findings = analysis.applications.iter().map(|application| &application.findings).chain(of_jvms).flatten();
+    let mut levers: Vec<Changes> = findings.map(|finding| finding.experiment.clone()).collect();
+    let (heap_bytes, metric) = (current.cluster.heap_bytes, aim.metric());
+    levers.extend([Changes::new(), one("jvm.options", format!("-Xms{}", jvm_size(heap_bytes)))]);
+    let wants_less_memory = metric == Metric::MemoryGibS || metric.unit() == Unit::Bytes;
+    let factors: &[f64] = if wants_less_memory { &[0.75, 0.5] } else { &[1.5] };
+    levers.extend(factors.iter().map(|factor| heap(heap_bytes as f64 * factor)));
+    let other = if current.jvm.collector == Some(Collector::Parallel) { Collector::G1 } else { Collector::Parallel };
+    let under_other = |lever: &Changes| {
+        let is_for_g1 = lever.get("jvm.options").is_some_and(|flags| flags.contains("-XX:"));
+        (!is_for_g1)
+            .then(|| one("jvm.collector", collector_name(Some(other))).into_iter().chain(lever.clone()).collect())
+    };
+    levers.iter().cloned().chain(levers.iter().filter_map(under_other)).collect()
+}

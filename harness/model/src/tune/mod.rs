@@ -1,0 +1,108 @@
+//! The search of `gcbench tune`, and the fresh trials that confirm its winner. Like the schedule, it is a pure function
+//! of the run and its finished trials. docs/tune.md explains it for users.
+
+mod changes;
+mod conf;
+mod confirm;
+mod course;
+mod heap;
+mod race;
+mod result;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::changes::{Changes, advised, smaller_heaps};
+pub use self::conf::recommended_conf;
+use self::course::{Course, Halt};
+pub use self::result::{Advice, Searched, Tuning, add_to_summary, reported};
+use crate::budget::{self, Fit, LEAST_ROUNDS};
+use crate::claim::{Condition, Margin};
+use crate::metric::Metric;
+use crate::plan::CellIndex;
+use crate::run::Run;
+use crate::schedule::Slot;
+use crate::trial::{Outcome, Trial};
+
+/// The cell with the user's own settings.
+pub(crate) const CURRENT: CellIndex = 0;
+
+/// The fewest with which a search can recommend a change: the current settings, one rival, and their comparison.
+pub const LEAST_TRIALS: usize = 2 + 2 * LEAST_ROUNDS as usize;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    pub aim: Aim,
+    /// How much slower a smaller heap may be, or else the least gain that is worth a change.
+    pub tolerance: Margin,
+    /// For every trial of the winner.
+    pub required: Vec<Condition>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Aim {
+    /// The cells are in order of heap, the largest first.
+    SmallestHeap,
+    Minimize(Metric),
+}
+
+impl Aim {
+    /// What is compared.
+    pub fn metric(self) -> Metric {
+        match self {
+            Aim::SmallestHeap => Metric::WallMs,
+            Aim::Minimize(metric) => metric,
+        }
+    }
+}
+
+impl Goal {
+    /// `figure`, made worse by so many times the tolerance.
+    fn loosened(&self, figure: f64, times: f64) -> f64 {
+        match self.tolerance {
+            Margin::Relative(share) => figure * (1.0 + share * times),
+            Margin::Absolute(amount) => figure + amount * times,
+        }
+    }
+}
+
+/// All that is left of the current round.
+pub(crate) fn round(run: &Run, goal: &Goal, trials: &[Trial]) -> Vec<Slot> {
+    match Course::follow(run, goal, trials).1 {
+        Err(Halt::Due(slots)) => slots,
+        _ => Vec::new(),
+    }
+}
+
+/// As [`budget::fit`]. The last round of the search is the one that leaves time to confirm its winner.
+pub fn fit(run: &Run, goal: &Goal, slots: &[Slot], finished: &[Trial], left_ms: u64) -> Fit {
+    const ROUNDS_TO_CONFIRM: u64 = 6;
+    if let Some(fresh) = Course::follow(run, goal, finished).0.fresh {
+        return budget::fit(
+            &slots.iter().map(|slot| fresh.own(*slot)).collect::<Vec<_>>(),
+            &fresh.trials,
+            run.jobs,
+            left_ms,
+        );
+    }
+    let total_ms: u64 = finished.iter().map(|trial| trial.elapsed_ms).sum();
+    let Some(trial_ms) = total_ms.checked_div(finished.len() as u64) else { return Fit::Goes };
+    let time_ms = |trials: u64| trials.div_ceil(run.jobs.into()) * trial_ms;
+    let (now, next) = (slots.len() as u64, (slots.len() as u64).div_ceil(4).max(2));
+    match left_ms.checked_sub(time_ms(now) + u64::from(LEAST_ROUNDS) * time_ms(2)) {
+        None => Fit::TooShort { needed_ms: time_ms(now) + ROUNDS_TO_CONFIRM * time_ms(2) },
+        Some(_) if left_ms < time_ms(now) + time_ms(next) + ROUNDS_TO_CONFIRM * time_ms(2) => Fit::Last,
+        Some(_) => Fit::Goes,
+    }
+}
+
+/// When to stop a trial that can no longer win, such as one that thrashes on too small a heap.
+pub fn time_limit_ms(goal: &Goal, finished: &[Trial], cell: CellIndex) -> Option<u64> {
+    let current = finished.iter().filter(|trial| trial.cell == CURRENT && trial.outcome == Outcome::Ok);
+    let longest_ms = current.map(|trial| trial.elapsed_ms).max()?;
+    // The cell that meets a condition may rightly be far slower than the current one.
+    let races_the_clock =
+        goal.aim == Aim::SmallestHeap || goal.aim.metric() == Metric::WallMs && goal.required.is_empty();
+    (cell != CURRENT && races_the_clock).then(|| (2.0 * goal.loosened(longest_ms as f64, 1.0)) as u64)
+}

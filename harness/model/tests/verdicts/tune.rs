@@ -1,0 +1,200 @@
+//! Searches over made-up jobs, whose true best is known.
+
+use gcbench_model::budget::Fit;
+use gcbench_model::claim::Margin;
+use gcbench_model::metric::Metric;
+use gcbench_model::run::Run;
+use gcbench_model::scenario::{self, Request, Rivals};
+use gcbench_model::schedule;
+use gcbench_model::settings::Settings;
+use gcbench_model::summarize::summarize;
+use gcbench_model::summary::Summary;
+use gcbench_model::trial::Trial;
+use gcbench_model::tune::{self, Advice, Aim, Goal};
+use gcbench_model::units::MIB;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::fixtures::{self, measured, out_of_memory, play};
+
+const FASTEST: Aim = Aim::Minimize(Metric::WallMs);
+const MATRIX: &str = "[matrix]\ncluster.cores = [1, 2, 3, 4]\nspark.memory.fraction = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]";
+
+fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
+    let text = &format!("workload.app = 'job.py'\n{rest}");
+    let request =
+        Request { name: "job", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+    let rivals = if aim == Aim::SmallestHeap { Rivals::Changes(&tune::smaller_heaps) } else { Rivals::Matrix };
+    let tolerance = Margin::Relative(if aim == Aim::SmallestHeap { 0.1 } else { 0.05 });
+    let required = required.iter().map(|text| scenario::requirement(text).unwrap()).collect();
+    let plan = scenario::field(&request, &rivals).unwrap().plan;
+    Run { plan, goal: Some(Goal { aim, tolerance, required }), ..fixtures::run(0, Vec::new()) }
+}
+
+fn summary(run: &Run, trials: &[Trial]) -> Summary {
+    let goal = run.goal.as_ref().unwrap();
+    let (shown, fresh) = tune::reported(run, goal, trials);
+    let mut summary = summarize(&shown, &fresh, vec![Default::default(); shown.plan.cells.len()]);
+    tune::add_to_summary(&mut summary, run, goal, trials);
+    summary
+}
+
+/// The summary, and the recommended settings.
+fn tuned(run: &Run, mut job: impl FnMut(&Settings) -> Trial) -> (Summary, Option<Settings>) {
+    let trials = play(run, |slot| job(&run.plan.cells[slot.cell].settings));
+    let summary = summary(run, &trials);
+    let tuning = summary.tuning.as_ref().unwrap();
+    assert!(summary.complete);
+    if tuning.advice == Advice::Change {
+        assert_eq!(tuning.trials.len() + summary.trials.len(), trials.len(), "no trial serves both purposes");
+    }
+    let recommended = run.plan.cells.iter().find(|cell| tuning.recommended.as_ref() == Some(&cell.name));
+    (summary, recommended.map(|cell| cell.settings.clone()))
+}
+
+/// With a deviation of about `noise`.
+fn timed(wall_ms: f64, noise: f64, random: &mut ChaCha8Rng) -> Trial {
+    let bell: f64 = (0..3).map(|_| random.random_range(-1.0..1.0)).sum();
+    measured(Metric::WallMs, wall_ms * (noise * bell).exp())
+}
+
+fn heap_mib(settings: &Settings) -> u64 {
+    settings.cluster.heap_bytes / MIB
+}
+
+/// Least with four cores and a fraction of 0.4.
+fn bowl_ms(settings: &Settings) -> f64 {
+    let fraction: f64 = settings.conf.get("spark.memory.fraction").map_or(0.6, |it| it.parse().unwrap());
+    10_000.0 * (1.0 + 0.15 * f64::from(4 - settings.cluster.cores)) * (1.0 + (fraction - 0.4).abs())
+}
+
+#[test]
+fn a_search_lands_near_the_best_in_few_trials() {
+    let (run, mut random) = (search(FASTEST, MATRIX, &[]), ChaCha8Rng::seed_from_u64(1));
+    let results: Vec<_> =
+        (0..100).map(|_| tuned(&run, |settings| timed(bowl_ms(settings), 0.08, &mut random))).collect();
+    let near = results.iter().filter(|(_, best)| bowl_ms(best.as_ref().unwrap()) <= 11_001.0).count();
+    let trials: usize = results.iter().map(|(it, _)| it.trials.len() + it.tuning.as_ref().unwrap().trials.len()).sum();
+    assert!(near >= 95 && trials <= 100 * 48, "{near} {trials}");
+}
+
+#[test]
+fn among_equal_cells_a_lucky_winner_is_hardly_ever_recommended() {
+    let (run, mut random) = (search(FASTEST, MATRIX, &[]), ChaCha8Rng::seed_from_u64(2));
+    let mut advice = || tuned(&run, |_| timed(10_000.0, 0.08, &mut random)).0.tuning.unwrap().advice;
+    assert!((0..200).filter(|_| advice() != Advice::Keep).count() <= 2);
+}
+
+#[test]
+fn the_smallest_heap_keeps_clear_of_a_cliff_and_is_run_ten_times() {
+    let run = search(Aim::SmallestHeap, "cluster.heap = '8g'\njvm.options = '-Xms8g -Xmn2g'", &[]);
+    for needed_mib in [500, 1000, 2345, 6000] {
+        let job =
+            |it: &Settings| if heap_mib(it) < needed_mib { out_of_memory() } else { measured(Metric::WallMs, 9000.0) };
+        let (summary, best) = tuned(&run, job);
+        let best = best.unwrap();
+        assert!((needed_mib * 105 / 100..=needed_mib * 125 / 100).contains(&heap_mib(&best)), "{}", heap_mib(&best));
+        assert_eq!(summary.trials.iter().filter(|trial| trial.cell_name != "current").count(), 10);
+        assert_eq!(best.jvm.options[1], format!("-Xmn{}m", heap_mib(&best) / 4));
+    }
+}
+
+#[test]
+fn a_heap_that_fails_once_is_too_small() {
+    let (run, mut small_trials) = (search(Aim::SmallestHeap, "cluster.heap = '2g'", &[]), 0);
+    let (_, best) = tuned(&run, |settings| {
+        small_trials += u32::from(heap_mib(settings) == 450);
+        if heap_mib(settings) == 450 && small_trials == 9 { out_of_memory() } else { measured(Metric::WallMs, 9000.0) }
+    });
+    assert_eq!(small_trials, 9);
+    assert!((451..600).contains(&heap_mib(&best.unwrap())));
+}
+
+#[test]
+fn a_heap_that_is_too_slow_or_undecided_is_not_recommended() {
+    let (run, mut random) = (search(Aim::SmallestHeap, "cluster.heap = '2g'", &[]), ChaCha8Rng::seed_from_u64(3));
+    let slope_ms = |settings: &Settings| 10_000.0 * (1500.0 / heap_mib(settings) as f64).max(1.0);
+    let mut best = || tuned(&run, |settings| timed(slope_ms(settings), 0.08, &mut random)).1.unwrap();
+    assert!((0..100).filter(|_| slope_ms(&best()) > 11_000.0).count() <= 3);
+
+    let mut swings = [5000.0, 5000.0, 20_000.0, 5000.0, 20_000.0].into_iter().cycle();
+    let erratic =
+        |it: &Settings| measured(Metric::WallMs, if heap_mib(it) == 2048 { 10_000.0 } else { swings.next().unwrap() });
+    assert_eq!(tuned(&run, erratic).0.tuning.unwrap().advice, Advice::Keep);
+}
+
+#[test]
+fn a_condition_outranks_the_metric() {
+    let job = |settings: &Settings| {
+        let mut trial = measured(Metric::WallMs, bowl_ms(settings));
+        trial.measurement.metrics.set(Metric::PauseMaxMs, Some(150.0 * f64::from(settings.cluster.cores)));
+        trial
+    };
+    let (summary, best) = tuned(&search(FASTEST, MATRIX, &["pause_max_ms<200"]), job);
+    assert_eq!(best.unwrap().cluster.cores, 1);
+    assert!(summary.tuning.unwrap().reason.contains("the current settings did not meet pause_max_ms < 200"));
+
+    let (summary, best) = tuned(&search(FASTEST, MATRIX, &["100 > candidate.pause_max_ms"]), job);
+    assert!(best.is_none() && summary.tuning.unwrap().reason.starts_with("Nothing that was tried meets"));
+    assert!(scenario::requirement("pause_mx_ms < 1").unwrap_err().contains("pause_max_ms"));
+}
+
+#[test]
+fn a_job_that_fails_as_it_is_or_changes_its_answer_gets_no_recommendation() {
+    let run = search(FASTEST, MATRIX, &[]);
+    let (summary, best) = tuned(&run, |_| out_of_memory());
+    assert!(best.is_none() && summary.trials.len() == 1);
+    assert!(summary.tuning.unwrap().reason.starts_with("At its current settings the job ran out of Java memory"));
+
+    let answering =
+        |it: &Settings| Trial { answer: Some(it.cluster.cores.to_string()), ..measured(Metric::WallMs, bowl_ms(it)) };
+    assert!(tuned(&run, answering).1.is_none());
+}
+
+#[test]
+fn a_search_can_be_reported_and_resumed_after_any_trial() {
+    for run in [search(FASTEST, MATRIX, &[]), search(Aim::SmallestHeap, "cluster.heap = '4g'", &[])] {
+        let mut random = ChaCha8Rng::seed_from_u64(4);
+        let trials = play(&run, |slot| timed(bowl_ms(&run.plan.cells[slot.cell].settings), 0.1, &mut random));
+        for (done, next) in trials.iter().enumerate() {
+            let slot = schedule::next(&run, &trials[..done]).unwrap();
+            assert_eq!((slot.cell, slot.round), (next.cell, next.round));
+            let summary = summary(&run, &trials[..done]);
+            assert!(!summary.complete && summary.tuning.unwrap().recommended.is_none());
+        }
+    }
+}
+
+#[test]
+fn a_budget_ends_the_search_in_time_to_confirm() {
+    let (run, mut trials) = (search(FASTEST, MATRIX, &[]), Vec::<Trial>::new());
+    while let slots @ [_, ..] = &schedule::round(&run, &trials)[..] {
+        let fit = tune::fit(&run, run.goal.as_ref().unwrap(), slots, &trials, (36 - trials.len() as u64) * 1000);
+        assert!(!matches!(fit, Fit::TooShort { .. }));
+        for slot in slots {
+            let trial = measured(Metric::WallMs, bowl_ms(&run.plan.cells[slot.cell].settings));
+            trials.push(Trial {
+                cell: slot.cell,
+                round: slot.round,
+                elapsed_ms: 1000,
+                in_last_round: fit == Fit::Last,
+                ..trial
+            });
+        }
+    }
+    let tuning = summary(&run, &trials).tuning.unwrap();
+    assert_eq!((tuning.advice, tuning.trials.len()), (Advice::Change, 26));
+    assert!(trials.len() <= 36);
+}
+
+#[test]
+fn the_recommended_file_is_read_back_as_it_was_meant() {
+    let rest = "conf.spark.db.password = 'hunter2'\njvm.options = ['-Dpath=C:\\a b']\nmatrix.\"env.MODE\" = ['lean']\n\
+                matrix.cluster.heap = ['1g', '2g']";
+    let plan = search(FASTEST, rest, &[]).plan.redacted("salt");
+    let conf = tune::recommended_conf(&plan, &plan.cells[1].name).unwrap();
+    let read = java_properties::read(conf.as_bytes()).unwrap();
+    assert_eq!(read["spark.executor.memory"], "2g");
+    assert_eq!(read["spark.executor.extraJavaOptions"], r#"-XX:+UseG1GC "-Dpath=C:\\a b""#);
+    assert!(!read.contains_key("spark.db.password") && conf.contains("# Put the secret back: spark.db.password"));
+}

@@ -1,0 +1,106 @@
+//! A standalone master and its workers for one runtime. They stay up from trial to trial; executors never do.
+
+use std::path::Path;
+use std::time::Duration;
+
+use futures_util::future::{join_all, try_join_all};
+use gcbench_model::plan::{Cell, CellIndex};
+use gcbench_model::units::MIB;
+use jiff::Timestamp;
+
+use super::application::{Application, check_flags};
+use super::daemon::Daemon;
+use super::outcome::{self, Observed};
+use super::toolchain::Toolchain;
+use super::{archive, submit};
+use crate::error::{Error, Result};
+use crate::inputs::{Inputs, JobFiles};
+use crate::nodes::{Needs, Node};
+use crate::progress::Event;
+use crate::trial_loop::Ending;
+
+/// A worker gives an executor ten seconds to end before it kills it.
+const EXECUTORS_END_WITHIN: Duration = Duration::from_secs(20);
+
+pub(super) struct Cluster {
+    pub(super) toolchain: Toolchain,
+    master: Daemon,
+    workers: Vec<Daemon>,
+    has_archive: bool,
+}
+
+impl Cluster {
+    /// Checks all that can be checked of `cells`, and brings the daemons up.
+    pub(super) async fn start(
+        toolchain: Toolchain,
+        needs: &Needs,
+        cells: &[(CellIndex, &Cell)],
+        inputs: &Inputs,
+    ) -> Result<Cluster> {
+        (toolchain.observer)(Event::Step("Starting Spark's master and workers"));
+        let start_master =
+            async { Daemon::follow("master", toolchain.start(Node::Master, "master", &[]).await?).await };
+        let (master, ()) = tokio::try_join!(start_master, check_flags(&toolchain, cells, inputs, true))?;
+        let url = master.master_url().ok_or_else(|| Error::Environment("Spark's master gave no address".into()))?;
+        let start_worker = async |index: u32| {
+            let memory = format!("{}m", needs.cluster.heap_bytes / MIB);
+            let arguments = [index.to_string(), needs.cluster.cores.to_string(), memory, url.clone()];
+            Daemon::follow("worker", toolchain.start(Node::Worker(index), "worker", &arguments).await?).await
+        };
+        let workers = try_join_all((0..needs.cluster.executors).map(start_worker)).await?;
+        let has_archive = archive::provide(&toolchain, &url).await?;
+        Ok(Cluster { toolchain, master, workers, has_archive })
+    }
+
+    pub(super) fn is_up(&self) -> bool {
+        !self.master.has_ended() && !self.workers.iter().any(Daemon::has_ended)
+    }
+
+    /// Runs one application, and leaves its logs in `folder`.
+    pub(super) async fn trial(&self, cell: &Cell, job: &JobFiles, folder: &Path, limit: Duration) -> Result<Ending> {
+        let ending = self.run_application(cell, job, folder, limit).await;
+        // That is the machine's failure, and must not count against the cell.
+        if self.workers.iter().any(Daemon::saw_full_disk) || outcome::complains_of_full_disk(folder) {
+            return Err(Error::Environment(
+                "the disk that Spark works on ran full during a trial, which does not count. Free some space: the \
+                 Docker runner works in the engine's storage, and the native one in GCBENCH_CACHE"
+                    .into(),
+            ));
+        }
+        ending
+    }
+
+    async fn run_application(&self, cell: &Cell, job: &JobFiles, folder: &Path, limit: Duration) -> Result<Ending> {
+        let (settings, toolchain) = (&cell.settings, &self.toolchain);
+        let worker_pids: Vec<u32> = self.workers.iter().filter_map(|worker| worker.pid).collect();
+        let (limits, application) = tokio::try_join!(
+            toolchain.nodes.limit(&settings.cluster, &worker_pids),
+            Application::stage(toolchain, settings, job, folder)
+        )?;
+        // A class path of the user's would come first, and no longer fit the archive.
+        let use_archive = self.has_archive && !settings.conf.contains_key("spark.driver.extraClassPath");
+        let url = self.master.master_url().unwrap_or_default();
+        let properties = submit::properties(settings, toolchain.java_release, &url, use_archive, &application.hooks);
+
+        let submitted = Timestamp::now();
+        let exit_code = tokio::select! {
+            exit_code = application.submit(&properties, limit) => exit_code?,
+            // Spark would wait for such executors until the trial's time ran out.
+            () = self.master.refuses_an_application() => return Err(Error::Environment(format!(
+                "the job could not start in the cell `{}`: its own code asks for larger executors than the scenario \
+                 gives it. Take spark.executor.memory and spark.executor.cores out of the code",
+                cell.name
+            ))),
+        };
+        let ended = join_all(self.workers.iter().map(|worker| worker.wait_for_executors(EXECUTORS_END_WITHIN))).await;
+        let (killed_at_limit, rejection) =
+            tokio::try_join!(toolchain.nodes.killed_at_limit(), application.collect(exit_code))?;
+        let deaths = self.workers.iter().flat_map(Daemon::take_deaths).collect();
+        let observed = Observed { exit_code, deaths, killed_at_limit, ..Observed::default() };
+        let ending = application.ending(&observed, rejection).await?;
+        if !self.is_up() && !killed_at_limit {
+            return Err(Error::Environment("Spark's master or a worker ended during the trial".into()));
+        }
+        Ok(Ending { submitted, limits, properties, left_nothing: !ended.contains(&false), ..ending })
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs trials on the user's own cluster. The driver runs here, and a plugin brings the executors' logs back to it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use gcbench_model::plan::CellIndex;
+use gcbench_model::settings::Settings;
+use gcbench_model::units::{Unit, jvm_size};
+use jiff::Timestamp;
+
+use super::application::{Application, PROCESSES, check_flags};
+use super::toolchain::Toolchain;
+use super::{Shared, Software, outcome, received, software, submit};
+use crate::error::{Context, Error, Result};
+use crate::inputs::Source;
+use crate::trial_loop::{Ending, Prepared, Runner};
+
+const COURIER: [Source; 2] =
+    [PROCESSES, Source { file_name: "Courier.scala", text: include_str!("node/Courier.scala") }];
+const CONNECT_WITHIN: Duration = Duration::from_secs(10);
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+/// A cluster that gcbench did not start.
+#[derive(Debug, Clone)]
+pub struct Remote {
+    /// As `spark-submit --master` takes it.
+    pub master: String,
+    /// From the start of a trial's SparkContext until all of its executors must be there.
+    pub wait: Duration,
+}
+
+pub(crate) struct RemoteRunner<'a> {
+    shared: Shared<'a>,
+    remote: &'a Remote,
+    toolchains: BTreeMap<Software<'a>, Toolchain>,
+}
+
+impl<'a> RemoteRunner<'a> {
+    pub(crate) fn new(shared: Shared<'a>, remote: &'a Remote) -> Self {
+        RemoteRunner { shared, remote, toolchains: BTreeMap::new() }
+    }
+}
+
+#[async_trait(?Send)]
+impl Runner for RemoteRunner<'_> {
+    async fn prepare(&mut self) -> Result<Prepared> {
+        self.remote.require_reachable().await?;
+        let mut prepared = Prepared::default();
+        for wanted in self.shared.plan.cells.iter().map(software) {
+            if !self.toolchains.contains_key(&wanted) {
+                let (toolchain, _) = self.shared.open(wanted, None).await?;
+                let courier = toolchain.compile("the plugin that brings logs back", &COURIER).await?;
+                toolchain.nodes.copy_in(vec![(courier, submit::COURIER_JAR.to_owned())]).await?;
+                check_flags(&toolchain, &self.shared.cells(wanted), self.shared.inputs, false).await?;
+                prepared.runtimes.push(toolchain.versions.clone());
+                self.toolchains.insert(wanted, toolchain);
+            }
+        }
+        Ok(prepared)
+    }
+
+    async fn trial(&mut self, index: CellIndex, folder: &Path, limit: Duration) -> Result<Ending> {
+        let cell = &self.shared.plan.cells[index];
+        let (toolchain, settings) = (&self.toolchains[&software(cell)], &cell.settings);
+        let application = Application::stage(toolchain, settings, self.shared.inputs.of(index), folder).await?;
+        let (root, hooks) = (toolchain.nodes.root(), &application.hooks);
+        let mut properties = submit::properties(settings, toolchain.java_release, &self.remote.master, false, hooks);
+        submit::for_remote(&mut properties, settings, root)?;
+
+        let (submitted, marks) = (Timestamp::now(), Path::new(root).join("out").join(received::FOLDER));
+        let ended = tokio::select! {
+            exit_code = application.submit(&properties, limit) => Ok(exit_code?),
+            refusal = self.remote.withholds_executors(&marks, settings) => Err(refusal),
+        };
+        let exit_code = ended.as_ref().ok().copied().flatten();
+        let rejection = application.collect(exit_code).await?;
+        let (observed, hosts) = received::unpack(folder, exit_code)?;
+        let ending = application.ending(&observed, rejection).await?;
+        ended.map_err(|refusal| refusal.followed_by(&format!("Spark's output is in {}", folder.display())))?;
+        if outcome::complains_of_full_disk(folder) {
+            return Err(Error::Environment("a disk ran full during a trial, which does not count".into()));
+        }
+        Ok(Ending { submitted, properties, hosts, ..ending })
+    }
+
+    async fn stop(&mut self) -> Result<()> {
+        self.shared.host.close_all().await
+    }
+}
+
+impl Remote {
+    /// Spark itself would try a standalone master for a minute.
+    async fn require_reachable(&self) -> Result<()> {
+        let Some(addresses) = self.master.strip_prefix("spark://") else { return Ok(()) };
+        let attempts = addresses.split(',').map(|address| Box::pin(tokio::net::TcpStream::connect(address)));
+        let reached = tokio::time::timeout(CONNECT_WITHIN, futures_util::future::select_ok(attempts)).await;
+        let action = format!("reach the master {}", self.master);
+        reached.or_could_not(&action)?.map(drop).or_could_not(&action)
+    }
+
+    /// Ends only if the executors are late. The plugin leaves a file in `marks` at each step.
+    async fn withholds_executors(&self, marks: &Path, settings: &Settings) -> Error {
+        let (cluster, mut asked) = (&settings.cluster, None);
+        while asked.is_none_or(|at: Instant| at.elapsed() < self.wait) {
+            tokio::time::sleep(LOOK_EVERY).await;
+            asked = asked.or_else(|| marks.join("asked").exists().then(Instant::now));
+            if received::executors(marks).len() >= cluster.executors as usize {
+                return std::future::pending().await;
+            }
+        }
+        let (master, wait) = (&self.master, Unit::Millis.show(self.wait.as_millis() as f64));
+        Error::Environment(match marks.join("accepted").exists() {
+            false => format!(
+                "the master {master} did not accept the application within {wait}; --cluster-wait gives it longer"
+            ),
+            true => format!(
+                "within {wait} the cluster at {master} gave {} of the {} executors, each with {} cores and a heap of {}. It \
+                 lacks the room, or they cannot reach this machine (see spark.driver.host), or run another Spark than \
+                 the driver. --cluster-wait gives it longer",
+                received::executors(marks).len(),
+                cluster.executors,
+                cluster.cores,
+                jvm_size(cluster.heap_bytes),
+            ),
+        })
+    }
+}
