@@ -225,7 +225,7 @@ fn clean_removes_a_dead_runs_folder_and_nothing_else() {
     let workspace = Workspace::new();
     let [dead, alive, foreign] = ["000000000000dead", "00000000000a11fe", "mine"].map(|it| format!("cache/work/{it}"));
     [&dead, &alive, &foreign].iter().for_each(|folder| workspace.write(&format!("{folder}/shuffle"), ""));
-    let lock = fs::File::open(workspace.path(&alive)).unwrap();
+    let lock = fs::File::create(workspace.path(&alive).join("lock")).unwrap();
     lock.lock().unwrap();
     assert!(offline(&workspace, "clean --dry-run").exits(0).stdout.starts_with("Would remove the folder"));
     assert_eq!(offline(&workspace, "clean").exits(0).stdout.matches("Removed").count(), 1);
@@ -258,6 +258,7 @@ fn tune_and_the_cluster_runner_refuse_what_cannot_work() {
         ("tune caching", "--smallest-heap"),
         ("tune caching --minimize cached_share", "less of it is not better"),
         ("tune caching --smallest-heap --require 'pause_max_ms'", "A op B"),
+        ("tune caching --smallest-heap --require 'full_gc_max_ms < 9'", "unknown without a full GC"),
         ("tune caching --smallest-heap --set cluster.heap=450m", "minimum already"),
         ("run caching --runner cluster", "--master"),
         ("run caching --master local", "--runner native"),

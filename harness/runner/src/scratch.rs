@@ -18,10 +18,15 @@ pub(crate) struct Scratch {
     _lock: File,
 }
 
+/// A file, not the folder: on NFS only a file's lock reaches other hosts.
+fn lock_file(folder: &Path) -> io::Result<File> {
+    File::create(folder.join("lock"))
+}
+
 /// Keeps a folder from being taken for abandoned between its making and its locking.
 fn take_turn(parent: &Path) -> io::Result<File> {
-    let folder = File::open(parent)?;
-    folder.lock().map(|()| folder)
+    let turn = File::create(parent.with_extension("lock"))?;
+    turn.lock().map(|()| turn)
 }
 
 impl Scratch {
@@ -31,7 +36,7 @@ impl Scratch {
         let path = parent.join(&id);
         // Secrets reach the nodes' logs in here before they are scrubbed.
         std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).create(&path)?;
-        let lock = File::open(&path)?;
+        let lock = lock_file(&path)?;
         lock.lock().map(|()| Scratch { path, id, is_kept: false.into(), _lock: lock })
     }
 
@@ -39,8 +44,8 @@ impl Scratch {
     pub(crate) fn abandoned(parent: &Path) -> Vec<Scratch> {
         let Ok(_turn) = take_turn(parent) else { return Vec::new() };
         let adopt = |entry: fs::DirEntry| {
-            let id = entry.file_name().into_string().ok().filter(|id| u64::from_str_radix(id, 16).is_ok())?;
-            let lock = File::open(entry.path()).ok().filter(|folder| id.len() == 16 && folder.try_lock().is_ok())?;
+            let id = entry.file_name().into_string().ok().filter(|id| id.len() == 16 && u64::from_str_radix(id, 16).is_ok())?;
+            let lock = lock_file(&entry.path()).ok().filter(|lock| lock.try_lock().is_ok())?;
             Some(Scratch { path: entry.path(), id, is_kept: true.into(), _lock: lock })
         };
         fs::read_dir(parent).into_iter().flatten().flatten().filter_map(adopt).collect()
@@ -87,7 +92,8 @@ mod tests {
 
     #[test]
     fn only_a_folder_that_its_owner_has_left_is_abandoned() {
-        let parent = tempfile::tempdir().unwrap();
+        let cache = tempfile::tempdir().unwrap();
+        let parent = tempfile::Builder::new().prefix("work").tempdir_in(&cache).unwrap();
         fs::create_dir(parent.path().join("cafe")).unwrap();
         let [_alive, finished, dead] = [(); 3].map(|()| Scratch::create(parent.path()).unwrap());
         let id = dead.id().to_owned();

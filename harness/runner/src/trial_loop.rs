@@ -147,7 +147,9 @@ impl TrialLoop<'_> {
         let logs = folder.read_logs(number);
         let ran_a_job = logs.application.as_ref().is_some_and(|application| !application.jobs.is_empty());
         // Such a failure says nothing about the settings, so it must not count against them.
-        if !ran_a_job && matches!(ending.outcome, Outcome::Ok | Outcome::Failed) {
+        // In a search it rules out a rival, since the current settings have shown that the job can start.
+        let is_rival = folder.run().goal.is_some() && slot.cell != tune::CURRENT;
+        if !ran_a_job && !is_rival && matches!(ending.outcome, Outcome::Ok | Outcome::Failed) {
             if folder.logged_several_applications(number) {
                 return Err(Error::Input(
                     "the job starts more than one SparkContext; gcbench measures only one".into(),

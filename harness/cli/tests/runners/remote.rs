@@ -90,5 +90,5 @@ fn logs_come_back_through_the_driver() {
     bench.wait_for_file(&mut interrupted, "cut/trials/0001/launch.json");
     assert!(Command::new("kill").args(["-INT", &interrupted.id().to_string()]).status().unwrap().success());
     bench.finish(interrupted).exits(130);
-    cluster.wait_for_log("Received unregister request from application", 3);
+    cluster.wait_for_log("Removing app", 3);
 }

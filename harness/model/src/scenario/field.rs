@@ -113,8 +113,11 @@ pub fn requirement(text: &str) -> Result<Condition, String> {
         _ => word.to_owned(),
     });
     let condition = condition::parse(&named.collect::<String>(), &Place::Nowhere, false).map_err(|it| it.sentence())?;
-    match [condition.left, condition.right].iter().any(|operand| matches!(operand, Operand::Metric(..))) {
-        true => Ok(condition),
-        false => Err(format!("it must test a metric, as in `{} < 200`", Metric::PauseMaxMs)),
+    let metrics = [condition.left, condition.right].map(|it| if let Operand::Metric(_, metric) = it { Some(metric) } else { None });
+    match metrics.into_iter().flatten().find(|metric| [Metric::FullGcMaxMs, Metric::FullGcMedianMs].contains(metric)) {
+        _ if metrics == [None; 2] => Err("it must test a metric, as in `pause_max_ms < 200`".to_owned()),
+        // The best cells would be the ones that could not be tested.
+        Some(metric) => Err(format!("{metric} is unknown without a full GC; test pause_max_ms or full_gc_count")),
+        None => Ok(condition),
     }
 }

@@ -22,17 +22,23 @@ fn one(name: &str, value: impl Into<String>) -> Changes {
     Changes::from([(name.to_owned(), value.into())])
 }
 
-fn heap(bytes: f64) -> Changes {
+/// Spark holds its minimum against the heap without a survivor space, which only G1 counts in.
+fn least_heap_bytes(is_g1: bool) -> u64 {
+    if is_g1 { MIN_HEAP_BYTES } else { 512 * MIB }
+}
+
+fn heap(bytes: f64, least_bytes: u64) -> Changes {
     let grain = if bytes < 4096.0 * MIB as f64 { 16 * MIB } else { 128 * MIB };
-    one("cluster.heap", jvm_size(((bytes / grain as f64).round() as u64 * grain).max(MIN_HEAP_BYTES)))
+    one("cluster.heap", jvm_size(((bytes / grain as f64).round() as u64 * grain).max(least_bytes)))
 }
 
 /// Down to Spark's minimum.
 pub fn smaller_heaps(current: &Settings) -> Vec<Changes> {
+    let least_bytes = least_heap_bytes(current.jvm.collector == Some(Collector::G1));
     let heaps = std::iter::successors(Some(current.cluster.heap_bytes as f64), |bytes| {
-        (*bytes > MIN_HEAP_BYTES as f64).then_some(bytes * STEP)
+        (*bytes > least_bytes as f64).then_some(bytes * STEP)
     });
-    heaps.skip(1).map(heap).collect()
+    heaps.skip(1).map(|bytes| heap(bytes, least_bytes)).collect()
 }
 
 /// What the findings advise, the usual levers for the aim, and each of those under the other common collector.
@@ -45,7 +51,7 @@ pub fn advised(current: &Settings, aim: Aim, analysis: &Analysis) -> Vec<Changes
     levers.extend([Changes::new(), one("jvm.options", format!("-Xms{}", jvm_size(heap_bytes)))]);
     let wants_less_memory = metric == Metric::MemoryGibS || metric.unit() == Unit::Bytes;
     let factors: &[f64] = if wants_less_memory { &[0.75, 0.5] } else { &[1.5] };
-    levers.extend(factors.iter().map(|factor| heap(heap_bytes as f64 * factor)));
+    levers.extend(factors.iter().map(|factor| heap(heap_bytes as f64 * factor, least_heap_bytes(false))));
     let other = if current.jvm.collector == Some(Collector::Parallel) { Collector::G1 } else { Collector::Parallel };
     let under_other = |lever: &Changes| {
         let is_for_g1 = lever.get("jvm.options").is_some_and(|flags| flags.contains("-XX:"));

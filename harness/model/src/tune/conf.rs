@@ -5,10 +5,11 @@ use gcbench_logs::secret::REDACTED;
 use super::CURRENT;
 use crate::plan::Plan;
 use crate::summarize::changes;
+use crate::units::jvm_size;
 
-/// What [`crate::settings::Settings::spark_properties`] and the lines below stand for. The memory limit follows the heap.
-const AS_PROPERTIES: [&str; 7] =
-    ["spark.", "jvm.", "cluster.heap", "cluster.cores", "cluster.driver_heap", "cluster.executors", "cluster.memory"];
+/// What [`crate::settings::Settings::spark_properties`] and the lines below stand for.
+const AS_PROPERTIES: [&str; 6] =
+    ["spark.", "jvm.", "cluster.heap", "cluster.cores", "cluster.driver_heap", "cluster.executors"];
 
 /// The settings of the cell `name`, for `spark-submit --properties-file`.
 pub fn recommended_conf(plan: &Plan, name: &str) -> Option<String> {
@@ -18,7 +19,9 @@ pub fn recommended_conf(plan: &Plan, name: &str) -> Option<String> {
     for change in changes(&current.normal_form(), &settings.normal_form()) {
         let follows_cores =
             change.setting == "cluster.cpus" && settings.cluster.cpus == f64::from(settings.cluster.cores);
-        if !follows_cores && !AS_PROPERTIES.iter().any(|start| change.setting.starts_with(start)) {
+        if change.setting == "cluster.memory" {
+            lines.push(format!("# Each executor had a memory limit of {}.", jvm_size(settings.cluster.memory_bytes)));
+        } else if !follows_cores && !AS_PROPERTIES.iter().any(|start| change.setting.starts_with(start)) {
             let value = change.candidate.as_deref().unwrap_or("nothing");
             lines.push(escaped(&format!(
                 "# No Spark property says this, so set it yourself: {} = {value}",

@@ -108,8 +108,6 @@ fn claims(course: &Course<'_>, winner: CellIndex) -> Vec<Claim> {
 
 pub(super) fn confirm(course: &mut Course<'_>, winner: CellIndex) -> Result<Ending, Halt> {
     let (aim, after_round) = (course.goal.aim, course.round);
-    // Settings that break a condition are no choice, so their rival need not beat them.
-    let needs_only_to_qualify = aim != Aim::SmallestHeap && course.objection(CURRENT).is_some();
     course.fates.remove(&winner);
     let verdict = loop {
         let fresh = Confirmation::of(course, winner, after_round);
@@ -130,6 +128,8 @@ pub(super) fn confirm(course: &mut Course<'_>, winner: CellIndex) -> Result<Endi
             return Ok(Ending::Disqualified);
         }
     };
+    // Settings that break a condition are no choice, so their rival need not beat them.
+    let needs_only_to_qualify = aim != Aim::SmallestHeap && course.breach(CURRENT).is_some();
     let ending = match verdict {
         Verdict::Confirmed => return Ok(Ending::Confirmed),
         Verdict::Invalid => Ending::Void,

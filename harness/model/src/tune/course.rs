@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::confirm::Confirmation;
 use super::{Aim, CURRENT, Goal, heap, race};
 use crate::claim::{Condition, Operand};
-use crate::metric::Scale;
+use crate::metric::{Metric, Scale};
 use crate::plan::CellIndex;
 use crate::run::Run;
 use crate::schedule::{Slot, shuffled};
@@ -89,11 +89,23 @@ impl<'a> Course<'a> {
 
     /// Why the cell cannot be recommended, whatever its figures. One bad trial is enough.
     pub(super) fn objection(&self, cell: CellIndex) -> Option<String> {
-        let unmet = |trial: &Trial| {
-            let condition = self.goal.required.iter().find(|condition| !is_met(condition, trial))?;
-            Some(format!("did not meet {}", condition.text.replace("candidate.", "")))
-        };
-        self.trials(cell).find_map(|trial| self.fault(trial)).or_else(|| self.trials(cell).find_map(unmet))
+        // YARN kills an executor that runs out of memory without saying why, and Spark may then recover.
+        let lost = |cell| self.trials(cell).any(|trial| trial.measurement.metrics.get(Metric::LostExecutors) > Some(0.0));
+        (self.trials(cell).find_map(|trial| self.fault(trial)))
+            .or_else(|| (lost(cell) && !lost(CURRENT)).then(|| "lost an executor".to_owned()))
+            .or_else(|| self.breach(cell))
+            .or_else(|| Some(format!("had no figure to test {}", self.condition_that_is(None, cell).filter(|_| cell != CURRENT)?)))
+    }
+
+    /// A condition that the cell is known to have broken.
+    pub(super) fn breach(&self, cell: CellIndex) -> Option<String> {
+        Some(format!("did not meet {}", self.condition_that_is(Some(false), cell)?))
+    }
+
+    fn condition_that_is(&self, truth: Option<bool>, cell: CellIndex) -> Option<String> {
+        let mut conditions = self.goal.required.iter();
+        let found = conditions.find(|condition| self.trials(cell).any(|trial| holds(condition, trial) == truth))?;
+        Some(found.text.replace("candidate.", ""))
     }
 
     /// The mean of the cell's figures: geometric for a ratio.
@@ -108,11 +120,12 @@ impl<'a> Course<'a> {
     }
 }
 
-fn is_met(condition: &Condition, trial: &Trial) -> bool {
+/// `None` if a figure is not known.
+fn holds(condition: &Condition, trial: &Trial) -> Option<bool> {
     let value = |operand| match operand {
         Operand::Number(number) => Some(number),
         Operand::Metric(_, metric) => trial.measurement.metrics.get(metric),
         _ => None,
     };
-    value(condition.left).zip(value(condition.right)).is_some_and(|(left, right)| condition.operator.holds(left, right))
+    Some(condition.operator.holds(value(condition.left)?, value(condition.right)?))
 }

@@ -24,7 +24,7 @@ use crate::schedule::Slot;
 use crate::trial::{Outcome, Trial};
 
 /// The cell with the user's own settings.
-pub(crate) const CURRENT: CellIndex = 0;
+pub const CURRENT: CellIndex = 0;
 
 /// The fewest with which a search can recommend a change: the current settings, one rival, and their comparison.
 pub const LEAST_TRIALS: usize = 2 + 2 * LEAST_ROUNDS as usize;
@@ -78,17 +78,18 @@ pub(crate) fn round(run: &Run, goal: &Goal, trials: &[Trial]) -> Vec<Slot> {
 /// As [`budget::fit`]. The last round of the search is the one that leaves time to confirm its winner.
 pub fn fit(run: &Run, goal: &Goal, slots: &[Slot], finished: &[Trial], left_ms: u64) -> Fit {
     const ROUNDS_TO_CONFIRM: u64 = 6;
-    if let Some(fresh) = Course::follow(run, goal, finished).0.fresh {
-        return budget::fit(
-            &slots.iter().map(|slot| fresh.own(*slot)).collect::<Vec<_>>(),
-            &fresh.trials,
-            run.jobs,
-            left_ms,
-        );
-    }
     let total_ms: u64 = finished.iter().map(|trial| trial.elapsed_ms).sum();
     let Some(trial_ms) = total_ms.checked_div(finished.len() as u64) else { return Fit::Goes };
     let time_ms = |trials: u64| trials.div_ceil(run.jobs.into()) * trial_ms;
+    if let Some(fresh) = Course::follow(run, goal, finished).0.fresh {
+        let own: Vec<Slot> = slots.iter().map(|slot| fresh.own(*slot)).collect();
+        // If this round were to end the comparison, the next winner would need its rounds too.
+        let leaves_too_little = left_ms < u64::from(1 + LEAST_ROUNDS) * time_ms(2);
+        return match budget::fit(&own, &fresh.trials, run.jobs, left_ms) {
+            Fit::Goes if leaves_too_little && own.iter().all(|slot| slot.round >= LEAST_ROUNDS) => Fit::Last,
+            fit => fit,
+        };
+    }
     let (now, next) = (slots.len() as u64, (slots.len() as u64).div_ceil(4).max(2));
     match left_ms.checked_sub(time_ms(now) + u64::from(LEAST_ROUNDS) * time_ms(2)) {
         None => Fit::TooShort { needed_ms: time_ms(now) + ROUNDS_TO_CONFIRM * time_ms(2) },

@@ -95,7 +95,7 @@ pub fn add_to_summary(summary: &mut Summary, run: &Run, goal: &Goal, trials: &[T
 }
 
 fn conclusion(course: &Course<'_>, end: &Result<Option<CellIndex>, Halt>) -> (Option<CellIndex>, String) {
-    let objection = course.objection(CURRENT);
+    let objection = course.breach(CURRENT);
     let fresh = course.fresh.as_ref();
     let verdict = fresh.map(|fresh| judge(&fresh.run, &fresh.trials)[0].verdict);
     let best = fresh.map_or("", |fresh| &course.run.plan.cells[fresh.winner].name);

@@ -198,3 +198,24 @@ fn the_recommended_file_is_read_back_as_it_was_meant() {
     assert_eq!(read["spark.executor.extraJavaOptions"], r#"-XX:+UseG1GC "-Dpath=C:\\a b""#);
     assert!(!read.contains_key("spark.db.password") && conf.contains("# Put the secret back: spark.db.password"));
 }
+
+#[test]
+fn a_figure_that_is_unknown_at_the_current_settings_lets_no_slower_rival_in() {
+    let run = search(FASTEST, "matrix.cluster.heap = ['1g', '2g']", &["pause_max_ms < 200"]);
+    let (summary, _) = tuned(&run, |settings| {
+        let mut trial = measured(Metric::WallMs, 10.0 * heap_mib(settings) as f64);
+        trial.measurement.metrics.set(Metric::PauseMaxMs, (heap_mib(settings) > 1024).then_some(100.0));
+        trial
+    });
+    assert_eq!(summary.tuning.unwrap().advice, Advice::Keep);
+}
+
+#[test]
+fn a_heap_that_loses_executors_is_too_small_even_if_the_job_recovers() {
+    let (_, best) = tuned(&search(Aim::SmallestHeap, "cluster.heap = '2g'\njvm.collector = 'parallel'", &[]), |settings| {
+        let mut trial = measured(Metric::WallMs, 9000.0);
+        trial.measurement.metrics.set(Metric::LostExecutors, Some(f64::from(heap_mib(settings) < 1000)));
+        trial
+    });
+    assert!((1000..1250).contains(&heap_mib(&best.unwrap())));
+}

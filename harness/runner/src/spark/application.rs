@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
 use gcbench_logs::secret::{REDACTED, redact_arguments};
 use gcbench_model::plan::{Cell, CellIndex};
@@ -75,13 +74,13 @@ impl<'a> Application<'a> {
         Ok(Application { toolchain, settings, job, hooks, folder })
     }
 
-    /// The driver's exit code, or `None` if its time ran out.
-    pub(super) async fn submit(&self, properties: &BTreeMap<String, String>, limit: Duration) -> Result<Option<i64>> {
+    /// The driver's exit code, or `None` if `stop` came first.
+    pub(super) async fn submit(&self, properties: &BTreeMap<String, String>, stop: impl Future<Output = ()>) -> Result<Option<i64>> {
         let arguments = submit::arguments(self.settings, self.job, properties, &self.hooks);
         let shown = redact_arguments(&arguments, |_| REDACTED.to_owned());
         let hide = |argument: &String| self.hooks.secrets.hide(argument);
         Launch { arguments: shown.iter().map(hide).collect() }.write(self.folder)?;
-        self.hooks.run("submit", &arguments, limit).await
+        self.hooks.run("submit", &arguments, stop).await
     }
 
     /// Runs `workload.verify` after a job that exited with 0, and then brings all logs into the trial's folder.

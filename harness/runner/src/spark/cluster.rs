@@ -84,7 +84,7 @@ impl Cluster {
 
         let submitted = Timestamp::now();
         let exit_code = tokio::select! {
-            exit_code = application.submit(&properties, limit) => exit_code?,
+            exit_code = application.submit(&properties, tokio::time::sleep(limit)) => exit_code?,
             // Spark would wait for such executors until the trial's time ran out.
             () = self.master.refuses_an_application() => return Err(Error::Environment(format!(
                 "the job could not start in the cell `{}`: its own code asks for larger executors than the scenario \

@@ -10,15 +10,15 @@ use crate::nodes::{Node, Process};
 
 const DIES_WITHIN: Duration = Duration::from_secs(20);
 
-/// `action` is one of node.sh's that prints only to files. The exit code, or `None` if the driver had to be killed.
-pub(super) async fn run(toolchain: &Toolchain, action: &[String], timeout: Duration) -> Result<Option<i64>> {
+/// `action` is one of node.sh's that prints only to files. The exit code, or `None` if `stop` came first.
+pub(super) async fn run(toolchain: &Toolchain, action: &[String], stop: impl Future<Output = ()>) -> Result<Option<i64>> {
     let mut process = toolchain.start(Node::Driver, &action[0], &action[1..]).await?;
-    match tokio::time::timeout(timeout, ending(&mut process)).await {
-        Ok(exit_code) => {
+    match tokio::select! { exit_code = ending(&mut process) => Some(exit_code), () = stop => None } {
+        Some(exit_code) => {
             process.input.close().await;
             exit_code.map(Some)
         }
-        Err(_) => kill(&mut process).await.map(|()| None),
+        None => kill(&mut process).await.map(|()| None),
     }
 }
 

@@ -42,11 +42,11 @@ impl<'a> Hooks<'a> {
         paths::redirect(text, &self.settings.workload.surroundings.paths, &job_folder)
     }
 
-    /// Runs an action of node.sh in the job's environment. The exit code, or `None` if its time ran out.
-    pub(super) async fn run(&self, action: &str, arguments: &[String], timeout: Duration) -> Result<Option<i64>> {
+    /// Runs an action of node.sh in the job's environment. The exit code, or `None` if `stop` came first.
+    pub(super) async fn run(&self, action: &str, arguments: &[String], stop: impl Future<Output = ()>) -> Result<Option<i64>> {
         let env = self.env.iter().map(|(name, value)| format!("{name}={value}"));
         let words = ["with".to_owned()].into_iter().chain(env).chain(["--", action].map(String::from));
-        driver::run(self.toolchain, &words.chain(arguments.to_vec()).collect::<Vec<_>>(), timeout).await
+        driver::run(self.toolchain, &words.chain(arguments.to_vec()).collect::<Vec<_>>(), stop).await
     }
 
     /// Runs `workload.NAME` if it is set, and says how it failed if it did.
@@ -55,7 +55,7 @@ impl<'a> Hooks<'a> {
         // Relative paths, since the folder's own name could need quoting.
         let command = paths::redirect(command, &self.settings.workload.surroundings.paths, "");
         let timeout = Duration::from_millis(self.settings.workload.timeout_ms);
-        Ok(match self.run("hook", &[name.to_owned(), command], timeout).await? {
+        Ok(match self.run("hook", &[name.to_owned(), command], tokio::time::sleep(timeout)).await? {
             Some(0) => None,
             Some(code) => Some(format!("workload.{name} exited with code {code}")),
             None => Some(format!("workload.{name} was stopped at workload.timeout")),

@@ -69,16 +69,19 @@ impl Runner for RemoteRunner<'_> {
         let mut properties = submit::properties(settings, toolchain.java_release, &self.remote.master, false, hooks);
         submit::for_remote(&mut properties, settings, root)?;
 
-        let (submitted, marks) = (Timestamp::now(), Path::new(root).join("out").join(received::FOLDER));
-        let ended = tokio::select! {
-            exit_code = application.submit(&properties, limit) => Ok(exit_code?),
-            refusal = self.remote.withholds_executors(&marks, settings) => Err(refusal),
+        let (submitted, out, mut granted) = (Timestamp::now(), Path::new(root).join("out"), Ok(()));
+        // Time in the cluster's queue is not the job's.
+        let stop = async {
+            granted = self.remote.wait_for_executors(&out, settings).await;
+            if granted.is_ok() {
+                tokio::time::sleep(limit).await;
+            }
         };
-        let exit_code = ended.as_ref().ok().copied().flatten();
+        let exit_code = application.submit(&properties, stop).await?;
         let rejection = application.collect(exit_code).await?;
         let (observed, hosts) = received::unpack(folder, exit_code)?;
         let ending = application.ending(&observed, rejection).await?;
-        ended.map_err(|refusal| refusal.followed_by(&format!("Spark's output is in {}", folder.display())))?;
+        granted.map_err(|refusal| refusal.followed_by(&format!("Spark's output is in {}", folder.display())))?;
         if outcome::complains_of_full_disk(folder) {
             return Err(Error::Environment("a disk ran full during a trial, which does not count".into()));
         }
@@ -100,18 +103,25 @@ impl Remote {
         reached.or_could_not(&action)?.map(drop).or_could_not(&action)
     }
 
-    /// Ends only if the executors are late. The plugin leaves a file in `marks` at each step.
-    async fn withholds_executors(&self, marks: &Path, settings: &Settings) -> Error {
-        let (cluster, mut asked) = (&settings.cluster, None);
-        while asked.is_none_or(|at: Instant| at.elapsed() < self.wait) {
+    /// `out` is where the driver and the plugin leave their files.
+    async fn wait_for_executors(&self, out: &Path, settings: &Settings) -> Result<()> {
+        let (cluster, marks) = (&settings.cluster, &out.join(received::FOLDER));
+        let (mut deadline, mut has_asked) = (Instant::now() + Duration::from_millis(settings.workload.timeout_ms), false);
+        while Instant::now() < deadline {
             tokio::time::sleep(LOOK_EVERY).await;
-            asked = asked.or_else(|| marks.join("asked").exists().then(Instant::now));
             if received::executors(marks).len() >= cluster.executors as usize {
-                return std::future::pending().await;
+                return Ok(());
+            } else if !has_asked && marks.join("asked").exists() {
+                (deadline, has_asked) = (Instant::now() + self.wait, true);
             }
         }
+        if !has_asked {
+            return Err(Error::Environment("the job had not started Spark, with gcbench's plugin, by workload.timeout".into()));
+        }
+        // Spark begins its event log once the application has an id.
+        let is_accepted = std::fs::read_dir(out.join("eventlog")).is_ok_and(|mut entries| entries.next().is_some());
         let (master, wait) = (&self.master, Unit::Millis.show(self.wait.as_millis() as f64));
-        Error::Environment(match marks.join("accepted").exists() {
+        Err(Error::Environment(match is_accepted {
             false => format!(
                 "the master {master} did not accept the application within {wait}; --cluster-wait gives it longer"
             ),
@@ -124,6 +134,6 @@ impl Remote {
                 cluster.cores,
                 jvm_size(cluster.heap_bytes),
             ),
-        })
+        }))
     }
 }

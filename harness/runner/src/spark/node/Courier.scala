@@ -36,8 +36,6 @@ private final class Depot extends DriverPlugin {
     Collections.emptyMap()
   }
 
-  override def registerMetrics(appId: String, context: PluginContext): Unit = append("accepted")
-
   override def receive(message: Any): AnyRef = synchronized {
     val parcel = message.asInstanceOf[Array[Any]]
     val id = parcel(0).toString.filter(_.isLetterOrDigit)
