@@ -83,7 +83,9 @@ enum RunnerChoice {
 fn parse_master(text: &str) -> std::result::Result<String, &'static str> {
     match text == "yarn" || text.starts_with("spark://") || text.starts_with("k8s://") {
         // Spark fills this in, which would look as if the job had chosen a master of its own.
-        true if text.starts_with("k8s://") && text.matches("://").count() == 1 => Ok(text.replacen("://", "://https://", 1)),
+        true if text.starts_with("k8s://") && text.matches("://").count() == 1 => {
+            Ok(text.replacen("://", "://https://", 1))
+        }
         true => Ok(text.to_owned()),
         false => Err("write spark://HOST:PORT, yarn or k8s://URL. For this machine, use --runner native"),
     }

@@ -44,7 +44,11 @@ impl Scratch {
     pub(crate) fn abandoned(parent: &Path) -> Vec<Scratch> {
         let Ok(_turn) = take_turn(parent) else { return Vec::new() };
         let adopt = |entry: fs::DirEntry| {
-            let id = entry.file_name().into_string().ok().filter(|id| id.len() == 16 && u64::from_str_radix(id, 16).is_ok())?;
+            let id = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .filter(|id| id.len() == 16 && u64::from_str_radix(id, 16).is_ok())?;
             let lock = lock_file(&entry.path()).ok().filter(|lock| lock.try_lock().is_ok())?;
             Some(Scratch { path: entry.path(), id, is_kept: true.into(), _lock: lock })
         };

@@ -101,7 +101,8 @@ impl Ab<'_> {
             let arguments = settings.get(&"workload.args".to_owned()).map(|it| words(it)).unwrap_or_default();
             schemes.extend(arguments.iter().flat_map(|it| named_paths::remote_schemes(it)).map(quoted));
             // Only the cluster knows what the job's own paths mean there, and its executors could reach no copy.
-            let is_for_the_job = |name: &str| name == "workload.args" || name.starts_with("env.") || name.ends_with(".dir");
+            let is_for_the_job =
+                |name: &str| name == "workload.args" || name.starts_with("env.") || name.ends_with(".dir");
             for (name, value) in settings.into_iter().filter(|(name, _)| !(self.is_remote && is_for_the_job(name))) {
                 paths.extend(paths_in(name, value, files)?);
             }

@@ -113,7 +113,8 @@ pub fn requirement(text: &str) -> Result<Condition, String> {
         _ => word.to_owned(),
     });
     let condition = condition::parse(&named.collect::<String>(), &Place::Nowhere, false).map_err(|it| it.sentence())?;
-    let metrics = [condition.left, condition.right].map(|it| if let Operand::Metric(_, metric) = it { Some(metric) } else { None });
+    let metrics = [condition.left, condition.right]
+        .map(|it| if let Operand::Metric(_, metric) = it { Some(metric) } else { None });
     match metrics.into_iter().flatten().find(|metric| [Metric::FullGcMaxMs, Metric::FullGcMedianMs].contains(metric)) {
         _ if metrics == [None; 2] => Err("it must test a metric, as in `pause_max_ms < 200`".to_owned()),
         // The best cells would be the ones that could not be tested.

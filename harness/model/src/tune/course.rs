@@ -90,11 +90,17 @@ impl<'a> Course<'a> {
     /// Why the cell cannot be recommended, whatever its figures. One bad trial is enough.
     pub(super) fn objection(&self, cell: CellIndex) -> Option<String> {
         // YARN kills an executor that runs out of memory without saying why, and Spark may then recover.
-        let lost = |cell| self.trials(cell).any(|trial| trial.measurement.metrics.get(Metric::LostExecutors) > Some(0.0));
+        let lost =
+            |cell| self.trials(cell).any(|trial| trial.measurement.metrics.get(Metric::LostExecutors) > Some(0.0));
         (self.trials(cell).find_map(|trial| self.fault(trial)))
             .or_else(|| (lost(cell) && !lost(CURRENT)).then(|| "lost an executor".to_owned()))
             .or_else(|| self.breach(cell))
-            .or_else(|| Some(format!("had no figure to test {}", self.condition_that_is(None, cell).filter(|_| cell != CURRENT)?)))
+            .or_else(|| {
+                Some(format!(
+                    "had no figure to test {}",
+                    self.condition_that_is(None, cell).filter(|_| cell != CURRENT)?
+                ))
+            })
     }
 
     /// A condition that the cell is known to have broken.

@@ -212,10 +212,11 @@ fn a_figure_that_is_unknown_at_the_current_settings_lets_no_slower_rival_in() {
 
 #[test]
 fn a_heap_that_loses_executors_is_too_small_even_if_the_job_recovers() {
-    let (_, best) = tuned(&search(Aim::SmallestHeap, "cluster.heap = '2g'\njvm.collector = 'parallel'", &[]), |settings| {
-        let mut trial = measured(Metric::WallMs, 9000.0);
-        trial.measurement.metrics.set(Metric::LostExecutors, Some(f64::from(heap_mib(settings) < 1000)));
-        trial
-    });
+    let (_, best) =
+        tuned(&search(Aim::SmallestHeap, "cluster.heap = '2g'\njvm.collector = 'parallel'", &[]), |settings| {
+            let mut trial = measured(Metric::WallMs, 9000.0);
+            trial.measurement.metrics.set(Metric::LostExecutors, Some(f64::from(heap_mib(settings) < 1000)));
+            trial
+        });
     assert!((1000..1250).contains(&heap_mib(&best.unwrap())));
 }

@@ -75,7 +75,11 @@ impl<'a> Application<'a> {
     }
 
     /// The driver's exit code, or `None` if `stop` came first.
-    pub(super) async fn submit(&self, properties: &BTreeMap<String, String>, stop: impl Future<Output = ()>) -> Result<Option<i64>> {
+    pub(super) async fn submit(
+        &self,
+        properties: &BTreeMap<String, String>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Option<i64>> {
         let arguments = submit::arguments(self.settings, self.job, properties, &self.hooks);
         let shown = redact_arguments(&arguments, |_| REDACTED.to_owned());
         let hide = |argument: &String| self.hooks.secrets.hide(argument);

@@ -11,7 +11,11 @@ use crate::nodes::{Node, Process};
 const DIES_WITHIN: Duration = Duration::from_secs(20);
 
 /// `action` is one of node.sh's that prints only to files. The exit code, or `None` if `stop` came first.
-pub(super) async fn run(toolchain: &Toolchain, action: &[String], stop: impl Future<Output = ()>) -> Result<Option<i64>> {
+pub(super) async fn run(
+    toolchain: &Toolchain,
+    action: &[String],
+    stop: impl Future<Output = ()>,
+) -> Result<Option<i64>> {
     let mut process = toolchain.start(Node::Driver, &action[0], &action[1..]).await?;
     match tokio::select! { exit_code = ending(&mut process) => Some(exit_code), () = stop => None } {
         Some(exit_code) => {

@@ -43,7 +43,12 @@ impl<'a> Hooks<'a> {
     }
 
     /// Runs an action of node.sh in the job's environment. The exit code, or `None` if `stop` came first.
-    pub(super) async fn run(&self, action: &str, arguments: &[String], stop: impl Future<Output = ()>) -> Result<Option<i64>> {
+    pub(super) async fn run(
+        &self,
+        action: &str,
+        arguments: &[String],
+        stop: impl Future<Output = ()>,
+    ) -> Result<Option<i64>> {
         let env = self.env.iter().map(|(name, value)| format!("{name}={value}"));
         let words = ["with".to_owned()].into_iter().chain(env).chain(["--", action].map(String::from));
         driver::run(self.toolchain, &words.chain(arguments.to_vec()).collect::<Vec<_>>(), stop).await

@@ -106,7 +106,8 @@ impl Remote {
     /// `out` is where the driver and the plugin leave their files.
     async fn wait_for_executors(&self, out: &Path, settings: &Settings) -> Result<()> {
         let (cluster, marks) = (&settings.cluster, &out.join(received::FOLDER));
-        let (mut deadline, mut has_asked) = (Instant::now() + Duration::from_millis(settings.workload.timeout_ms), false);
+        let (mut deadline, mut has_asked) =
+            (Instant::now() + Duration::from_millis(settings.workload.timeout_ms), false);
         while Instant::now() < deadline {
             tokio::time::sleep(LOOK_EVERY).await;
             if received::executors(marks).len() >= cluster.executors as usize {
@@ -116,7 +117,9 @@ impl Remote {
             }
         }
         if !has_asked {
-            return Err(Error::Environment("the job had not started Spark, with gcbench's plugin, by workload.timeout".into()));
+            return Err(Error::Environment(
+                "the job had not started Spark, with gcbench's plugin, by workload.timeout".into(),
+            ));
         }
         // Spark begins its event log once the application has an id.
         let is_accepted = std::fs::read_dir(out.join("eventlog")).is_ok_and(|mut entries| entries.next().is_some());

@@ -99,8 +99,9 @@ fn check(facts: &Facts<'_>, view: &StageView<'_>) -> Option<Suspect> {
         "Find the hot keys by counting rows per key, then filter them out (nulls often are one) or salt them. \
          In a join, adaptive execution can split such partitions. More partitions will not divide one key."
     } else {
-        "Find the hot keys with countByKey on a sample, then salt them, or combine before the shuffle with reduceByKey \
-         or aggregateByKey in place of groupByKey. More partitions will not divide one key."
+        "Find the hot keys with countByKey on a sample, then combine before the shuffle with reduceByKey or \
+         aggregateByKey in place of groupByKey. Salting them spreads the work, but saves GC only if each salted group \
+         is small. More partitions will not divide one key."
     };
     let suspect = view.cost(facts, stake_ms, explains_gc)?;
     let title = format!("The data of {} is skewed", view.name());

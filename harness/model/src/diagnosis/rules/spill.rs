@@ -49,7 +49,10 @@ fn check(facts: &Facts<'_>, view: &StageView<'_>) -> Option<Suspect> {
         time(spill_ms as f64),
         if explains_gc { format!(" {}.", view.gc_clause()) } else { String::new() },
     );
-    let (advice, experiment) = remedy(facts, view, disk_bytes);
+    let (mut advice, experiment) = remedy(facts, view, disk_bytes);
+    if explains_gc {
+        advice += " Expect that to save time rather than GC: rows that a task buffers are promoted even if it never spills.";
+    }
     let title = format!("Tasks of {} spill to disk", view.name());
     Some(view.cost(facts, stake_ms, explains_gc)?.inferred(true).says(title, evidence, advice).tests(experiment))
 }
