@@ -51,7 +51,8 @@ fn check(facts: &Facts<'_>, view: &StageView<'_>) -> Option<Suspect> {
     );
     let (mut advice, experiment) = remedy(facts, view, disk_bytes);
     if explains_gc {
-        advice += " Expect that to save time rather than GC: rows that a task buffers are promoted even if it never spills.";
+        advice +=
+            " Expect that to save time rather than GC: rows that a task buffers are promoted even if it never spills.";
     }
     let title = format!("Tasks of {} spill to disk", view.name());
     Some(view.cost(facts, stake_ms, explains_gc)?.inferred(true).says(title, evidence, advice).tests(experiment))
