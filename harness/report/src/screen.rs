@@ -103,7 +103,7 @@ impl Screen {
         let height = wrapped.iter().map(Vec::len).max().unwrap_or(0);
         for at in 0..height {
             let mut line = String::new();
-            for ((entry, lines), width) in row.iter().zip(&wrapped).zip(widths) {
+            for (column, ((entry, lines), width)) in row.iter().zip(&wrapped).zip(widths).enumerate() {
                 // Headings sit on their column; entries hang from the top of their row.
                 let index = if is_head { (at + lines.len()).checked_sub(height) } else { Some(at) };
                 let text = index.and_then(|index| lines.get(index)).map_or("", String::as_str);
@@ -114,8 +114,9 @@ impl Screen {
                     (false, false) => Style::new(),
                 };
                 let pad = " ".repeat(width.saturating_sub(display_width(text)));
+                line += &" ".repeat(if column == 0 { 0 } else { GAP });
                 line += &match entry.figure {
-                    true => format!("{:GAP$}{pad}{style}{text}{style:#}", ""),
+                    true => format!("{pad}{style}{text}{style:#}"),
                     false => format!("{style}{text}{style:#}{pad}"),
                 };
             }

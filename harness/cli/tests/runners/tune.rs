@@ -9,7 +9,8 @@ pub(crate) fn a_search_recommends_settings_that_fresh_trials_confirm(bench: &Ben
         bench.finish(bench.spawn(bench.command(&arguments)))
     };
     let aim = "--minimize memory_gib_s --require 'cached_bytes < 3m'";
-    assert!(tune(aim).exits(0).stdout.contains("Use level=MEMORY_ONLY_SER."));
+    let printed = tune(aim).exits(0).stdout;
+    assert!(printed.contains("Use level=MEMORY_ONLY_SER.") && printed.contains("  is recommended"), "{printed}");
     let summary = bench.json("out/summary.json");
     assert_eq!([&summary["tuning"]["trials"], &summary["trials"]].map(|it| it.as_array().unwrap().len()), [3, 4]);
     assert!(bench.read("out/recommended.conf").contains("params.level = MEMORY_ONLY_SER\nspark.cores.max=2\n"));
