@@ -206,6 +206,17 @@ pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
     }
 }
 
+pub(crate) fn programs_that_an_executor_starts_do_not_double_its_memory(bench: &Bench) {
+    bench.write("piping.py", include_str!("jobs/piping.py"));
+    let settings = "[cluster]\nheap = \"1g\"\n[jvm]\noptions = \"-Xms1g -XX:+AlwaysPreTouch\"\n";
+    bench.write("piping.toml", format!("[workload]\napp = \"piping.py\"\n{settings}"));
+    bench.measure("piping.toml --out out --rounds 1").exits(0);
+    if bench.runner == "docker" || cfg!(target_os = "linux") {
+        let peak_bytes = bench.json("out/summary.json")["trials"][0]["metrics"]["peak_memory_bytes"].as_u64().unwrap();
+        assert!((1024..1536).contains(&(peak_bytes >> 20)), "{peak_bytes}");
+    }
+}
+
 pub(crate) fn a_job_that_cannot_start_exits_4(bench: &Bench) {
     bench.write("broken.py", "import no_such_module\n");
     bench.write("broken.toml", "[workload]\napp = \"broken.py\"\n");

@@ -30,6 +30,7 @@ on_each_runner!(
     behaviours::an_interrupted_run_resumes_to_verdicts,
     behaviours::a_users_job_gets_its_files_and_is_caught_overriding_a_setting,
     behaviours::running_out_of_memory_or_time_is_an_outcome,
+    behaviours::programs_that_an_executor_starts_do_not_double_its_memory,
     behaviours::a_job_that_cannot_start_exits_4,
     behaviours::a_flag_that_java_refuses_stops_the_run,
     behaviours::trials_side_by_side_get_cpus_of_their_own,

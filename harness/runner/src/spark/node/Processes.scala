@@ -33,7 +33,7 @@ private final class Executor(pid: Int, id: String, file: OutputStream) {
     val atMs = System.currentTimeMillis()
     val cpuMs = cpu.totalMs(pid :: descendants)
     for (jvmBytes <- jvmMemoryBytes) {
-      val bytes = jvmBytes + descendants.flatMap(proportionalBytes).sum
+      val bytes = jvmBytes + descendants.filter(hasOwnMemory).flatMap(proportionalBytes).sum
       val counters = machine.fold("")(""","machine":""" + _)
       val line = s"""{"at_ms":$atMs,"executor":"$id","cpu_ms":$cpuMs,"memory_bytes":$bytes$counters}\n"""
       file.write(line.getBytes(ISO_8859_1))
@@ -64,6 +64,11 @@ private final class Executor(pid: Int, id: String, file: OutputStream) {
     lastSharedBytes
   }
 
+  /** Java and Python start a program with vfork, whose child shows all its parent's memory until it has called exec. */
+  private def hasOwnMemory(process: Int): Boolean = Proc.stat(process).exists { child =>
+    child.calledExec || child.parent != pid && Proc.stat(child.parent).exists(_.virtualBytes != child.virtualBytes)
+  }
+
   /** Forked Python workers share pages, which this counts once. */
   private def proportionalBytes(process: Int): Option[Long] =
     Proc.read(process, "smaps_rollup").flatMap(text => Proc.bytes(text, "Pss_Anon:").orElse(Proc.bytes(text, "Pss:")))
@@ -86,10 +91,11 @@ private final class CpuTally {
 
 private object Proc {
   val MsPerTick = 10L
+  private val ForkedWithoutExec = 0x40L
   // Small, since the plugin keeps it on the heap that is measured.
   private var buffer = new Array[Byte](8192)
 
-  final case class Stat(parent: Int, cpuMs: Long)
+  final case class Stat(parent: Int, cpuMs: Long, calledExec: Boolean, virtualBytes: Long)
 
   /** A process may end at any moment. */
   def attempt[A](action: => A): Option[A] =
@@ -115,7 +121,8 @@ private object Proc {
   def stat(pid: Int): Option[Stat] = read(pid, "stat").map { text =>
     // The fields after the command's name, which may itself hold spaces and brackets.
     val fields = text.substring(text.lastIndexOf(')') + 2).split(' ')
-    Stat(fields(1).toInt, (fields(11).toLong + fields(12).toLong) * MsPerTick)
+    val cpuMs = (fields(11).toLong + fields(12).toLong) * MsPerTick
+    Stat(fields(1).toInt, cpuMs, (fields(6).toLong & ForkedWithoutExec) == 0, fields(20).toLong)
   }
 
   /** The number after `label` at the start of a line. */
