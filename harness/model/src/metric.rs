@@ -76,7 +76,7 @@ metrics! {
     GcShare: "gc_share", "GC share", Share, Difference, 0.001;
     TaskGcShareMax: "task_gc_share_max", "highest GC share of a task", Share, Difference, 0.001;
     PeakMemoryBytes: "peak_memory_bytes", "peak memory", Bytes, Ratio, MIB;
-    MemoryGibS: "memory_gib_s", "memory × time in GiB·s", Count, Ratio, 0.001;
+    MemoryGibS: "memory_gib_s", "memory × time (GiB·s)", Count, Ratio, 0.001;
     PoolBytes: "pool_bytes", "memory pool", Bytes, Ratio, 1.0;
     CachedBytes: "cached_bytes", "cached data", Bytes, Ratio, 1024.0;
     CachedShare: "cached_share", "cached share", Share, Difference, 0.01;
