@@ -10,9 +10,10 @@ object SampledWorker {
   private val LeastFreeBytes = 16L << 20
 
   def main(args: Array[String]): Unit = {
+    val workFolder = args(args.indexOf("--work-dir") + 1)
     val thread = new Thread("gcbench-sampler") {
       override def run(): Unit = {
-        val sampler = if (new File("/proc/self/stat").exists) Some(new Sampler) else None
+        val sampler = if (new File("/proc/self/stat").exists) Some(new Sampler(workFolder)) else None
         val disk = new File(".")
         while (true) {
           sampler.foreach(_.sample())
@@ -28,8 +29,10 @@ object SampledWorker {
   }
 }
 
-/** Appends a line to `samples.jsonl` in each executor's folder. */
-private final class Sampler {
+/** Appends a line to `samples.jsonl` in each executor's folder. That is not always its current one: a starting JVM
+  * moves into its hsperfdata folder for a moment.
+  */
+private final class Sampler(workFolder: String) {
   private val family = new Family
   private val executors = mutable.HashMap.empty[Int, Executor]
   private val machine = new Machine
@@ -38,9 +41,12 @@ private final class Sampler {
   def sample(): Unit = {
     val alive = family.refresh()
     for (pid <- executors.keys.filterNot(alive).toList) executors.remove(pid).foreach(_.close())
-    for (pid <- family.children(family.self) if !executors.contains(pid); id <- executorId(pid)) {
-      Proc.attempt(executors(pid) = new Executor(pid, id, new FileOutputStream(s"/proc/$pid/cwd/samples.jsonl", true)))
-    }
+    for {
+      pid <- family.children(family.self) if !executors.contains(pid)
+      id <- option(pid, "--executor-id")
+      application <- option(pid, "--app-id")
+      file <- Proc.attempt(new FileOutputStream(s"$workFolder/$application/$id/samples.jsonl", true))
+    } executors(pid) = new Executor(pid, id, file)
     ticks += 1
     // The worker's parent is gcbench itself or, in containers that share their process ids, 0.
     def own = family.parent(family.self).toList.flatMap(parent => parent :: family.descendants(parent))
@@ -48,8 +54,8 @@ private final class Sampler {
     for ((pid, executor) <- executors) Proc.attempt(executor.sample(family.descendants(pid), counters))
   }
 
-  private def executorId(pid: Int): Option[String] =
-    Proc.read(pid, "cmdline").flatMap(_.split('\u0000').dropWhile(_ != "--executor-id").drop(1).headOption)
+  private def option(pid: Int, name: String): Option[String] =
+    Proc.read(pid, "cmdline").flatMap(_.split('\u0000').dropWhile(_ != name).drop(1).headOption)
 }
 
 /** The counters that tell how noisy the machine is. */
