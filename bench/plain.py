@@ -55,7 +55,7 @@ class Plain:
             return Launch(seconds, end_ms - start_ms, pause_total_ms(folder / "gc.log", start_ms, end_ms))
 
     def workload_jar(self) -> Path:
-        jars = sorted(self.cache.glob("compiled/*.jar"), key=os.path.getmtime, reverse=True)
+        jars = sorted(self.cache.glob("compiled/*/classes.jar"), key=os.path.getmtime, reverse=True)
         return next(jar for jar in jars if "gcbench/workloads/Cache.class" in zipfile.ZipFile(jar).namelist())
 
     def spark_submit(self, folder: Path) -> list[str]:
