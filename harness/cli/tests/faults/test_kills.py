@@ -10,6 +10,15 @@ from support import ONE_TRIAL, RUNNERS, TINY, Case, output, wait_until
 
 
 class Kills(Case):
+    def is_killed_after(self, seconds, arguments):
+        shutil.rmtree(self.folder / "out")
+        child = self.start(*arguments)
+        time.sleep(seconds)
+        child.kill()
+        said = child.communicate()[0]
+        self.assertIn(child.returncode, [0, -signal.SIGKILL], said)
+        return child.returncode != 0
+
     def test_a_kill_at_any_moment_resumes_to_a_whole_run(self):
         moments = random.Random(int(os.environ.get("SEED", "1")))
         for runner in RUNNERS:
@@ -20,11 +29,10 @@ class Kills(Case):
                 self.ends(self.start(*arguments), 0)
             whole_s = time.monotonic() - started
             for tenth in range(10):
-                shutil.rmtree(self.folder / "out")
-                child = self.start(*arguments)
-                time.sleep(after_s := whole_s * (tenth + moments.random()) / 10)
-                child.kill()
-                child.communicate()
+                after_s = whole_s * (tenth + moments.random()) / 10
+                # A run can be quicker than the one that was timed, and a kill after its end would prove nothing.
+                while not self.is_killed_after(after_s, arguments):
+                    after_s *= 0.8
                 killed = time.monotonic()
                 wait_until(lambda: not self.processes() and not self.containers("--all=false"), 60)
                 print(f"{runner}: killed after {after_s:.1f} s; all had ended {time.monotonic() - killed:.1f} s later")
