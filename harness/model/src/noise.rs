@@ -50,7 +50,7 @@ const DISTURBANCES: [Disturbance; 4] = [
         limit: MAX_STEAL_SHARE,
         unit: Unit::Share,
         what: "The hypervisor withheld up to {} of this machine's CPU time",
-        next_step: "Use a machine with dedicated CPUs, or allow for the noise with more --rounds.",
+        next_step: "Use a machine with dedicated CPUs, allow more --rounds, or judge cpu_ms, which that moves less.",
     },
     Disturbance {
         figure: |noise| noise.throttled_share,
