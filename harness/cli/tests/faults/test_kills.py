@@ -4,35 +4,34 @@ import os
 import random
 import shutil
 import signal
+import subprocess
 import time
 
 from support import ONE_TRIAL, RUNNERS, TINY, Case, output, wait_until
 
 
 class Kills(Case):
-    def is_killed_after(self, seconds, arguments):
-        shutil.rmtree(self.folder / "out")
-        child = self.start(*arguments)
-        time.sleep(seconds)
-        child.kill()
-        said = child.communicate()[0]
-        self.assertIn(child.returncode, [0, -signal.SIGKILL], said)
-        return child.returncode != 0
+    def seconds_to_end(self, arguments, kill_after_s):
+        """None if the run was killed."""
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        started, child = time.monotonic(), self.start(*arguments)
+        try:
+            self.ends(child, 0, seconds=kill_after_s)
+            return time.monotonic() - started
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.communicate()
 
     def test_a_kill_at_any_moment_resumes_to_a_whole_run(self):
         moments = random.Random(int(os.environ.get("SEED", "1")))
         for runner in RUNNERS:
             arguments = [*TINY, "--runner", runner]
-            for _ in range(2):
-                shutil.rmtree(self.folder / "out", ignore_errors=True)
-                started = time.monotonic()
-                self.ends(self.start(*arguments), 0)
-            whole_s = time.monotonic() - started
+            whole_s = self.seconds_to_end(arguments, 900)
             for tenth in range(10):
-                after_s = whole_s * (tenth + moments.random()) / 10
+                share = (tenth + moments.random()) / 10
                 # A run can be quicker than the one that was timed, and a kill after its end would prove nothing.
-                while not self.is_killed_after(after_s, arguments):
-                    after_s *= 0.8
+                while quicker_s := self.seconds_to_end(arguments, after_s := whole_s * share):
+                    whole_s = quicker_s
                 killed = time.monotonic()
                 wait_until(lambda: not self.processes() and not self.containers("--all=false"), 60)
                 print(f"{runner}: killed after {after_s:.1f} s; all had ended {time.monotonic() - killed:.1f} s later")
