@@ -5,7 +5,7 @@ object Gate {
   def run(extraShare: Double): Unit = {
     val spark = new SparkContext(new SparkConf())
     val startNs = System.nanoTime()
-    val words = spark.range(0, 2000000, 1, 4).map(id => ("word-" + id * 7919 % 20000, 1L))
+    val words = spark.range(0, 1000000, 1, 4).map(id => ("word-" + id * 7919 % 20000, 1L))
     val answer = words.reduceByKey(_ + _).values.max()
     // Both builds run this job, so that they differ only in how long it keeps the executor busy.
     val busyNs = ((System.nanoTime() - startNs) * extraShare).toLong
