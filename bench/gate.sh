@@ -7,8 +7,8 @@ mkdir -p "$2" && cd "$2" && shift 2
 [ -e released.jar ] || java -cp "$SPARK_HOME/jars/*" scala.tools.nsc.Main -usejavacp -d released.jar "$source"
 cp released.jar new.jar
 
-# Two cores are too few for two JVMs' optimising compilers and a short job.
-quick=-XX:TieredStopAtLevel=1
+# On two cores, two JVMs' optimising compilers and verifiers would take longer than the job.
+quick="-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 for gate in $(seq 10); do
   for class in Gate SlowerGate; do
     code=0

@@ -18,13 +18,13 @@ pub(crate) fn cells(plan: &Plan) -> String {
     lines.join("\n")
 }
 
-pub(crate) fn describe(plan: &Plan, rounds: Option<u32>) -> String {
+pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> String {
     let mut lines = vec![cells(plan)];
     for claim in &plan.claims {
         lines.push(format!("\n{BOLD}Claim {}{BOLD:#}", plain(&claim.id)));
         lines.extend(claim_lines(plan, claim).iter().map(|line| plain(&format!("  {line}"))));
     }
-    let (least, most) = schedule::bounds(plan, rounds);
+    let (least, most) = schedule::bounds(plan, rounds, patient);
     lines.push(format!("\nThe run would take {} trials.\n", range(least.to_string(), most.to_string())));
     lines.join("\n")
 }

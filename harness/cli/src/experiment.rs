@@ -169,6 +169,7 @@ impl Trials {
             remote: self.master.clone().map(|master| Remote { master, wait: self.cluster_wait }),
             seed: self.seed,
             rounds: self.rounds,
+            patient: false,
             jobs: self.jobs,
             budget,
             command: experiment.command.clone(),
@@ -211,8 +212,9 @@ impl Options {
     /// `suites` has the scenarios that could not even be planned.
     pub(crate) fn conduct(&self, experiments: &[Experiment], mut suites: Vec<Suite>) -> Result<Exit> {
         let mut exit = if suites.is_empty() { Exit::Done } else { Exit::BadInput };
+        let (rounds, patient) = (self.rounds(), self.gate.is_on());
         if self.trials.dry_run {
-            let plans: Vec<String> = experiments.iter().map(|it| dry_run::describe(&it.plan, self.rounds())).collect();
+            let plans: Vec<_> = experiments.iter().map(|it| dry_run::describe(&it.plan, rounds, patient)).collect();
             return output::result(&plans.join("\n")).map(|()| exit);
         }
         let bench = Bench::new(&self.gate)?;
@@ -224,7 +226,7 @@ impl Options {
             let budget = self.trials.budget.map(|budget| budget.saturating_sub(bench.elapsed()).mul_f64(share));
             let began = Instant::now();
             let request = self.trials.request(experiment, experiments.len() > 1, budget);
-            let checks = bench.run(experiment, &Request { rounds: self.rounds(), ..request });
+            let checks = bench.run(experiment, &Request { rounds, patient, ..request });
             // One scenario's failure does not cost the others their night.
             let (own_exit, checks) = match checks {
                 Ok(checks) => (self.gate.exit(&checks), Ok(checks)),

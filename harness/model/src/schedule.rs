@@ -37,7 +37,7 @@ pub fn round(run: &Run, trials: &[Trial]) -> Vec<Slot> {
     if let Some(goal) = &run.goal {
         return crate::tune::round(run, goal, trials);
     }
-    let ledger = Ledger::new(&run.plan, run.rounds, trials);
+    let ledger = Ledger::of(run, trials);
     let last_rounds = last_rounds(&ledger, |needed| needed.most);
     unfinished_rounds(&ledger, run.seed, &last_rounds).next().unwrap_or_default()
 }
@@ -58,14 +58,14 @@ pub fn lanes(slots: &[Slot], finished: &[Trial], jobs: u32, seed: u64) -> Vec<Ve
 
 /// Not for a search, whose course its results decide.
 pub fn remaining(run: &Run, trials: &[Trial]) -> Remaining {
-    let ledger = Ledger::new(&run.plan, run.rounds, trials);
+    let ledger = Ledger::of(run, trials);
     let slots = |bound| unfinished_rounds(&ledger, run.seed, &last_rounds(&ledger, bound)).flatten().collect();
     Remaining { least: slots(|needed| needed.least), most: slots(|needed| needed.most) }
 }
 
-/// The least and the most trials of a run that has not started. `rounds` is `--rounds`.
-pub fn bounds(plan: &Plan, rounds: Option<u32>) -> (usize, usize) {
-    let ledger = Ledger::new(plan, rounds, &[]);
+/// The least and the most trials of a run that has not started. See [`Run::rounds`] and [`Run::patient`].
+pub fn bounds(plan: &Plan, rounds: Option<u32>, patient: bool) -> (usize, usize) {
+    let ledger = Ledger::new(plan, rounds, patient, &[]);
     let trials = |bound| last_rounds(&ledger, bound).into_iter().map(|rounds| rounds as usize).sum();
     (trials(|needed| needed.least), trials(|needed| needed.most))
 }

@@ -53,6 +53,8 @@ pub struct Request<'a> {
     pub seed: Option<u64>,
     pub rounds: Option<u32>,
     pub jobs: Option<u32>,
+    /// For [`Run::patient`]. A resumed run keeps its own.
+    pub patient: bool,
     /// For all of this call, installs and clean-up included.
     pub budget: Option<Duration>,
     /// For [`Run::command`], without the runner and the seed.
@@ -171,8 +173,11 @@ impl Session {
             Some(_) if run.jobs == 1 => vec![None],
             Some(_) => return Err(Error::Input("--jobs cannot divide a cluster that is not gcbench's own".into())),
         };
-        let to_first_look =
-            if run.goal.is_some() { tune::LEAST_TRIALS } else { schedule::bounds(request.plan, run.rounds).0 };
+        let to_first_look = if run.goal.is_some() {
+            tune::LEAST_TRIALS
+        } else {
+            schedule::bounds(request.plan, run.rounds, run.patient).0
+        };
         let jobs = shares.len() as u32;
         let done = stored.as_ref().map_or(0, |stored| stored.trials().len());
         if let Some(budget) = budget {
@@ -296,6 +301,7 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
         runner: host.kind(),
         seed,
         rounds: request.rounds.or(earlier.and_then(|run| run.rounds)),
+        patient: earlier.map_or(request.patient, |run| run.patient),
         jobs: request.jobs.or(earlier.map(|run| run.jobs)).unwrap_or(1),
         command: [own, &chosen, for_spark].concat(),
         machine: host.machine().clone(),

@@ -106,6 +106,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let request = Request {
         destination: Destination::Exactly(folder.clone()),
         goal: Some(goal),
+        patient: arguments.smallest_heap,
         ..trials.request(&experiment, false, trials.budget.map(|budget| budget.saturating_sub(bench.elapsed())))
     };
     bench.run(&experiment, &request)?;

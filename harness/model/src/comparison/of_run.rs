@@ -20,7 +20,7 @@ pub fn is_ab(plan: &Plan) -> bool {
 pub fn of_run(run: &Run, trials: &[Trial], summary: &Summary, groups: &[Group; 2]) -> Option<Comparison> {
     let (claim, result) = run.plan.claims.first().zip(summary.claims.first()).filter(|_| is_ab(&run.plan))?;
     let Test::Effect { metric, expect, by } = claim.test else { return None };
-    let ledger = Ledger::new(&run.plan, run.rounds, trials);
+    let ledger = Ledger::of(run, trials);
     let [baseline, candidate] = sides(groups);
     let is_flawed = matches!(result.verdict, Verdict::NotExercised | Verdict::Invalid);
     let choice = match (baseline.failed, candidate.failed) {

@@ -47,7 +47,7 @@ impl<'a> Comparison<'a> {
     /// Whether a round settles the claim depends on no later round, so a settled claim stays settled.
     pub(super) fn progress(&self) -> Progress {
         let done = self.ledger.whole_rounds(self.claim);
-        let looks = self.ledger.looks();
+        let looks = self.ledger.looks(self.claim);
         let last = looks[looks.len() - 1];
         let look_from = |round: u32| looks.iter().copied().find(|look| look.round >= round).unwrap_or(last);
         let settles = |&round: &u32| round == last.round || self.ends_early(round, look_from(round));
@@ -61,10 +61,14 @@ impl<'a> Comparison<'a> {
         if flaws::find(self.ledger, self.claim, round).is_some() {
             return true;
         }
+        let may_give_up = round == look.round && look.is_late();
         if let Some(failures) = self.failures(round) {
-            return failures.is_settled();
+            return failures.is_settled() || may_give_up;
         }
-        round == look.round && self.sample(round).is_some_and(|it| self.verdict(&it, look) != Verdict::Inconclusive)
+        let is_over = |sample: Sample| {
+            self.verdict(&sample, look) != Verdict::Inconclusive || may_give_up && self.region().is_hopeless(&sample)
+        };
+        round == look.round && self.sample(round).is_some_and(is_over)
     }
 
     fn region(&self) -> Region {

@@ -47,7 +47,7 @@ impl Failures {
     }
 
     /// Whether the rounds may end here. An inconclusive mix stays one. A cell that fails only now and then runs to
-    /// the last look: to stop at its failure would deny the other cell the same chance to fail.
+    /// a late look: to stop at its failure would deny the other cell the same chance to fail.
     pub(super) fn is_settled(&self) -> bool {
         self.verdict == Verdict::Inconclusive || self.records.iter().any(|record| record.failed == record.trials)
     }

@@ -1,8 +1,9 @@
 //! The finished trials of a run, by cell and round.
 
-use crate::claim::Claim;
+use crate::claim::{Claim, Expect, Test};
 use crate::metric::Metric;
 use crate::plan::{CellIndex, Plan};
+use crate::run::Run;
 use crate::stats::Pair;
 use crate::trial::{Outcome, Trial};
 
@@ -12,6 +13,8 @@ pub(crate) struct Ledger<'a> {
     pub(crate) plan: &'a Plan,
     /// `--rounds`
     pub(super) fixed_rounds: Option<u32>,
+    /// [`Run::patient`]
+    patient: bool,
     /// The round that a budget made the last.
     last_round: Option<u32>,
     /// For each cell, in order of round.
@@ -22,7 +25,11 @@ pub(crate) struct Ledger<'a> {
 pub(super) const ALL_ROUNDS: u32 = u32::MAX;
 
 impl<'a> Ledger<'a> {
-    pub(crate) fn new(plan: &'a Plan, fixed_rounds: Option<u32>, trials: &'a [Trial]) -> Self {
+    pub(crate) fn of(run: &'a Run, trials: &'a [Trial]) -> Self {
+        Ledger::new(&run.plan, run.rounds, run.patient, trials)
+    }
+
+    pub(crate) fn new(plan: &'a Plan, fixed_rounds: Option<u32>, patient: bool, trials: &'a [Trial]) -> Self {
         let mut cells = vec![Vec::new(); plan.cells.len()];
         for trial in trials {
             if let Some(cell) = cells.get_mut(trial.cell) {
@@ -33,16 +40,17 @@ impl<'a> Ledger<'a> {
             cell.sort_by_key(|trial| (trial.round, trial.number));
         }
         let last_round = trials.iter().find(|trial| trial.in_last_round).map(|trial| trial.round);
-        Ledger { plan, fixed_rounds, last_round, cells }
+        Ledger { plan, fixed_rounds, patient, last_round, cells }
     }
 
     /// The rounds that every cell runs, whatever its claims.
     pub(crate) fn least_rounds(&self) -> u32 {
-        self.looks()[0].round
+        looks::planned(self.fixed_rounds, self.last_round, false)[0].round
     }
 
-    pub(super) fn looks(&self) -> Vec<Look> {
-        looks::planned(self.fixed_rounds, self.last_round)
+    pub(super) fn looks(&self, claim: &Claim) -> Vec<Look> {
+        let has_a_tolerance = matches!(claim.test, Test::Effect { expect: Expect::NoHigher, .. });
+        looks::planned(self.fixed_rounds, self.last_round, self.patient && has_a_tolerance)
     }
 
     pub(super) fn name(&self, cell: CellIndex) -> &'a str {

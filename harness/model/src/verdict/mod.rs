@@ -36,7 +36,7 @@ struct Ruling {
 
 /// One result for each claim of the plan, in its order. `changes` and `paste` are left empty.
 pub fn judge(run: &Run, trials: &[Trial]) -> Vec<ClaimResult> {
-    let ledger = Ledger::new(&run.plan, run.rounds, trials);
+    let ledger = Ledger::of(run, trials);
     run.plan.claims.iter().map(|claim| judge_claim(&ledger, claim)).collect()
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn rounds_needed(ledger: &Ledger, claim: &Claim) -> RoundsNeeded {
         Some(progress) if progress.settled => exactly(progress.round),
         Some(progress) => {
             let least = progress.look.round;
-            RoundsNeeded { least, most: ledger.looks().last().map_or(least, |look| look.round) }
+            RoundsNeeded { least, most: ledger.looks(claim).last().map_or(least, |look| look.round) }
         }
     }
 }

@@ -3,8 +3,11 @@
 use gcbench_model::claim::{Claim, Expect, Margin};
 use gcbench_model::gate::{Standing, add_recheck, checks};
 use gcbench_model::metric::Metric;
+use gcbench_model::run::Run;
+use gcbench_model::schedule::{Slot, bounds};
 use gcbench_model::summarize::summarize;
 use gcbench_model::summary::Summary;
+use gcbench_model::summary::Verdict::{Confirmed, Inconclusive, Refuted};
 use gcbench_model::verdict::judge;
 
 use crate::fixtures::*;
@@ -13,8 +16,12 @@ const SAME: &[f64] = &[1000.0];
 const SLOWER: &[f64] = &[2000.0];
 const UNSTEADY: &[f64] = &[900.0, 1700.0];
 
+fn patient(expect: Expect, by: Margin) -> Run {
+    Run { patient: true, ..run(2, vec![effect(Metric::WallMs, expect, by)]) }
+}
+
 fn gate(by: Margin, new: &[f64]) -> Summary {
-    let run = run(2, vec![effect(Metric::WallMs, Expect::NoHigher, by)]);
+    let run = patient(Expect::NoHigher, by);
     summarize(&run, &play(&run, cycle(Metric::WallMs, SAME, new)), vec![Default::default(); 2])
 }
 
@@ -36,6 +43,37 @@ fn a_gate_fails_only_when_fresh_trials_fail_too() {
     ] {
         assert_eq!(standing(first, second, None), [expected], "{first:?} {second:?}");
     }
+}
+
+#[test]
+fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
+    const NOISY: &[f64] = &[870.0, 1150.0];
+    let ending = |run: Run, new: &[f64]| {
+        let trials = play(&run, cycle(Metric::WallMs, SAME, new));
+        let result = judge(&run, &trials).remove(0);
+        assert_eq!(trials.len(), 2 * result.rounds as usize);
+        (result.verdict, result.rounds)
+    };
+    let within = |share| patient(Expect::NoHigher, Margin::Relative(share));
+    assert_eq!(ending(within(0.12), NOISY), (Confirmed, 15));
+    assert_eq!(ending(within(0.08), NOISY), (Confirmed, 30));
+    assert_eq!(ending(within(0.02), NOISY), (Inconclusive, 10), "thirty rounds could not hold 2%");
+    assert_eq!(ending(within(0.02), &[1000.0, 1322.0]), (Refuted, 20), "but they can tell 15% from it");
+    assert_eq!(ending(Run { patient: false, ..within(0.08) }, NOISY), (Inconclusive, 10));
+    assert_eq!(ending(Run { rounds: Some(10), ..within(0.08) }, NOISY), (Inconclusive, 10));
+    assert_eq!(ending(patient(Expect::Same, Margin::Relative(0.08)), NOISY), (Inconclusive, 10));
+    assert_eq!(bounds(&within(0.1).plan, None, true), (6, 60));
+}
+
+#[test]
+fn a_build_that_fails_now_and_then_ends_its_gate_at_round_ten() {
+    let run = patient(Expect::NoHigher, QUARTER);
+    let fails_once = |slot| match slot {
+        Slot { cell: NEW, round: 2 } => out_of_memory(),
+        _ => measured(Metric::WallMs, 1000.0),
+    };
+    let result = judge(&run, &play(&run, fails_once)).remove(0);
+    assert_eq!((result.verdict, result.rounds), (Refuted, 10));
 }
 
 #[test]
@@ -73,7 +111,7 @@ fn a_noisier_machine_needs_a_wider_tolerance_and_holds_it() {
         }
     };
     let (calm, noisy) = ([980.0, 1020.0], [870.0, 1150.0]);
-    assert!(least(&calm) < 0.05 && least(&noisy) > 0.15, "{} {}", least(&calm), least(&noisy));
+    assert!(least(&calm) < 0.05 && least(&noisy) > 0.1, "{} {}", least(&calm), least(&noisy));
     let passes = |share| checks(&gate(Margin::Relative(share), &noisy), None)[0].standing == Standing::Passed;
     assert!(passes(least(&noisy)) && !passes(least(&calm)));
 }

@@ -27,15 +27,15 @@ fn rounds_of_each_cell(run: &Run) -> Vec<usize> {
 #[test]
 fn a_cell_runs_only_while_a_claim_needs_it() {
     assert_eq!(rounds_of_each_cell(&mixed()), [10, 3, 10, 3]);
-    assert_eq!(bounds(&mixed().plan, None), (12, 33));
-    assert_eq!(bounds(&run(2, vec![fact(Vec::new())]).plan, None), (6, 6));
+    assert_eq!(bounds(&mixed().plan, None, false), (12, 33));
+    assert_eq!(bounds(&run(2, vec![fact(Vec::new())]).plan, None, false), (6, 6));
 }
 
 #[test]
 fn fixed_rounds_run_every_cell() {
     for rounds in [1, 4, 12] {
         assert_eq!(rounds_of_each_cell(&Run { rounds: Some(rounds), ..mixed() }), [rounds as usize; 4]);
-        assert_eq!(bounds(&mixed().plan, Some(rounds)), (4 * rounds as usize, 4 * rounds as usize));
+        assert_eq!(bounds(&mixed().plan, Some(rounds), true), (4 * rounds as usize, 4 * rounds as usize));
     }
 }
 

@@ -33,6 +33,7 @@ struct Case {
     /// The cell in which a fifth of the trials take 1.5 times as long.
     long_tail: Option<usize>,
     rounds: Option<u32>,
+    patient: bool,
     /// `--budget`, in trials of the baseline's usual length.
     budget: Option<f64>,
     /// Draws each trial from the real ones in `RECORDED`, in place of `noise`.
@@ -47,11 +48,14 @@ const ON_THE_LINE: Case = Case {
     drift: 0.0,
     long_tail: None,
     rounds: None,
+    patient: false,
     budget: None,
     resampled: None,
 };
 const LONG_TAIL: Case = Case { long_tail: Some(NEW), ..ON_THE_LINE };
 const GATE: Case = Case { expect: Expect::NoHigher, by: 0.15, ratio: 1.0, ..ON_THE_LINE };
+const PATIENT: Case = Case { patient: true, ..GATE };
+const PATIENT_ON_THE_LINE: Case = Case { ratio: 1.15, ..PATIENT };
 const REAL_WALL: Case = Case { resampled: Some(Metric::WallMs), ..ON_THE_LINE };
 const REAL_PAUSES: Case = Case { resampled: Some(Metric::PauseTotalMs), ..ON_THE_LINE };
 
@@ -95,6 +99,18 @@ const BUDGETS: [(&str, Case, Promise); 4] = [
     ("long tail, budget for 7 rounds", Case { budget: Some(14.0), ..LONG_TAIL }, DecidedAtMost(0.05)),
 ];
 
+const GATES: [(&str, Case, Promise); 9] = [
+    ("gate, on the line", PATIENT_ON_THE_LINE, DecidedAtMost(0.035)),
+    ("gate, long tail in the candidate", Case { long_tail: Some(NEW), ..PATIENT_ON_THE_LINE }, DecidedAtMost(0.05)),
+    ("gate, long tail in the baseline", Case { long_tail: Some(OLD), ..PATIENT_ON_THE_LINE }, DecidedAtMost(0.05)),
+    ("gate, budget for 18 rounds", Case { budget: Some(40.0), ..PATIENT_ON_THE_LINE }, DecidedAtMost(0.035)),
+    ("gate, identical", PATIENT, ConfirmedAtLeast(0.99)),
+    ("gate, identical, 10%", Case { by: 0.1, ..PATIENT }, ConfirmedAtLeast(0.9)),
+    ("gate, identical, 12% noise", Case { noise: 0.12, ..PATIENT }, ConfirmedAtLeast(0.9)),
+    ("gate, 40% slower", Case { ratio: 1.4, ..PATIENT }, RefutedAtLeast(0.99)),
+    ("gate, 40% slower, 12% noise", Case { ratio: 1.4, noise: 0.12, ..PATIENT }, RefutedAtLeast(0.99)),
+];
+
 const REAL_TRIALS: [(&str, Case, Promise); 4] = [
     ("real wall times, on the line", REAL_WALL, DecidedAtMost(0.05)),
     ("real pause totals, on the line", REAL_PAUSES, DecidedAtMost(0.05)),
@@ -119,7 +135,7 @@ fn recorded(metric: Metric) -> Vec<f64> {
 fn simulate(case: Case, runs: u32) -> Rates {
     let (metric, figures) = (case.resampled.unwrap_or(Metric::WallMs), case.resampled.map(recorded));
     let claim = effect(metric, case.expect, Margin::Relative(case.by));
-    let mut run = Run { rounds: case.rounds, ..run(2, vec![claim]) };
+    let mut run = Run { rounds: case.rounds, patient: case.patient, ..run(2, vec![claim]) };
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut rates = Rates::default();
     for seed in 0..runs {
@@ -167,6 +183,13 @@ fn the_method_keeps_its_promises() {
     }
 }
 
+#[test]
+fn gates_keep_their_promises() {
+    for (name, case, promise) in GATES {
+        assert_kept(name, promise, &simulate(case, QUICK_RUNS / 4), QUICK_RUNS / 4);
+    }
+}
+
 fn print_row(name: &str, case: Case, runs: u32) -> Rates {
     let rates = simulate(case, runs);
     let [confirmed, refuted, early] = [rates.confirmed, rates.refuted, rates.at_first_look].map(|it| it * 100.0);
@@ -180,6 +203,14 @@ fn print_row(name: &str, case: Case, runs: u32) -> Rates {
 fn table_of_promises() {
     for (name, case, promise) in PROMISES {
         assert_kept(name, promise, &print_row(name, case, FULL_RUNS), FULL_RUNS);
+    }
+}
+
+#[test]
+#[ignore = "prints a table of docs/method.md"]
+fn table_of_gates() {
+    for (name, case, promise) in GATES {
+        assert_kept(name, promise, &print_row(name, case, LIMIT_RUNS), LIMIT_RUNS);
     }
 }
 
