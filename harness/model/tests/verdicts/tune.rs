@@ -28,7 +28,8 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
     let tolerance = Margin::Relative(if aim == Aim::SmallestHeap { 0.1 } else { 0.05 });
     let required = required.iter().map(|text| scenario::requirement(text).unwrap()).collect();
     let plan = scenario::field(&request, &rivals).unwrap().plan;
-    Run { plan, goal: Some(Goal { aim, tolerance, required }), ..fixtures::run(0, Vec::new()) }
+    let patient = aim == Aim::SmallestHeap;
+    Run { plan, patient, goal: Some(Goal { aim, tolerance, required }), ..fixtures::run(0, Vec::new()) }
 }
 
 fn summary(run: &Run, trials: &[Trial]) -> Summary {
@@ -97,6 +98,14 @@ fn the_smallest_heap_keeps_clear_of_a_cliff_and_is_run_ten_times() {
         assert_eq!(summary.trials.iter().filter(|trial| trial.cell_name != "current").count(), 10);
         assert_eq!(best.jvm.options[1], format!("-Xmn{}m", heap_mib(&best) / 4));
     }
+}
+
+#[test]
+fn on_a_noisy_machine_the_heap_mostly_lands_near_the_cliff() {
+    let (run, mut random) = (search(Aim::SmallestHeap, "cluster.heap = '2g'", &[]), ChaCha8Rng::seed_from_u64(4));
+    let mut job = |it: &Settings| if heap_mib(it) < 700 { out_of_memory() } else { timed(10_000.0, 0.11, &mut random) };
+    let near = (0..50).filter(|_| heap_mib(&tuned(&run, &mut job).1.unwrap()) <= 875).count();
+    assert!(near >= 32, "{near}");
 }
 
 #[test]
