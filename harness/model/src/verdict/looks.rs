@@ -46,11 +46,11 @@ pub(super) fn planned(fixed_rounds: Option<u32>, last_round: Option<u32>, is_pat
     let last = |round, confidence| Look { round, confidence, early: false };
     match (fixed_rounds, last_round) {
         (Some(round), _) => vec![last(round, LAST_CONFIDENCE)],
-        (None, Some(round)) => {
+        (None, Some(round)) if looks.iter().any(|look| look.round >= round) => {
             let confidence = if round > MOST_PLANNED_ROUNDS { PATIENT_CONFIDENCE } else { LAST_CONFIDENCE };
             looks.iter().copied().filter(|look| look.round < round).chain([last(round, confidence)]).collect()
         }
-        (None, None) => looks.to_vec(),
+        (None, _) => looks.to_vec(),
     }
 }
 

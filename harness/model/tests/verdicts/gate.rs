@@ -8,12 +8,14 @@ use gcbench_model::schedule::{Slot, bounds};
 use gcbench_model::summarize::summarize;
 use gcbench_model::summary::Summary;
 use gcbench_model::summary::Verdict::{Confirmed, Inconclusive, Refuted};
+use gcbench_model::trial::Trial;
 use gcbench_model::verdict::judge;
 
 use crate::fixtures::*;
 
 const SAME: &[f64] = &[1000.0];
 const SLOWER: &[f64] = &[2000.0];
+const NOISY: &[f64] = &[870.0, 1150.0];
 const UNSTEADY: &[f64] = &[900.0, 1700.0];
 
 fn patient(expect: Expect, by: Margin) -> Run {
@@ -47,7 +49,6 @@ fn a_gate_fails_only_when_fresh_trials_fail_too() {
 
 #[test]
 fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
-    const NOISY: &[f64] = &[870.0, 1150.0];
     let ending = |run: Run, new: &[f64]| {
         let trials = play(&run, cycle(Metric::WallMs, SAME, new));
         let result = judge(&run, &trials).remove(0);
@@ -63,6 +64,16 @@ fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
     assert_eq!(ending(Run { rounds: Some(10), ..within(0.08) }, NOISY), (Inconclusive, 10));
     assert_eq!(ending(patient(Expect::Same, Margin::Relative(0.08)), NOISY), (Inconclusive, 10));
     assert_eq!(bounds(&within(0.1).plan, None, true), (6, 60));
+}
+
+#[test]
+fn a_budget_that_ends_a_long_gate_gives_its_other_claims_no_further_look() {
+    let mut run = patient(Expect::NoHigher, Margin::Relative(0.08));
+    run.plan.claims.push(effect(Metric::WallMs, Expect::Same, Margin::Relative(0.08)));
+    let mut trial = cycle(Metric::WallMs, SAME, NOISY);
+    let trials = play_within(&run, Some(27_000), |slot| Trial { elapsed_ms: 1000, ..trial(slot) });
+    let ends: Vec<_> = judge(&run, &trials).iter().map(|claim| (claim.rounds, claim.confidence)).collect();
+    assert_eq!(ends, [(13, Some(0.99)), (10, Some(0.977))]);
 }
 
 #[test]
