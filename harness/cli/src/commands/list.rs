@@ -13,7 +13,7 @@ pub(crate) fn execute() -> Result<Exit> {
         let plan = Scenario::built_in(source).plan(&[], &[])?.plan;
         lines.push(format!("  {BOLD}{}{BOLD:#}: {}", plan.scenario, plan.title));
         let mut claims: Vec<String> =
-            plan.claims.iter().map(|claim| format!("    {:22}{}", claim.id, claim.says)).collect();
+            plan.claims.iter().map(|claim| format!("    {:21} {}", claim.id, claim.says)).collect();
         claims.dedup();
         lines.extend(claims);
     }
@@ -22,7 +22,7 @@ pub(crate) fn execute() -> Result<Exit> {
     for workload in built_in::declarations() {
         lines.push(format!("  {BOLD}{}{BOLD:#}: {}", workload.name, workload.about));
         for (name, param) in &workload.params {
-            lines.push(format!("    {:22}{}", format!("{name} = {}", param.default), param.about));
+            lines.push(format!("    {:21} {}", format!("{name} = {}", param.default), param.about));
             let choices = param.choices.chunks(4).map(|row| format!("    {:22}{DIM}{}{DIM:#}", "", row.join(" ")));
             lines.extend(choices);
         }
@@ -31,7 +31,7 @@ pub(crate) fn execute() -> Result<Exit> {
     lines.push(format!("\n{BOLD}Metrics{BOLD:#} {DIM}(* needs an absolute `by`){DIM:#}"));
     for metric in Metric::ALL {
         let mark = if metric.scale() == Scale::Difference { " *" } else { "" };
-        lines.push(format!("  {:24}{}{mark}", metric.name(), metric.label()));
+        lines.push(format!("  {:23} {}{mark}", metric.name(), metric.label()));
     }
     output::result(&lines.join("\n")).map(|()| Exit::Done)
 }
