@@ -188,6 +188,10 @@ impl Options {
     pub(crate) fn experiment(&self, planned: Planned, folder: &Path, command: Vec<String>) -> Result<Experiment> {
         let mut experiment = self.trials.experiment(planned, folder, command);
         experiment.reference = self.gate.reference(&experiment.plan)?;
+        // A gate takes more rounds, and makes a claim of the question of `ab`.
+        if self.gate.is_on() {
+            insert_options(&mut experiment.command, vec!["--check".to_owned()]);
+        }
         if self.noise {
             experiment.plan = experiment.plan.against_itself();
             insert_options(&mut experiment.command, vec!["--noise".to_owned()]);

@@ -160,6 +160,10 @@ fn ab_refuses_a_bad_line_and_two_identical_sides() {
     let ran =
         offline(&workspace, "ab --noise --dry-run -- job.py '*.conf' '*'").exits(0).says("in place of `job.conf`.");
     assert!(ran.stdout.contains("take 20 trials"));
+    for (option, trials) in [("", "6 to 20 trials"), ("--check", "6 to 60 trials")] {
+        let ran = offline(&workspace, &format!("ab --candidate cluster.heap=2g {option} --dry-run -- job.py")).exits(0);
+        assert!(ran.stdout.contains(trials), "{}", ran.stdout);
+    }
     assert!(!workspace.path("results").exists());
 }
 

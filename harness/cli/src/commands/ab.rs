@@ -123,8 +123,6 @@ fn command(arguments: &Arguments) -> Vec<String> {
         flags("--verify", &arguments.verify),
         flags("--metric", [arguments.question.metric]),
         flags("--tolerance", [&arguments.question.tolerance]),
-        // It makes the question a claim.
-        Vec::from_iter(arguments.options.gate.is_on().then(|| "--check".to_owned())),
         vec!["--".to_owned()],
         arguments.line.clone(),
     ];
