@@ -27,6 +27,7 @@ EXHAUSTIVE_ROUNDS = 6
 SWEEP_ROUNDS = 3
 SWEEP_SHARES = (1.0, 0.9, 0.8, 0.7, 0.6)
 PLAIN_LAUNCHES = 10
+SPARKS_LEAST_HEAP_MIB = 450
 MIB = 1 << 20
 
 
@@ -88,7 +89,7 @@ def heap(bench: Bench, tolerance: float) -> list[str]:
     current_mib, chosen_mib = max(heaps_mib.values()), heaps_mib[tuned["tuning"]["recommended"]]
     passed = sum(passes_plainly(bench.out / "smallest-heap", chosen_mib) for _ in range(PLAIN_LAUNCHES))
 
-    swept_mib = {current_mib, *(round(chosen_mib * share) for share in SWEEP_SHARES)}
+    swept_mib = {current_mib, *(max(SPARKS_LEAST_HEAP_MIB, round(chosen_mib * share)) for share in SWEEP_SHARES)}
     cells = (f'{mib} = {{ cluster.heap = "{mib}m", jvm.options = ["-Xms{mib}m"] }}\n' for mib in sorted(swept_mib))
     (bench.out / "sweep.toml").write_text(f"{scenario.read_text()}\n[matrix.heap_mib]\n{''.join(cells)}")
     options = [f"--rounds={SWEEP_ROUNDS}", "--set=workload.timeout=45s"]

@@ -75,6 +75,7 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
     let ran = bench.measure("small.toml --out out --resume --check --junit out.xml").exits(1);
     let (recheck, junit) = (bench.json("out/recheck/summary.json"), bench.read("out.xml"));
     assert_eq!((&recheck["claims"][0]["id"], recheck["trials"].as_array().unwrap().len()), (&json!("tiny"), 2));
+    assert!(recheck["command"].as_array().unwrap().contains(&json!("--check")), "{}", recheck["command"]);
     assert!(junit.contains(r#"tests="2" failures="1" errors="0""#), "{junit}");
     assert!(ran.stdout.trim_end().ends_with("Report: out/report.html"), "{}", ran.stdout);
     assert_eq!(bench.read("out/trials/0001/trial.json"), kept);
