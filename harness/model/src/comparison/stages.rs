@@ -11,7 +11,7 @@ use crate::measure::{Span, median};
 /// The stages of a loop share one of these.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Work {
-    /// The call site, as in `count at Job.scala:31`.
+    /// The call site, as in `count at Job.scala:31`. Empty if Spark gives none of the job's.
     name: String,
     operations: Vec<String>,
 }
@@ -25,16 +25,21 @@ impl Work {
         let scopes = stage.rdds.iter().filter_map(|rdd| rdd.scope.as_deref());
         let operations: BTreeSet<&str> =
             scopes.filter(|it| !it.starts_with("WholeStageCodegen")).map(str::trim).collect();
-        // PySpark gives the script's whole path, which differs from one checkout to the next.
-        let name = match stage.name.split_once(" at ") {
-            Some((action, place)) => format!("{action} at {}", place.rsplit(['/', '\\']).next().unwrap_or(place)),
-            None => stage.name.clone(),
-        };
-        Work { name, operations: operations.into_iter().map(String::from).collect() }
+        Work { name: call_site(&stage.name), operations: operations.into_iter().map(String::from).collect() }
     }
 
     fn does_the_same_as(&self, other: &Work) -> bool {
         self.operations == other.operations && self.name.split(" at ").next() == other.name.split(" at ").next()
+    }
+}
+
+fn call_site(stage_name: &str) -> String {
+    match stage_name.split_once(" at ") {
+        // Spark SQL's own thread pool. It says nothing of the job, and differs from one Spark to the next.
+        Some((action, _)) if action.contains("withThreadLocalCaptured") => String::new(),
+        // PySpark gives the script's whole path, which differs from one checkout to the next.
+        Some((action, place)) => format!("{action} at {}", place.rsplit(['/', '\\']).next().unwrap_or(place)),
+        None => stage_name.to_owned(),
     }
 }
 
@@ -119,6 +124,14 @@ mod tests {
         let wall = |figures: Option<StageFigures>| figures.map(|it| it.wall_ms as u32);
         let shifts = matched(before.iter().map(stage).collect(), after.iter().map(stage).collect());
         shifts.iter().map(|shift| (wall(shift.baseline), wall(shift.candidate))).collect()
+    }
+
+    #[test]
+    fn a_call_site_keeps_only_what_is_the_jobs_own() {
+        assert_eq!(call_site("count at /checkout/job.py:7"), "count at job.py:7");
+        assert_eq!(call_site("load the users"), "load the users");
+        assert_eq!(call_site("$anonfun$withThreadLocalCaptured$1 at FutureTask.java:266"), "");
+        assert_eq!(call_site("$anonfun$withThreadLocalCaptured$2 at CompletableFuture.java:1768"), "");
     }
 
     #[test]

@@ -129,8 +129,12 @@ fn stage_row(stage: &StageShift) -> Vec<Entry> {
     };
     let has_spill = [stage.baseline, stage.candidate].iter().flatten().any(|figures| figures.spilled_bytes > 0.0);
     let operations = (!stage.operations.is_empty()).then(|| value(&listed(&stage.operations, 4)));
+    let name = match operations {
+        Some(operations) if stage.name.is_empty() => Entry::text(operations),
+        note => Entry { note, ..Entry::text(value(&stage.name)) },
+    };
     vec![
-        Entry { note: operations, ..Entry::text(value(&stage.name)) },
+        name,
         wall(stage.baseline),
         wall(stage.candidate),
         Entry::figure(signed(stage.shift(|it| it.wall_ms), Unit::Millis)),
