@@ -32,12 +32,20 @@ pub fn of_run(run: &Run, trials: &[Trial], summary: &Summary, groups: &[Group; 2
         (_, 0) if result.verdict.is_decided() => Choice::Candidate,
         _ => Choice::Undecided,
     };
+    // An effect on the tolerance's line never settles the claim, but may well settle the choice.
+    let has_interval = result.effect.as_ref().is_some_and(|effect| effect.low.is_some());
+    let is_open = choice == Choice::Undecided && result.verdict == Verdict::Inconclusive && summary.complete;
+    let advice = (is_open && has_interval && expect == Expect::Same && baseline.failed + candidate.failed == 0)
+        .then(|| verdict::rounds_to_choose(&ledger, claim, metric))
+        .flatten()
+        .filter(|&rounds| result.rounds_to_settle.is_none_or(|more| rounds < more))
+        .map(|rounds| format!(" But --rounds {rounds} would be likely to tell which side to choose."));
     let proof = verdict::proof(&ledger, claim);
     let doubt = proof.clone().err().filter(|_| !is_flawed);
     Some(Comparison {
         format: FORMAT,
         choice,
-        reason: result.reason.clone(),
+        reason: result.reason.clone() + &advice.unwrap_or_default(),
         metric,
         tolerance: by,
         baseline,

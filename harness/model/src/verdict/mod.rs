@@ -12,7 +12,7 @@ mod wording;
 
 use std::collections::BTreeMap;
 
-use crate::claim::{Claim, Test};
+use crate::claim::{Claim, Expect, Margin, Test};
 use crate::metric::Metric;
 use crate::run::Run;
 use crate::stats::{RATIO_CAP, Sample};
@@ -119,6 +119,12 @@ fn judge_claim(ledger: &Ledger, claim: &Claim) -> ClaimResult {
 fn has_twin_cells(ledger: &Ledger, claim: &Claim) -> bool {
     let settings = |cell: usize| ledger.plan.cells.get(cell).map(|cell| &cell.settings);
     claim.implicit && claim.baseline.is_some_and(|baseline| settings(baseline) == settings(claim.candidate))
+}
+
+/// The `--rounds` that would be likely to tell the effect from no change.
+pub(crate) fn rounds_to_choose(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<u32> {
+    let sample = Sample::new(metric, metric.scale(), RATIO_CAP, &ledger.pairs(claim, metric, ALL_ROUNDS))?;
+    Region::claimed(Expect::Lower, Margin::Absolute(0.0)).rounds_to_settle(&sample)
 }
 
 pub(crate) fn price(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<Effect> {

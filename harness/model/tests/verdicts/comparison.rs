@@ -43,6 +43,16 @@ fn a_side_is_chosen_only_by_a_whole_interval() {
 }
 
 #[test]
+fn an_effect_on_the_line_is_told_how_many_rounds_would_choose_a_side() {
+    let ab = |rounds, new| compared(rounds, cycle(Metric::WallMs, &[1000.0], new))[0].clone();
+    let on_the_line = &[650.0, 1180.0][..];
+    let open = ab(None, on_the_line);
+    assert!(open.reason.ends_with("But --rounds 60 would be likely to tell which side to choose."), "{}", open.reason);
+    assert_eq!([open.choice, ab(Some(60), on_the_line).choice], [Undecided, Candidate]);
+    assert!(!ab(None, &[800.0, 1250.0]).reason.contains("which side"));
+}
+
+#[test]
 fn one_application_on_each_side_gives_differences_and_no_verdict() {
     for comparison in compared(Some(1), tenfold) {
         assert_eq!((comparison.choice, comparison.effects[0].low), (Undecided, None));
