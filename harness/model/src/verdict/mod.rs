@@ -123,11 +123,14 @@ fn has_twin_cells(ledger: &Ledger, claim: &Claim) -> bool {
 
 /// The `--rounds` that would be likely to tell the effect from no change.
 pub(crate) fn rounds_to_choose(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<u32> {
-    let sample = Sample::new(metric, metric.scale(), RATIO_CAP, &ledger.pairs(claim, metric, ALL_ROUNDS))?;
-    Region::claimed(Expect::Lower, Margin::Absolute(0.0)).rounds_to_settle(&sample)
+    Region::claimed(Expect::Lower, Margin::Absolute(0.0)).rounds_to_settle(&whole_sample(ledger, claim, metric)?)
 }
 
 pub(crate) fn price(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<Effect> {
-    let sample = Sample::new(metric, metric.scale(), RATIO_CAP, &ledger.pairs(claim, metric, ALL_ROUNDS))?;
+    let sample = whole_sample(ledger, claim, metric)?;
     (!has_no_ratio(&sample)).then(|| sample.effect(sample.interval(PRICE_CONFIDENCE, 0.0)))
+}
+
+fn whole_sample(ledger: &Ledger, claim: &Claim, metric: Metric) -> Option<Sample> {
+    Sample::new(metric, metric.scale(), RATIO_CAP, &ledger.pairs(claim, metric, ALL_ROUNDS))
 }
