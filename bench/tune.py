@@ -2,7 +2,7 @@
 """Holds what `gcbench tune` recommends against brute force, on the native runner.
 
 `matrix` runs every cell of a matrix as often as every other. `heap` launches the recommended heap with a plain
-spark-submit, and sweeps the heaps around it. Both go on from the runs that the output folder already has.
+spark-submit, and sweeps a fixed list of heaps. Both go on from the runs that the output folder already has.
 """
 
 import argparse
@@ -24,10 +24,9 @@ Summary = dict[str, Any]
 HERE = Path(__file__).parent
 CACHE = Path(os.environ.get("GCBENCH_CACHE") or Path.home() / ".cache/gcbench")
 EXHAUSTIVE_ROUNDS = 6
-SWEEP_ROUNDS = 3
-SWEEP_SHARES = (1.0, 0.9, 0.8, 0.7, 0.6)
+SWEEP_ROUNDS = 5
+SWEPT_MIB = (512, 576, 640, 704, 768, 896, 1024, 1280, 1536, 2048)
 PLAIN_LAUNCHES = 10
-SPARKS_LEAST_HEAP_MIB = 450
 MIB = 1 << 20
 
 
@@ -89,12 +88,11 @@ def heap(bench: Bench, tolerance: float) -> list[str]:
     current_mib, chosen_mib = max(heaps_mib.values()), heaps_mib[tuned["tuning"]["recommended"]]
     passed = sum(passes_plainly(bench.out / "smallest-heap", chosen_mib) for _ in range(PLAIN_LAUNCHES))
 
-    swept_mib = {current_mib, *(max(SPARKS_LEAST_HEAP_MIB, round(chosen_mib * share)) for share in SWEEP_SHARES)}
-    cells = (f'{mib} = {{ cluster.heap = "{mib}m", jvm.options = ["-Xms{mib}m"] }}\n' for mib in sorted(swept_mib))
+    cells = (f'{mib} = {{ cluster.heap = "{mib}m", jvm.options = ["-Xms{mib}m"] }}\n' for mib in SWEPT_MIB)
     (bench.out / "sweep.toml").write_text(f"{scenario.read_text()}\n[matrix.heap_mib]\n{''.join(cells)}")
     options = [f"--rounds={SWEEP_ROUNDS}", "--set=workload.timeout=45s"]
     times = wall_ms(bench.summary("sweep", "run", bench.out / "sweep.toml", *options))
-    ratios = {mib: times[str(mib)] / times[str(current_mib)] for mib in sorted(swept_mib)}
+    ratios = {mib: times[str(mib)] / times[str(current_mib)] for mib in SWEPT_MIB}
     least_mib = min(mib for mib, ratio in ratios.items() if ratio <= 1 + tolerance / 100)
     return [
         *(f"{mib}m: {ratio:.2f} of the current time" for mib, ratio in ratios.items()),
