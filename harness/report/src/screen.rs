@@ -14,6 +14,8 @@ const NARROWEST: usize = 40;
 const GAP: usize = 2;
 /// A table's first column wraps down to this width before the other columns move to a second table.
 const NARROWEST_NAMES: usize = 20;
+/// A later column of words wraps at this width.
+const WIDEST_WORDS: usize = 38;
 
 pub(crate) struct Screen {
     width: usize,
@@ -135,7 +137,8 @@ fn widths(table: &Table) -> (usize, Vec<usize>) {
             text.match_indices(' ').map(|(at, _)| display_width(&text[..at]).max(display_width(&text[at + 1..])));
         breaks.min().unwrap_or(display_width(text))
     };
-    let width = |at: usize| widest(at).max(heading(at));
+    let most = |at: usize| if at == 0 || table.head[at].figure { usize::MAX } else { WIDEST_WORDS };
+    let width = |at: usize| widest(at).max(heading(at)).min(most(at));
     (width(0), (1..table.head.len()).map(width).collect())
 }
 

@@ -15,7 +15,7 @@ const AS_PROPERTIES: [&str; 6] =
 pub fn recommended_conf(plan: &Plan, name: &str) -> Option<String> {
     let (current, settings) =
         (&plan.cells[CURRENT].settings, &plan.cells.iter().find(|cell| cell.name == name)?.settings);
-    let mut lines = vec![format!("# gcbench tune recommends {} for {}.", escaped(name), escaped(&plan.scenario))];
+    let mut lines = vec![format!("# {} gcbench recommends {}.", escaped(&plan.title), escaped(name))];
     for change in changes(&current.normal_form(), &settings.normal_form()) {
         let follows_cores =
             change.setting == "cluster.cpus" && settings.cluster.cpus == f64::from(settings.cluster.cores);

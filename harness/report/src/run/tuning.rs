@@ -1,7 +1,8 @@
 //! What `gcbench tune` advises, and the search that led there.
 
 use gcbench_model::summary::Summary;
-use gcbench_model::tune::{Advice, Aim, Searched, Tuning};
+use gcbench_model::tune::{Advice, Aim, CURRENT, Searched, Tuning};
+use gcbench_model::units::jvm_size;
 use serde::Serialize;
 
 use super::charts::cliff;
@@ -9,6 +10,9 @@ use crate::chart::Chart;
 use crate::table::{Entry, Table};
 use crate::text::{counted, shortened};
 use crate::tone::Tone;
+
+/// Room for a failure and its exception.
+const FATE_CHARS: usize = 200;
 
 #[derive(Serialize)]
 pub(super) struct TuningView {
@@ -33,9 +37,10 @@ impl TuningView {
             tone,
             reason: tuning.reason.clone(),
             about_search: format!(
-                "The search ran {} of {}. These figures chose the winner, and so flatter it.",
+                "The search ran {} of {}.{}",
                 counted(tuning.trials.len(), "trial"),
-                counted(tuning.searched.len(), "cell")
+                counted(tuning.searched.len(), "cell"),
+                if summary.claims.is_empty() { "" } else { " These figures chose the winner, and so flatter it." }
             ),
             search: table(tuning),
             cliff: (tuning.aim == Aim::SmallestHeap).then(|| cliff::draw(tuning)),
@@ -53,11 +58,14 @@ fn table(tuning: &Tuning) -> Table {
     let row = |cell: &&Searched| {
         let fate = match &cell.fate {
             _ if tuning.recommended.as_ref() == Some(&cell.name) => "is recommended".to_owned(),
-            Some(fate) => shortened(fate, 60),
+            Some(fate) => shortened(fate, FATE_CHARS),
             None => String::new(),
         };
+        // The other cells are named after their heaps.
+        let is_named_without_heap = tuning.aim == Aim::SmallestHeap && cell.name == tuning.searched[CURRENT].name;
+        let heap = if is_named_without_heap { format!(" ({})", jvm_size(cell.heap_bytes)) } else { String::new() };
         vec![
-            Entry::text(&cell.name),
+            Entry::text(format!("{}{heap}", cell.name)),
             Entry::figure((cell.figures.len() + cell.failed).to_string()),
             Entry::amount(metric.unit(), least(cell)),
             Entry::amount(metric.unit(), cell.figures.iter().copied().reduce(f64::max)),

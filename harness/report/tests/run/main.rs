@@ -87,6 +87,24 @@ fn made_up_claims_are_neither_confirmed_nor_refuted() {
 }
 
 #[test]
+fn a_search_names_the_current_heap_and_why_each_other_is_out() {
+    let [terminal, markdown, page] = reports(&samples::smallest_heap());
+    for report in [terminal, markdown, page.clone()] {
+        let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.contains("current (32g)") && words.contains(samples::OUT_OF_MEMORY), "{report}");
+    }
+    assert!(["32 GiB", "8 GiB", "2 GiB"].iter().all(|tick| page.contains(&format!("\n{tick}\n"))));
+}
+
+#[test]
+fn a_search_without_a_winner_speaks_of_none() {
+    let mut summary = samples::smallest_heap();
+    assert!(markdown(&summary).contains("chose the winner"));
+    summary.claims.clear();
+    assert!(!markdown(&summary).contains("chose the winner"));
+}
+
+#[test]
 fn a_hundred_thousand_pauses_make_a_small_page() {
     let summary = samples::confirmed();
     let page = html(&summary, &samples::details(&summary, 34_000));

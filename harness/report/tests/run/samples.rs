@@ -162,7 +162,26 @@ pub(crate) fn nothing_run() -> Summary {
     Summary { complete: false, ..run(&CACHES[..1], 0, Vec::new(), |_, _| false) }
 }
 
-pub(crate) fn all() -> [(&'static str, Summary); 7] {
+pub(crate) const OUT_OF_MEMORY: &str = "ran out of Java memory (java.lang.OutOfMemoryError: Java heap space)";
+
+pub(crate) fn smallest_heap() -> Summary {
+    let searched = |name: &str, mib: u64, figures: &[f64], fate: Option<&str>| {
+        let failed = usize::from(figures.is_empty());
+        json!({"name": name, "heap_bytes": mib << 20, "figures": figures, "failed": failed, "fate": fate})
+    };
+    let tuning = json!({
+        "aim": "smallest_heap", "advice": "change", "reason": "It passed.", "recommended": "heap=1216m", "trials": [],
+        "searched": [
+            searched("current", 32_768, &[6100.0, 6300.0], None),
+            searched("heap=1216m", 1216, &[6400.0], None),
+            searched("heap=1104m", 1104, &[9800.0], Some("was too slow")),
+            searched("heap=1008m", 1008, &[], Some(OUT_OF_MEMORY)),
+        ],
+    });
+    Summary { tuning: serde_json::from_value(tuning).unwrap(), ..confirmed() }
+}
+
+pub(crate) fn all() -> [(&'static str, Summary); 8] {
     [
         ("confirmed", confirmed()),
         ("every-verdict", every_verdict()),
@@ -171,6 +190,7 @@ pub(crate) fn all() -> [(&'static str, Summary); 7] {
         ("no-claims", no_claims()),
         ("many-cells", many_cells()),
         ("nothing-run", nothing_run()),
+        ("smallest-heap", smallest_heap()),
     ]
 }
 
