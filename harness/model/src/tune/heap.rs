@@ -20,7 +20,11 @@ pub(super) fn search(course: &mut Course<'_>) -> Result<Option<CellIndex>, Halt>
     let passing = climb(course, cliff)?;
     // Right above a heap that fails, a job fails now and then.
     let is_at_a_cliff = course.trials(passing + 1).any(|trial| trial.outcome != Outcome::Ok);
-    let mut cell = if is_at_a_cliff && passing > 1 { passing - 1 } else { passing };
+    let mut cell = passing;
+    if is_at_a_cliff && passing > 1 {
+        course.fates.insert(passing, "was too near a heap that failed".to_owned());
+        cell -= 1;
+    }
     for attempt in 1..=MOST_ATTEMPTS {
         if cell == CURRENT {
             break;

@@ -97,6 +97,9 @@ fn the_smallest_heap_keeps_clear_of_a_cliff_and_is_run_ten_times() {
         assert!((needed_mib * 105 / 100..=needed_mib * 125 / 100).contains(&heap_mib(&best)), "{}", heap_mib(&best));
         assert_eq!(summary.trials.iter().filter(|trial| trial.cell_name != "current").count(), 10);
         assert_eq!(best.jvm.options[1], format!("-Xmn{}m", heap_mib(&best) / 4));
+        let searched = summary.tuning.unwrap().searched;
+        let mut smaller = searched.iter().filter(|cell| cell.heap_bytes < best.cluster.heap_bytes);
+        assert!(smaller.all(|cell| cell.fate.is_some()), "each smaller heap says why it is out");
     }
 }
 
