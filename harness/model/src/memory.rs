@@ -1,5 +1,7 @@
 //! How Spark divides an executor's memory, after its `UnifiedMemoryManager`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::units::{MIB, UnitError, jvm_size, parse_number, parse_size};
@@ -8,12 +10,34 @@ const FORMAT: u32 = 1;
 const RESERVED_BYTES: u64 = 300 * MIB;
 /// Spark wants one and a half times what it reserves.
 pub(crate) const MIN_HEAP_BYTES: u64 = RESERVED_BYTES * 3 / 2;
-pub(crate) const OVERHEAD_FACTOR: f64 = 0.1;
-pub(crate) const MIN_OVERHEAD_BYTES: u64 = 384 * MIB;
+const OVERHEAD_FACTOR: f64 = 0.1;
+const MIN_OVERHEAD_BYTES: u64 = 384 * MIB;
 
 /// What Spark adds to a container when `spark.executor.memoryOverhead` is not set.
-pub(crate) fn overhead_bytes(heap_bytes: u64, factor: f64, least_bytes: u64) -> u64 {
+fn overhead_bytes(heap_bytes: u64, factor: f64, least_bytes: u64) -> u64 {
     (u64::from((factor * (heap_bytes / MIB) as f64) as u32) * MIB).max(least_bytes)
+}
+
+/// What Spark asks YARN or Kubernetes for, for each executor.
+pub(crate) struct Container {
+    pub(crate) bytes: u64,
+    pub(crate) overhead_bytes: u64,
+}
+
+impl Container {
+    /// `conf` is in normal form, where each size has its unit.
+    pub(crate) fn of(heap_bytes: u64, conf: &BTreeMap<String, String>) -> Container {
+        let size = |name: &str| parse_size(conf.get(name)?).ok();
+        let has_off_heap = conf.get("spark.memory.offHeap.enabled").is_some_and(|enabled| enabled == "true");
+        let off_heap = size("spark.memory.offHeap.size").filter(|_| has_off_heap).unwrap_or(0);
+        let overhead = size("spark.executor.memoryOverhead").unwrap_or_else(|| {
+            let factor = conf.get("spark.executor.memoryOverheadFactor").and_then(|factor| factor.parse().ok());
+            let least_bytes = size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
+            overhead_bytes(heap_bytes, factor.unwrap_or(OVERHEAD_FACTOR), least_bytes)
+        });
+        let python = size("spark.executor.pyspark.memory").unwrap_or(0);
+        Container { bytes: heap_bytes + (off_heap + overhead + python).next_multiple_of(MIB), overhead_bytes: overhead }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -63,6 +63,13 @@ pub struct Cluster {
     pub driver_heap_bytes: u64,
 }
 
+impl Cluster {
+    /// For its executors and its driver together.
+    pub fn total_memory_bytes(&self) -> u64 {
+        u64::from(self.executors).saturating_mul(self.memory_bytes).saturating_add(self.driver_heap_bytes)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Jvm {
     /// `None` leaves the choice to the JVM.

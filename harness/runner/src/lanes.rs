@@ -18,7 +18,7 @@ pub(crate) fn divide(plan: &Plan, machine: &Machine, cpu_ids: &[usize], jobs: u3
     }
     let clusters = || plan.cells.iter().map(|cell| &cell.settings.cluster);
     let cpus = clusters().map(|cluster| u64::from(cluster.executors) * cluster.cpus.ceil() as u64).max().unwrap_or(1);
-    let bytes = clusters().map(memory_bytes).max().unwrap_or(0) + DAEMONS_BYTES;
+    let bytes = clusters().map(Cluster::total_memory_bytes).max().unwrap_or(0) + DAEMONS_BYTES;
     let usable = cpu_ids.len().min(machine.cpus as usize);
     let most = (usable as u64 / cpus).min(machine.memory_bytes / bytes).max(1);
     if u64::from(jobs) > most {
@@ -36,18 +36,14 @@ pub(crate) fn divide(plan: &Plan, machine: &Machine, cpu_ids: &[usize], jobs: u3
     Ok(cpu_ids.chunks_exact(usable / lanes).take(lanes).map(sorted).collect())
 }
 
-fn memory_bytes(cluster: &Cluster) -> u64 {
-    u64::from(cluster.executors).saturating_mul(cluster.memory_bytes).saturating_add(cluster.driver_heap_bytes)
-}
-
 /// A trial that swaps, or that the kernel kills for the machine's sake, would be blamed on its settings.
 fn require_memory(plan: &Plan, machine: &Machine) -> Result<()> {
-    let needs = plan.cells.iter().map(|cell| (memory_bytes(&cell.settings.cluster), &cell.name));
+    let needs = plan.cells.iter().map(|cell| (cell.settings.cluster.total_memory_bytes(), &cell.name));
     match needs.max().filter(|(bytes, _)| *bytes > machine.memory_bytes) {
         None => Ok(()),
         Some((bytes, cell)) => Err(Error::Input(format!(
             "the cell `{cell}` of {} needs {} for its executors and its driver, and this machine has {}. Lower \
-             cluster.heap, or use --claim to choose claims that do without that cell",
+             cluster.heap, or leave that cell out with --set or `run --claim`",
             plan.scenario,
             Unit::Bytes.show(bytes as f64),
             Unit::Bytes.show(machine.memory_bytes as f64),

@@ -59,6 +59,8 @@ pub(crate) struct Ending {
     pub(crate) hosts: Vec<String>,
     /// Whether all of the trial's executors were seen to end.
     pub(crate) left_nothing: bool,
+    /// Why the cluster, which took the application, did not grant its executors.
+    pub(crate) refusal: Option<String>,
 }
 
 pub(crate) struct TrialLoop<'a> {
@@ -126,8 +128,7 @@ impl TrialLoop<'_> {
             let folder = self.folder.borrow();
             (self.observer)(Event::TrialStarted { run: folder.run(), finished: folder.trials(), slot });
             let timeout_ms = folder.run().plan.cells[slot.cell].settings.workload.timeout_ms;
-            let hopeless_ms =
-                folder.run().goal.as_ref().and_then(|goal| tune::time_limit_ms(goal, folder.trials(), slot.cell));
+            let hopeless_ms = tune::time_limit_ms(folder.run(), folder.trials(), slot.cell);
             (folder.begin_trial()?, timeout_ms, hopeless_ms.filter(|ms| *ms < timeout_ms))
         };
         let limit = Duration::from_millis(hopeless_ms.unwrap_or(timeout_ms));
@@ -135,6 +136,12 @@ impl TrialLoop<'_> {
         if let (Outcome::Timeout, Some(ms)) = (ending.outcome, hopeless_ms) {
             ending.detail =
                 Some(format!("stopped after {}, when it could no longer win", Unit::Millis.show(ms as f64)));
+        }
+        if let Some(refusal) = ending.refusal.take() {
+            if !tune::is_larger_rival(self.folder.borrow().run(), slot.cell) {
+                return Err(Error::Environment(format!("{refusal}\nSpark's output is in {}", trial_folder.display())));
+            }
+            (ending.outcome, ending.detail) = (Outcome::Failed, Some("the cluster did not grant its executors".into()));
         }
         let collected = Timestamp::now();
         if (collected - clock.elapsed()).duration_since(started).unsigned_abs() > MAX_CLOCK_JUMP {
@@ -166,7 +173,8 @@ impl TrialLoop<'_> {
         let intent = Intent {
             settings: &cell.settings,
             properties: &ending.properties,
-            cells: &folder.run().plan.cells,
+            // In a search, a rival that is the same as the current settings only wastes its trials.
+            cells: if folder.run().goal.is_some() { &[] } else { &folder.run().plan.cells },
             cpus,
             is_remote: folder.run().runner == RunnerKind::Cluster,
         };

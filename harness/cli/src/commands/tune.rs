@@ -99,9 +99,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let bench = Bench::new(&gate)?;
     let folder = trials.destination(&experiment, false).choose(trials.resume)?;
     if has_no_rival {
-        let analysis = first_trial(&bench, trials, &experiment, &folder)?;
+        let (analysis, machine_bytes) = first_trial(&bench, trials, &experiment, &folder)?;
         let advised = |current: &_| tune::advised(current, goal.aim, &analysis);
         experiment = arguments.experiment(&scenario, scenario.field(&arguments.overrides, &Rivals::Changes(&advised))?);
+        // The user did not ask for these cells, so one that is too large must not get the search refused.
+        let cells = &mut experiment.plan.cells;
+        cells.retain(|cell| trials.is_remote() || cell.settings.cluster.total_memory_bytes() <= machine_bytes);
     }
     let request = Request {
         destination: Destination::Exactly(folder.clone()),
@@ -119,8 +122,9 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     }
 }
 
-/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their logs.
-fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, folder: &Path) -> Result<Analysis> {
+/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their logs. With the
+/// memory of the machine that they ran on.
+fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, folder: &Path) -> Result<(Analysis, u64)> {
     let path = RunFolder::first_trial_path(folder);
     let request = Request {
         destination: Destination::Exactly(path.clone()),
@@ -137,5 +141,5 @@ fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, fold
         // A trial without logs has no findings, and the search will say what is wrong with it.
         let _ = gcbench_logs::scan(&places, |found| logs.add(found));
     }
-    Ok(diagnosis::analyze(logs))
+    Ok((diagnosis::analyze(logs), first.map_or(u64::MAX, |first| first.run().machine.memory_bytes)))
 }

@@ -91,4 +91,14 @@ fn logs_come_back_through_the_driver() {
     assert!(Command::new("kill").args(["-INT", &interrupted.id().to_string()]).status().unwrap().success());
     bench.finish(interrupted).exits(130);
     cluster.wait_for_log("Removing app", 3);
+
+    let sections = "workload.name = 'cache'\nparams = { scale = 0.01, passes = 1 }\ncluster.cores = 1\n";
+    bench.write("job.toml", format!("{sections}matrix.cluster.heap = ['1g', '3g']"));
+    let tune = format!("tune job.toml --minimize wall_ms --master {} --cluster-wait 30s", cluster.master);
+    let mut command = bench.command(&format!("{tune} --out tuned"));
+    command.env("SPARK_LOCAL_IP", "127.0.0.1");
+    bench.finish(bench.spawn(command)).exits(0);
+    let tuning = &bench.json("tuned/summary.json")["tuning"];
+    assert_eq!(tuning["advice"], "keep");
+    assert!(tuning["searched"][1]["fate"].as_str().unwrap().contains("did not grant its executors"), "{tuning}");
 }

@@ -60,7 +60,7 @@ pub struct Intent<'a> {
     pub settings: &'a Settings,
     /// The Spark properties that it was launched with.
     pub properties: &'a BTreeMap<String, String>,
-    /// All the cells of its run.
+    /// The cells whose settings the job must not make itself.
     pub cells: &'a [Cell],
     /// The CPUs that each executor should have found.
     pub cpus: Option<u32>,

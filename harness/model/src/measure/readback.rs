@@ -101,7 +101,8 @@ fn of_other_cells(intent: &Intent<'_>, application: &Application) -> Vec<String>
         let later = application.jobs.iter().filter_map(|job| job.changed_properties.get(*name));
         application.properties.get(*name).into_iter().chain(later).any(|seen| is_same_value(seen, value))
     });
-    made.map(|(name, value)| format!("the job itself set {name} to {value}, as another cell does")).collect()
+    let culprit = if intent.is_remote { "the job or spark-defaults.conf" } else { "the job itself" };
+    made.map(|(name, value)| format!("{culprit} set {name} to {value}, as another cell does")).collect()
 }
 
 fn is_same_value(seen: &str, planned: &str) -> bool {

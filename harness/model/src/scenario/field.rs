@@ -10,7 +10,7 @@ use crate::claim::{Condition, Operand};
 use crate::diagnosis::changed_options;
 use crate::metric::Metric;
 use crate::plan::{Cell, Plan};
-use crate::settings::{Settings, join_java_options};
+use crate::settings::{Cluster, Settings, join_java_options};
 use crate::tune::Changes;
 
 const CURRENT_NAME: &str = "current";
@@ -55,7 +55,10 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
             warn_of_open_axes(&matrix, &mut warnings);
             entrants.extend(of(&current).into_iter().filter_map(|changes| {
                 let assignments = own.clone().into_iter().chain(assignments(&current, &changes, &mut reader).ok()?);
-                let settings = resolve::settings(assignments.collect(), request, &mut IndexSet::new()).ok()?;
+                let mut settings = resolve::settings(assignments.collect(), request, &mut IndexSet::new()).ok()?;
+                if own.contains_key("cluster.memory") {
+                    keep_room_beside_heap(&current.cluster, &mut settings.cluster);
+                }
                 Some((name_of(&changes), changes.into_iter().collect(), settings))
             }));
         }
@@ -77,6 +80,13 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
     }
     let plan = Plan { scenario: request.name.to_owned(), title: request.name.to_owned(), cells, claims: Vec::new() };
     Ok(Planned { plan, base: parts.base.clone(), warnings: warnings.into_iter().collect() })
+}
+
+/// Under a fixed limit a smaller heap would save nothing, and a larger one be killed.
+fn keep_room_beside_heap(current: &Cluster, rival: &mut Cluster) {
+    if let Some(room_bytes) = current.memory_bytes.checked_sub(current.heap_bytes) {
+        rival.memory_bytes = rival.heap_bytes + room_bytes;
+    }
 }
 
 fn warn_of_open_axes(matrix: &Matrix, warnings: &mut IndexSet<String>) {

@@ -11,9 +11,9 @@ use super::assign::{Assigned, Assignments, Layer, check_variable};
 use super::error::{Place, Problem, quoted};
 use super::value::{Value, collector_name};
 use super::{Request, java_options, table};
-use crate::memory::{MIN_OVERHEAD_BYTES, OVERHEAD_FACTOR, overhead_bytes};
+use crate::memory::Container;
 use crate::settings::{Cluster, Job, Jvm, Param, Runtime, Settings, Surroundings, Workload};
-use crate::units::{GIB, MIB, parse_number, parse_size};
+use crate::units::{GIB, parse_number, parse_size};
 use crate::workload::Declaration;
 
 /// Settings of which a cell can have only one. Within the sections, a runtime's first replaces its second.
@@ -40,7 +40,7 @@ pub(super) fn settings(
     let jvm = given.jvm(&runtime)?;
     let conf = given.assignments.iter().filter(|(name, _)| name.starts_with("spark."));
     let conf = conf.map(|(name, assigned)| (name.clone(), assigned.value.normal())).collect();
-    Ok(Settings { runtime, cluster: given.cluster()?, jvm, workload, params, conf })
+    Ok(Settings { runtime, cluster: given.cluster(&conf)?, jvm, workload, params, conf })
 }
 
 struct Given<'r> {
@@ -201,7 +201,7 @@ impl Given<'_> {
         Ok(Jvm { collector, options })
     }
 
-    fn cluster(&self) -> Result<Cluster, Problem> {
+    fn cluster(&self, conf: &BTreeMap<String, String>) -> Result<Cluster, Problem> {
         let cores = self.number("cluster.cores").map_or(2, |cores| cores as u32);
         if self.number("spark.task.cpus").is_some_and(|cpus| cpus > f64::from(cores)) {
             let message =
@@ -209,36 +209,25 @@ impl Given<'_> {
             return Err(self.clash("spark.task.cpus", "cluster.cores", message));
         }
         let heap_bytes = self.amount("cluster.heap").unwrap_or(GIB);
-        let beside_heap_bytes = self.beside_heap_bytes(heap_bytes)?;
+        self.require_off_heap_size()?;
         Ok(Cluster {
             executors: self.number("cluster.executors").map_or(1, |executors| executors as u32),
             cores,
             cpus: self.number("cluster.cpus").unwrap_or(f64::from(cores)),
             heap_bytes,
-            memory_bytes: self.amount("cluster.memory").unwrap_or(heap_bytes + beside_heap_bytes),
+            memory_bytes: self.amount("cluster.memory").unwrap_or(Container::of(heap_bytes, conf).bytes),
             driver_heap_bytes: self.amount("cluster.driver_heap").unwrap_or(GIB),
         })
     }
 
-    /// What Spark adds to the heap when it asks YARN or Kubernetes for an executor's container.
-    fn beside_heap_bytes(&self, heap_bytes: u64) -> Result<u64, Problem> {
+    fn require_off_heap_size(&self) -> Result<(), Problem> {
         const ENABLED: &str = "spark.memory.offHeap.enabled";
         const SIZE: &str = "spark.memory.offHeap.size";
-        let off_heap = match (self.text(ENABLED).as_deref(), self.amount(SIZE)) {
-            (Some("true"), None | Some(0)) => {
-                let problem = self.clash(ENABLED, SIZE, format!("`{ENABLED}` is true, so `{SIZE}` must be above 0"));
-                return Err(problem.help(format!("set `{SIZE}`, for example to \"512m\"")));
-            }
-            (Some("true"), Some(size)) => size,
-            _ => 0,
-        };
-        let overhead = self.amount("spark.executor.memoryOverhead").unwrap_or_else(|| {
-            let factor = self.number("spark.executor.memoryOverheadFactor").unwrap_or(OVERHEAD_FACTOR);
-            let least_bytes = self.amount("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
-            overhead_bytes(heap_bytes, factor, least_bytes)
-        });
-        let python = self.amount("spark.executor.pyspark.memory").unwrap_or(0);
-        Ok((off_heap + overhead + python).next_multiple_of(MIB))
+        if let (Some("true"), None | Some(0)) = (self.text(ENABLED).as_deref(), self.amount(SIZE)) {
+            let problem = self.clash(ENABLED, SIZE, format!("`{ENABLED}` is true, so `{SIZE}` must be above 0"));
+            return Err(problem.help(format!("set `{SIZE}`, for example to \"512m\"")));
+        }
+        Ok(())
     }
 
     fn job(&self) -> Result<(Job, BTreeMap<String, Param>), Problem> {

@@ -89,18 +89,18 @@ impl<'a> Course<'a> {
 
     /// Why the cell cannot be recommended, whatever its figures. One bad trial is enough.
     pub(super) fn objection(&self, cell: CellIndex) -> Option<String> {
+        self.failure(cell).or_else(|| self.breach(cell)).or_else(|| {
+            Some(format!("had no figure to test {}", self.condition_that_is(None, cell).filter(|_| cell != CURRENT)?))
+        })
+    }
+
+    /// An objection that has nothing to do with the conditions.
+    pub(super) fn failure(&self, cell: CellIndex) -> Option<String> {
         // YARN kills an executor that runs out of memory without saying why, and Spark may then recover.
         let lost =
             |cell| self.trials(cell).any(|trial| trial.measurement.metrics.get(Metric::LostExecutors) > Some(0.0));
         (self.trials(cell).find_map(|trial| self.fault(trial)))
             .or_else(|| (lost(cell) && !lost(CURRENT)).then(|| "lost an executor".to_owned()))
-            .or_else(|| self.breach(cell))
-            .or_else(|| {
-                Some(format!(
-                    "had no figure to test {}",
-                    self.condition_that_is(None, cell).filter(|_| cell != CURRENT)?
-                ))
-            })
     }
 
     /// A condition that the cell is known to have broken.
@@ -111,7 +111,13 @@ impl<'a> Course<'a> {
     fn condition_that_is(&self, truth: Option<bool>, cell: CellIndex) -> Option<String> {
         let mut conditions = self.goal.required.iter();
         let found = conditions.find(|condition| self.trials(cell).any(|trial| holds(condition, trial) == truth))?;
-        Some(found.text.replace("candidate.", ""))
+        Some(as_typed(found))
+    }
+
+    /// A condition that no trial of any cell had the figures for.
+    pub(super) fn untested_condition(&self) -> Option<String> {
+        let is_untested = |condition: &&Condition| self.all.iter().all(|trial| holds(condition, trial).is_none());
+        self.goal.required.iter().find(is_untested).map(as_typed)
     }
 
     /// The mean of the cell's figures: geometric for a ratio.
@@ -126,8 +132,12 @@ impl<'a> Course<'a> {
     }
 }
 
+fn as_typed(condition: &Condition) -> String {
+    condition.text.replace("candidate.", "")
+}
+
 /// `None` if a figure is not known.
-fn holds(condition: &Condition, trial: &Trial) -> Option<bool> {
+pub(super) fn holds(condition: &Condition, trial: &Trial) -> Option<bool> {
     let value = |operand| match operand {
         Operand::Number(number) => Some(number),
         Operand::Metric(_, metric) => trial.measurement.metrics.get(metric),

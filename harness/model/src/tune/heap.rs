@@ -78,11 +78,11 @@ fn passes(course: &mut Course<'_>, cell: CellIndex, test: Test) -> Result<bool, 
 fn glance(course: &mut Course<'_>, cell: CellIndex) -> Result<Option<String>, Halt> {
     let both = [CURRENT, cell];
     course.play(if course.round > 1 { &both[1..] } else { &both })?;
-    if course.objection(cell).is_none() && overshoot(course, cell, 1.0) > CLEARLY_SLOWER && !course.is_out_of_time {
+    if too_small(course, cell).is_none() && overshoot(course, cell, 1.0) > CLEARLY_SLOWER && !course.is_out_of_time {
         course.play(&both)?;
     }
     let too_slow = || (overshoot(course, cell, 1.0) > CLEARLY_SLOWER).then(|| "was too slow".to_owned());
-    Ok(course.objection(cell).or_else(too_slow))
+    Ok(too_small(course, cell).or_else(too_slow))
 }
 
 /// A heap must keep well within the tolerance, or no fresh trials could confirm it.
@@ -90,7 +90,7 @@ fn probe(course: &mut Course<'_>, cell: CellIndex) -> Result<Option<String>, Hal
     loop {
         course.play(&[CURRENT, cell])?;
         let (probes, past_the_line) = (course.trials(cell).count(), overshoot(course, cell, 1.0));
-        if let Some(objection) = course.objection(cell) {
+        if let Some(objection) = too_small(course, cell) {
             return Ok(Some(objection));
         } else if (probes >= LEAST_PROBES || course.is_out_of_time) && overshoot(course, cell, 0.5) <= 1.0 {
             return Ok(None);
@@ -99,6 +99,11 @@ fn probe(course: &mut Course<'_>, cell: CellIndex) -> Result<Option<String>, Hal
             return Ok(Some(fate.to_owned()));
         }
     }
+}
+
+/// A condition that the current heap breaks too, such as a cap on memory, may be met only further down.
+fn too_small(course: &Course<'_>, cell: CellIndex) -> Option<String> {
+    if course.breach(CURRENT).is_some() { course.failure(cell) } else { course.objection(cell) }
 }
 
 /// The heap's time, over what this `share` of the tolerance allows.

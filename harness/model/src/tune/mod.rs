@@ -99,11 +99,31 @@ pub fn fit(run: &Run, goal: &Goal, slots: &[Slot], finished: &[Trial], left_ms: 
 }
 
 /// When to stop a trial that can no longer win, such as one that thrashes on too small a heap.
-pub fn time_limit_ms(goal: &Goal, finished: &[Trial], cell: CellIndex) -> Option<u64> {
-    let current = finished.iter().filter(|trial| trial.cell == CURRENT && trial.outcome == Outcome::Ok);
-    let longest_ms = current.map(|trial| trial.elapsed_ms).max()?;
-    // The cell that meets a condition may rightly be far slower than the current one.
-    let races_the_clock =
-        goal.aim == Aim::SmallestHeap || goal.aim.metric() == Metric::WallMs && goal.required.is_empty();
-    (cell != CURRENT && races_the_clock).then(|| (2.0 * goal.loosened(longest_ms as f64, 1.0)) as u64)
+pub fn time_limit_ms(run: &Run, finished: &[Trial], cell: CellIndex) -> Option<u64> {
+    let goal = run.goal.as_ref().filter(|_| cell != CURRENT)?;
+    let current = || finished.iter().filter(|trial| trial.cell == CURRENT && trial.outcome == Outcome::Ok);
+    let longest_ms = current().map(|trial| trial.elapsed_ms).max()? as f64;
+    let is_breached = current().any(|trial| goal.required.iter().any(|it| course::holds(it, trial) == Some(false)));
+    let billed = |cell: CellIndex| {
+        let cluster = &run.plan.cells[cell].settings.cluster;
+        f64::from(cluster.executors) * cluster.memory_bytes as f64
+    };
+    let allowed_ms = match goal.aim {
+        Aim::SmallestHeap => goal.loosened(longest_ms, 1.0),
+        // The only cell that meets a condition may rightly be far slower than the current one.
+        _ if is_breached => return None,
+        Aim::Minimize(Metric::WallMs) => longest_ms,
+        // A trial's start takes no less time for having more memory.
+        Aim::Minimize(Metric::MemoryGibS) => longest_ms * (billed(CURRENT) / billed(cell)).max(1.0),
+        Aim::Minimize(_) => return None,
+    };
+    Some((2.0 * allowed_ms) as u64)
+}
+
+/// Whether the cell is one of a search, and asks a cluster for more than the current settings do.
+pub fn is_larger_rival(run: &Run, cell: CellIndex) -> bool {
+    let [current, rival] = [CURRENT, cell].map(|cell| &run.plan.cells[cell].settings.cluster);
+    let is_larger =
+        rival.executors > current.executors || rival.cores > current.cores || rival.memory_bytes > current.memory_bytes;
+    run.goal.is_some() && is_larger
 }

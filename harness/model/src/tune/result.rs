@@ -99,6 +99,7 @@ fn conclusion(course: &Course<'_>, end: &Result<Option<CellIndex>, Halt>) -> (Op
     let fresh = course.fresh.as_ref();
     let verdict = fresh.map(|fresh| judge(&fresh.run, &fresh.trials)[0].verdict);
     let best = fresh.map_or("", |fresh| &course.run.plan.cells[fresh.winner].name);
+    let qualifies = |cell| course.trials(cell).next().is_some() && course.objection(cell).is_none();
     match (end, objection) {
         (Err(Halt::Due(_)), _) => (None, "The search and its confirmation have not ended.".to_owned()),
         (Err(Halt::CurrentIsUnfit(fault)), _) => (
@@ -116,10 +117,16 @@ fn conclusion(course: &Course<'_>, end: &Result<Option<CellIndex>, Halt>) -> (Op
         (Ok(None), _) if verdict == Some(Verdict::Invalid) => {
             (None, format!("The comparison of {best} with the current settings is invalid, as it says below."))
         }
+        (Ok(None), Some(objection)) if (1..course.run.plan.cells.len()).any(qualifies) => {
+            (None, format!("The current settings {objection}, and nothing that did was confirmed."))
+        }
         (Ok(None), Some(objection)) => {
             (None, format!("Nothing that was tried meets what is required. The current settings {objection}."))
         }
-        (Ok(None), None) => (Some(CURRENT), why_keep(course.goal.aim, best, verdict)),
+        (Ok(None), None) => match course.untested_condition() {
+            Some(condition) => (None, format!("No trial had a figure to test {condition}.")),
+            None => (Some(CURRENT), why_keep(course.goal.aim, best, verdict)),
+        },
     }
 }
 

@@ -232,3 +232,61 @@ fn a_heap_that_loses_executors_is_too_small_even_if_the_job_recovers() {
         });
     assert!((1000..1250).contains(&heap_mib(&best.unwrap())));
 }
+
+#[test]
+fn a_smaller_heap_keeps_the_room_beside_it_and_so_does_the_recommended_file() {
+    let off_heap = "conf.spark.memory.offHeap = { enabled = true, size = '256m' }";
+    let plan = search(Aim::SmallestHeap, &format!("cluster = {{ heap = '4g', memory = '5g' }}\n{off_heap}"), &[]).plan;
+    let smallest = plan.cells.last().unwrap();
+    assert_eq!(smallest.settings.cluster.memory_bytes, (450 + 1024) * MIB);
+    assert!(tune::recommended_conf(&plan, &smallest.name).unwrap().contains("\nspark.executor.memoryOverhead=768m\n"));
+
+    let plan = search(Aim::SmallestHeap, &format!("cluster.heap = '4g'\n{off_heap}"), &[]).plan;
+    assert!(!tune::recommended_conf(&plan, "heap=450m").unwrap().contains("memoryOverhead"));
+
+    let plan = search(FASTEST, "matrix.cluster.memory = ['1200m', '2g']", &[]).plan;
+    let conf = tune::recommended_conf(&plan, "memory=1200m").unwrap();
+    assert!(conf.contains("# cluster.memory is 1200m, but Spark asks for 1408m"), "{conf}");
+}
+
+#[test]
+fn a_cap_on_memory_does_not_send_the_search_upwards() {
+    let run = search(Aim::SmallestHeap, "cluster.heap = '4g'", &["peak_memory_bytes < 1200m"]);
+    let job = |slow_below_mib: u64| {
+        move |settings: &Settings| {
+            let mut trial = measured(Metric::WallMs, if heap_mib(settings) < slow_below_mib { 2e4 } else { 1e4 });
+            trial.measurement.metrics.set(Metric::PeakMemoryBytes, Some(((heap_mib(settings) + 300) * MIB) as f64));
+            trial
+        }
+    };
+    assert!((600..660).contains(&heap_mib(&tuned(&run, job(600)).1.unwrap())));
+
+    let (summary, best) = tuned(&run, job(950));
+    assert!(best.is_none());
+    let reason = summary.tuning.unwrap().reason;
+    assert!(reason.ends_with("peak_memory_bytes < 1200m, and nothing that did was confirmed."), "{reason}");
+}
+
+#[test]
+fn a_condition_that_no_trial_can_test_gives_no_recommendation() {
+    for aim in [FASTEST, Aim::SmallestHeap] {
+        let run = search(aim, MATRIX, &["allocated_bytes < 10g"]);
+        let (summary, best) = tuned(&run, |_| measured(Metric::WallMs, 9000.0));
+        assert!(best.is_none());
+        assert_eq!(summary.tuning.unwrap().reason, "No trial had a figure to test allocated_bytes < 10g.");
+    }
+}
+
+#[test]
+fn a_trial_is_stopped_only_when_it_can_no_longer_win() {
+    let current = Trial { cell: tune::CURRENT, elapsed_ms: 10_000, ..measured(Metric::PauseMaxMs, 100.0) };
+    let limits = |metric, required: &[&str]| {
+        let run =
+            search(Aim::Minimize(metric), "cluster.memory = '4g'\nmatrix.cluster.memory = ['2g', '8g']", required);
+        [0, 1, 2].map(|cell| tune::time_limit_ms(&run, std::slice::from_ref(&current), cell))
+    };
+    assert_eq!(limits(Metric::WallMs, &[]), [None, Some(20_000), Some(20_000)]);
+    assert_eq!(limits(Metric::MemoryGibS, &["pause_max_ms < 200"]), [None, Some(40_000), Some(20_000)]);
+    assert_eq!(limits(Metric::MemoryGibS, &["pause_max_ms < 50"]), [None; 3]);
+    assert_eq!(limits(Metric::PauseTotalMs, &[]), [None; 3]);
+}

@@ -31,6 +31,12 @@ pub struct Remote {
     pub wait: Duration,
 }
 
+/// Of the executors that an accepted application asked for.
+enum Grant {
+    Whole,
+    Short(String),
+}
+
 pub(crate) struct RemoteRunner<'a> {
     shared: Shared<'a>,
     remote: &'a Remote,
@@ -48,6 +54,9 @@ impl Runner for RemoteRunner<'_> {
     async fn prepare(&mut self) -> Result<Prepared> {
         self.remote.require_reachable().await?;
         let mut prepared = Prepared::default();
+        prepared
+            .notes
+            .insert("On a cluster, allocated_bytes is unknown, and gcbench sets no CPU or memory limit.".into());
         for wanted in self.shared.plan.cells.iter().map(software) {
             if !self.toolchains.contains_key(&wanted) {
                 let (toolchain, _) = self.shared.open(wanted, None).await?;
@@ -69,11 +78,11 @@ impl Runner for RemoteRunner<'_> {
         let mut properties = submit::properties(settings, toolchain.java_release, &self.remote.master, false, hooks);
         submit::for_remote(&mut properties, settings, root)?;
 
-        let (submitted, out, mut granted) = (Timestamp::now(), Path::new(root).join("out"), Ok(()));
+        let (submitted, out, mut granted) = (Timestamp::now(), Path::new(root).join("out"), Ok(Grant::Whole));
         // Time in the cluster's queue is not the job's.
         let stop = async {
             granted = self.remote.wait_for_executors(&out, settings).await;
-            if granted.is_ok() {
+            if matches!(granted, Ok(Grant::Whole)) {
                 tokio::time::sleep(limit).await;
             }
         };
@@ -81,11 +90,15 @@ impl Runner for RemoteRunner<'_> {
         let rejection = application.collect(exit_code).await?;
         let (observed, hosts) = received::unpack(folder, exit_code)?;
         let ending = application.ending(&observed, rejection).await?;
-        granted.map_err(|refusal| refusal.followed_by(&format!("Spark's output is in {}", folder.display())))?;
+        let output = format!("Spark's output is in {}", folder.display());
+        let refusal = match granted.map_err(|error| error.followed_by(&output))? {
+            Grant::Whole => None,
+            Grant::Short(why) => Some(why),
+        };
         if outcome::complains_of_full_disk(folder) {
             return Err(Error::Environment("a disk ran full during a trial, which does not count".into()));
         }
-        Ok(Ending { submitted, properties, hosts, ..ending })
+        Ok(Ending { submitted, properties, hosts, refusal, ..ending })
     }
 
     async fn stop(&mut self) -> Result<()> {
@@ -104,14 +117,14 @@ impl Remote {
     }
 
     /// `out` is where the driver and the plugin leave their files.
-    async fn wait_for_executors(&self, out: &Path, settings: &Settings) -> Result<()> {
+    async fn wait_for_executors(&self, out: &Path, settings: &Settings) -> Result<Grant> {
         let (cluster, marks) = (&settings.cluster, &out.join(received::FOLDER));
         let (mut deadline, mut has_asked) =
             (Instant::now() + Duration::from_millis(settings.workload.timeout_ms), false);
         while Instant::now() < deadline {
             tokio::time::sleep(LOOK_EVERY).await;
             if received::executors(marks).len() >= cluster.executors as usize {
-                return Ok(());
+                return Ok(Grant::Whole);
             } else if !has_asked && marks.join("asked").exists() {
                 (deadline, has_asked) = (Instant::now() + self.wait, true);
             }
@@ -124,19 +137,19 @@ impl Remote {
         // Spark begins its event log once the application has an id.
         let is_accepted = std::fs::read_dir(out.join("eventlog")).is_ok_and(|mut entries| entries.next().is_some());
         let (master, wait) = (&self.master, Unit::Millis.show(self.wait.as_millis() as f64));
-        Err(Error::Environment(match is_accepted {
-            false => format!(
+        if !is_accepted {
+            return Err(Error::Environment(format!(
                 "the master {master} did not accept the application within {wait}; --cluster-wait gives it longer"
-            ),
-            true => format!(
-                "within {wait} the cluster at {master} gave {} of the {} executors, each with {} cores and a heap of {}. It \
-                 lacks the room, or they cannot reach this machine (see spark.driver.host), or run another Spark than \
-                 the driver. --cluster-wait gives it longer",
-                received::executors(marks).len(),
-                cluster.executors,
-                cluster.cores,
-                jvm_size(cluster.heap_bytes),
-            ),
-        }))
+            )));
+        }
+        Ok(Grant::Short(format!(
+            "within {wait} the cluster at {master} gave {} of the {} executors, each with {} cores and a heap of {}. It \
+             lacks the room, or they cannot reach this machine (see spark.driver.host), or run another Spark than \
+             the driver. --cluster-wait gives it longer",
+            received::executors(marks).len(),
+            cluster.executors,
+            cluster.cores,
+            jvm_size(cluster.heap_bytes),
+        )))
     }
 }
