@@ -199,7 +199,7 @@ pub(crate) fn trials(plan: &Plan, trials: &[Trial]) -> PolarsResult<DataFrame> {
     for &metric in Metric::ALL {
         let values: Vec<Option<f64>> = trials.iter().map(|trial| trial.measurement.metrics.get(metric)).collect();
         let column = Column::new(metric.name().into(), values);
-        let is_whole = matches!(metric.unit(), Unit::Bytes | Unit::Count);
+        let is_whole = matches!(metric.unit(), Unit::Bytes | Unit::Count) && metric.resolution() >= 1.0;
         columns.push(if is_whole { column.cast(&DataType::Int64)? } else { column });
     }
     let mut add = |name: &str, figure: fn(&Trial) -> Option<f64>| {

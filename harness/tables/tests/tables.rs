@@ -27,6 +27,17 @@ fn aggregates_cover_the_measured_span_of_the_trials_that_ended_well() {
 }
 
 #[test]
+fn every_metric_keeps_its_smallest_step() {
+    let figure = |metric: Metric| 7.0 + metric.resolution();
+    let mut trial = trial(1, 0, 0.0);
+    trial.measurement.metrics = Metric::ALL.iter().map(|&metric| (metric, figure(metric))).collect();
+    let cells = Tables::build(&plan(), &[trial], |_| logs(1)).unwrap().aggregates().unwrap();
+    for &metric in Metric::ALL {
+        assert_eq!(cells[0].metrics[&metric].median, figure(metric), "{metric}");
+    }
+}
+
+#[test]
 fn a_formula_is_text_in_csv_and_unchanged_in_parquet() {
     let tables = Tables::build(&plan(), &[trial(1, 1, 70.0)], |_| logs(1)).unwrap();
     let csv = String::from_utf8(file(&tables, "trials.csv")).unwrap();
