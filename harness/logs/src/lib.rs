@@ -4,6 +4,7 @@ mod error;
 pub mod event;
 pub mod gc;
 mod input;
+pub mod printed;
 mod scan;
 pub mod secret;
 

@@ -1,6 +1,6 @@
 //! What an event log says about one application. Every `*_at_ms` is in milliseconds since the epoch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One attempt of one Spark application.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +30,8 @@ pub struct Application {
     pub blocks: Vec<BlockEvent>,
     /// The tables that SQL queries broadcast, in log order. Those of a plan over 256 KiB of JSON may be missing.
     pub broadcasts: Vec<Broadcast>,
+    /// The folders that SQL queries wrote files to, as URIs. Those of a very large plan may be missing too.
+    pub written: BTreeSet<String>,
     /// Why the figures may be incomplete: a cut, damage, compaction.
     pub warnings: Vec<String>,
 }

@@ -10,6 +10,7 @@ mod redact;
 mod replay;
 mod schema;
 mod shortcut;
+mod written;
 
 pub use application::*;
 pub use reader::MAX_MALFORMED_RUN;

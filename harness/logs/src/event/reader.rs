@@ -183,7 +183,10 @@ impl<'a> Reader<'a> {
                     replay.broadcasts.updated(&event, replay.application.last_event_at_ms.unwrap_or(0));
                 }
             }
-            _ if has_plan(name) => replay.broadcasts.planned(line),
+            _ if has_plan(name) => {
+                replay.broadcasts.planned(line);
+                super::written::note(line, &mut replay.application.written);
+            }
             _ => {}
         }
         Some(())

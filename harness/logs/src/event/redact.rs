@@ -1,6 +1,6 @@
 //! Keeps secrets out of what is read from a log.
 
-use crate::secret::{REDACTED, holds_secret, is_secret, redact_arguments};
+use crate::secret::{REDACTED, Redaction, holds_secret};
 
 /// Shorter values, such as `false`, are more often ordinary words than secrets.
 const MIN_SECRET_BYTES: usize = 6;
@@ -12,23 +12,29 @@ const MAX_TEXT_BYTES: usize = 2000;
 #[derive(Default)]
 pub(super) struct Redactor {
     secrets: Vec<String>,
+    rule: Redaction,
 }
 
 impl Redactor {
+    /// Spark applies the application's own pattern to most of its log, but older ones not to all of it.
+    pub(super) fn follow(&mut self, pattern: Option<&str>) {
+        self.rule = Redaction::new(pattern).unwrap_or_default();
+    }
+
     pub(super) fn learn(&mut self, name: &str, value: &str) {
         let is_new = value != REDACTED && !self.secrets.iter().any(|secret| secret == value);
         // A number is more likely a token's lifetime, and would hide sizes and times that look like it.
         let is_distinctive = value.len() >= MIN_SECRET_BYTES && value.parse::<u64>().is_err();
-        if is_new && is_distinctive && self.secrets.len() < MAX_SECRETS && is_secret(name, "") {
+        if is_new && is_distinctive && self.secrets.len() < MAX_SECRETS && self.rule.is_secret(name, "") {
             self.secrets.push(value.to_owned());
         }
     }
 
     pub(super) fn property(&self, name: &str, value: &str) -> String {
-        if name.ends_with("JavaOptions") && !is_secret(name, "") {
+        if name.ends_with("JavaOptions") && !self.rule.is_secret(name, "") {
             // The GC flags beside a password are what the user came for.
             self.command(value)
-        } else if is_secret(name, value) {
+        } else if self.rule.is_secret(name, value) {
             REDACTED.to_owned()
         } else {
             self.without_known(value)
@@ -37,15 +43,15 @@ impl Redactor {
 
     pub(super) fn command(&self, command: &str) -> String {
         let command = self.without_known(command);
-        if !holds_secret(&command) {
+        if !self.rule.is_secret("", &command) {
             return command;
         }
-        if command.contains(['"', '\'']) || command.contains(": ") {
+        if holds_secret(&command) && (command.contains(['"', '\'']) || command.contains(": ")) {
             // A secret may span several words.
             return up_to_secret(&command);
         }
         let words: Vec<String> = command.split_whitespace().map(str::to_owned).collect();
-        redact_arguments(&words, |_| REDACTED.to_owned()).join(" ")
+        self.rule.arguments(&words, |_| REDACTED.to_owned()).join(" ")
     }
 
     /// The first line of a name or a reason.

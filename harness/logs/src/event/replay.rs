@@ -6,6 +6,7 @@ use super::broadcast::Broadcasts;
 use super::redact::Redactor;
 use super::{Application, BlockChange, BlockEvent, BlockId, Executor, Job, Stage, StageStatus, Task, TaskEnd};
 use super::{convert, schema};
+use crate::secret::REDACTION_PROPERTY;
 
 /// Prefixes of what Spark sets on a job to keep track of it. These are not settings.
 const BOOKKEEPING: [&str; 5] =
@@ -41,6 +42,7 @@ impl Replay {
     pub(super) fn finish(self) -> Application {
         let mut application = self.application;
         application.app_id = application.app_id.or_else(|| application.properties.get("spark.app.id").cloned());
+        application.written.retain(|folder| !crate::secret::holds_secret(folder));
         application.broadcasts = self.broadcasts.finish();
         application.jobs = self.jobs.into_values().collect();
         application.stages = self.stages.into_values().map(|live| live.stage).collect();
@@ -79,6 +81,7 @@ impl Replay {
     }
 
     pub(super) fn environment(&mut self, mut event: schema::Environment) {
+        self.redactor.follow(values(&event.spark).find(|(name, _)| *name == REDACTION_PROPERTY).map(|(_, it)| it));
         for (name, value) in values(&event.spark).chain(values(&event.system)) {
             self.redactor.learn(name, value);
         }
