@@ -14,15 +14,7 @@ static CACHE: LazyLock<Declaration> = LazyLock::new(|| {
 /// A plan must also survive being stored, and an error being shown.
 pub fn plan(text: &str, overrides: &[String]) {
     let workloads = std::slice::from_ref(&*CACHE);
-    match scenario::plan(&Request {
-        name: "a",
-        origin: "a",
-        text,
-        overrides,
-        claims: &[],
-        workloads,
-        exists: &|_| true,
-    }) {
+    match scenario::plan(&Request { overrides, workloads, ..Request::of_text(text) }) {
         Ok(planned) => {
             let stored = serde_json::to_value(&planned.plan).expect("a plan can be stored");
             assert_eq!(serde_json::from_value::<Plan>(stored).expect("and read"), planned.plan);

@@ -2,7 +2,7 @@
 #![no_main]
 
 use gcbench_model::metric::Metric;
-use gcbench_model::scenario::{Ab, Files};
+use gcbench_model::scenario::{Ab, Files, Site};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let ab = Ab {
@@ -15,7 +15,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         metric: Metric::WallMs,
         tolerance: "10%",
         is_gate: false,
-        is_remote: false,
+        master: None,
+        outputs: &[],
+        site: &Site::none,
         folder: "/jobs",
     };
     let files = Files { exists: &|_| true, matching: &|_| Vec::new(), read: &|_| Ok(text.to_owned()) };

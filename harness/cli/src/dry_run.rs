@@ -8,12 +8,23 @@ use gcbench_report::plain;
 use crate::output::BOLD;
 use crate::progress::range;
 
+const INSTANCES: &str = "spark.executor.instances";
+
 pub(crate) fn cells(plan: &Plan) -> String {
     let plan = &plan.without_secrets();
     let mut lines = vec![format!("{BOLD}{}{BOLD:#}", plain(&plan.title))];
     for cell in &plan.cells {
         lines.push(format!("\n{BOLD}Cell {}{BOLD:#}", plain(&cell.name)));
         lines.extend(cell.settings.normal_form().iter().map(|(name, value)| plain(&format!("  {name} = {value}"))));
+    }
+    if let Some(production) = &plan.production {
+        let mut properties = plan.cells[plan.baseline()].settings.spark_properties();
+        let executors = plan.cells[plan.baseline()].settings.cluster.executors;
+        properties
+            .extend(production.conf.contains_key(INSTANCES).then(|| (INSTANCES.to_owned(), executors.to_string())));
+        if let Some(text) = gcbench_report::run::differences(&production.differences(&properties)) {
+            lines.push(format!("\n{text}\nA run also lists what gcbench adds to measure and guard the job."));
+        }
     }
     lines.join("\n")
 }

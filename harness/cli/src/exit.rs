@@ -76,7 +76,7 @@ impl fmt::Display for Failure {
 impl From<gcbench_runner::Error> for Failure {
     fn from(error: gcbench_runner::Error) -> Self {
         let exit = match error {
-            gcbench_runner::Error::Input(_) => Exit::BadInput,
+            gcbench_runner::Error::Input(_) | gcbench_runner::Error::StoppedWrite(_) => Exit::BadInput,
             gcbench_runner::Error::Interrupted => Exit::Interrupted,
             _ => Exit::Environment,
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
-use gcbench_logs::secret::{REDACTED, redact_arguments};
+use gcbench_logs::secret::REDACTED;
 use gcbench_model::measure;
 use gcbench_model::plan::Plan;
 use gcbench_model::run::RunnerKind;
@@ -15,6 +15,7 @@ use gcbench_model::verdict::MOST_PLANNED_ROUNDS;
 use gcbench_report::run::Suite;
 use gcbench_runner::{Destination, Remote, Request};
 
+use crate::access::Access;
 use crate::bench::Bench;
 use crate::exit::{Exit, Failure, Result};
 use crate::gate::Gate;
@@ -30,7 +31,7 @@ pub(crate) struct Trials {
     runner: RunnerChoice,
     /// The cluster of --runner cluster: spark://HOST:PORT, yarn or k8s://URL
     #[arg(long, value_name = "URL", required_if_eq("runner", "cluster"), value_parser = parse_master)]
-    master: Option<String>,
+    pub(crate) master: Option<String>,
     /// How long that cluster may take to grant a trial's executors
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = parse_duration, requires = "master")]
     cluster_wait: Duration,
@@ -55,6 +56,8 @@ pub(crate) struct Trials {
     /// Go on from the finished trials of --out, or of the scenario's latest run
     #[arg(long)]
     pub(crate) resume: bool,
+    #[command(flatten)]
+    pub(crate) access: Access,
 }
 
 #[derive(Args)]
@@ -119,10 +122,17 @@ impl Trials {
         self.master.is_some()
     }
 
+    /// The user's `--set` arguments, after the settings that these options stand for.
+    pub(crate) fn overrides(&self, given: &[String]) -> Vec<String> {
+        [&self.access.settings(), given].concat()
+    }
+
     /// `command` has the arguments that decide what is measured, but for these options.
-    pub(crate) fn experiment(&self, planned: Planned, folder: &Path, mut command: Vec<String>) -> Experiment {
+    pub(crate) fn experiment(&self, mut planned: Planned, folder: &Path, mut command: Vec<String>) -> Experiment {
         planned.warnings.iter().for_each(|warning| output::warning(warning));
+        self.access.add_outputs(&mut planned.plan);
         let own = [
+            self.access.words(),
             flags("--master", &self.master),
             flags("--rounds", self.rounds),
             flags("--jobs", self.jobs),
@@ -131,9 +141,9 @@ impl Trials {
         insert_options(&mut command, own.concat());
         Experiment {
             reference: None,
+            command: planned.plan.redaction().arguments(&command, |_| REDACTED.to_owned()),
             plan: planned.plan,
             folder: folder.join(planned.base),
-            command: redact_arguments(&command, |_| REDACTED.to_owned()),
             scenario_text: None,
         }
     }
@@ -186,6 +196,11 @@ fn insert_options(command: &mut Vec<String>, options: Vec<String>) {
 
 impl Options {
     pub(crate) fn experiment(&self, planned: Planned, folder: &Path, command: Vec<String>) -> Result<Experiment> {
+        match &planned.unclear_builds {
+            Some(why) if self.gate.is_on() => return Err(Failure::bad_input(why)),
+            Some(why) => output::warning(why),
+            None => {}
+        }
         let mut experiment = self.trials.experiment(planned, folder, command);
         experiment.reference = self.gate.reference(&experiment.plan)?;
         // A gate takes more rounds, and makes a claim of the question of `ab`.

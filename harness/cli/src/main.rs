@@ -1,5 +1,6 @@
 //! The `gcbench` command.
 
+mod access;
 mod bench;
 mod built_in;
 mod commands;

@@ -12,6 +12,7 @@ use gcbench_report::plain;
 use gcbench_runner::{Event, Observer};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::access;
 use crate::output::{self, BAD, DIM};
 
 /// Seldom, since drawing competes with what is measured.
@@ -59,6 +60,11 @@ impl Progress {
             }
             Event::Note(note) => output::warning(note),
             Event::Opened { folder, run, finished } => {
+                gcbench_report::run::differences(&run.differences).iter().for_each(|text| output::status(text));
+                access::notice(&run.plan, run.runner)
+                    .iter()
+                    .chain(&run.notes)
+                    .for_each(|note| output::status(&plain(note)));
                 let verb = if finished.is_empty() { "Running" } else { "Resuming" };
                 let left = schedule::remaining(run, finished);
                 let count = range(left.least.len().to_string(), left.most.len().to_string());

@@ -51,6 +51,9 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
         });
     }
     let mut summary = summarize(run, trials, spreads);
+    let left_out =
+        |file| format!("{file} is damaged, so that trial is left out. --resume runs it again if it is needed.");
+    summary.warnings.extend(folder.damaged().iter().map(left_out));
     if let Some(recheck) = RunFolder::stored_summary(&folder.recheck_path())? {
         gate::add_recheck(&mut summary, &recheck);
     }
@@ -58,7 +61,7 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
     if let Some(goal) = goal {
         tune::add_to_summary(&mut summary, folder.run(), goal, folder.trials());
         let recommended = summary.tuning.as_ref().and_then(|tuning| tuning.recommended.as_deref());
-        if let Some(conf) = recommended.and_then(|name| tune::recommended_conf(&folder.run().plan, name)) {
+        if let Some(conf) = recommended.and_then(|name| tune::recommended_conf(folder.run(), name)) {
             folder.write_derived(RunFolder::RECOMMENDED_FILE, conf.as_bytes())?;
         }
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use gcbench_model::scenario::{self, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError};
+use gcbench_model::scenario::{self, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError, Site};
 use gcbench_runner::Source;
 
 use crate::built_in::{self, SCENARIOS, scenario_name};
@@ -18,17 +18,25 @@ pub(crate) struct Scenario {
     /// What its relative paths start from.
     pub(crate) folder: PathBuf,
     text: String,
+    /// The cluster that its trials go to.
+    master: Option<String>,
 }
 
 impl Scenario {
     pub(crate) fn built_in(source: &Source) -> Scenario {
         let name = scenario_name(source).to_owned();
-        Scenario { origin: name.clone(), name, folder: PathBuf::from("."), text: source.text.to_owned() }
+        Scenario { origin: name.clone(), name, folder: PathBuf::from("."), text: source.text.to_owned(), master: None }
     }
 
     pub(crate) fn drafted(draft: &Draft) -> Scenario {
         let origin = "the scenario of this command line".to_owned();
-        Scenario { name: draft.name.clone(), origin, folder: PathBuf::from("."), text: draft.text.clone() }
+        Scenario {
+            name: draft.name.clone(),
+            origin,
+            folder: PathBuf::from("."),
+            text: draft.text.clone(),
+            master: None,
+        }
     }
 
     fn read(path: &Path) -> Result<Scenario> {
@@ -37,7 +45,12 @@ impl Scenario {
             origin: path.display().to_string(),
             folder: Path::new(".").join(path.parent().unwrap_or(Path::new(""))),
             text: read_text(path)?,
+            master: None,
         })
+    }
+
+    pub(crate) fn submitted_to(self, master: Option<&str>) -> Scenario {
+        Scenario { master: master.map(String::from), ..self }
     }
 
     pub(crate) fn plan(&self, overrides: &[String], claims: &[String]) -> Result<Planned> {
@@ -62,9 +75,20 @@ impl Scenario {
             claims,
             workloads: &built_in::declarations(),
             exists: &|path| self.folder.join(path).exists(),
+            site: &|launcher, assigned| {
+                // The only variable that a scenario assigns is its `runtime.spark_home`.
+                let from_here =
+                    |(name, path): &(String, String)| (name.clone(), self.folder.join(path).display().to_string());
+                site(launcher, &assigned.iter().map(from_here).collect::<Vec<_>>())
+            },
+            master: self.master.as_deref(),
         };
         planner(&request).map_err(Failure::Scenario)
     }
+}
+
+pub(crate) fn site(launcher: Option<&str>, assigned: &[(String, String)]) -> std::result::Result<Site, String> {
+    gcbench_runner::find_site(launcher, assigned, &|path| read_text(path).map_err(|failure| failure.to_string()))
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {

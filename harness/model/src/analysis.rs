@@ -58,6 +58,15 @@ pub struct ApplicationAnalysis {
     /// The driver's.
     #[serde(skip)]
     pub java_version: Option<String>,
+    /// All of its Spark properties, with secrets redacted.
+    #[serde(skip)]
+    pub properties: BTreeMap<String, String>,
+    /// The folders that its SQL queries wrote to.
+    #[serde(skip)]
+    pub written: Vec<String>,
+    /// Whether it failed, or lost executors.
+    #[serde(skip)]
+    pub had_failures: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

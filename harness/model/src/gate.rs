@@ -32,6 +32,11 @@ pub fn checks(summary: &Summary, reference: Option<&Summary>) -> Vec<Check> {
             Some(now) if test(now) != test(claim) => {
                 (Standing::Undecided, "The claim's test has changed, so the old verdict says nothing.".to_owned())
             }
+            Some(ClaimResult { verdict: Verdict::Confirmed, unproven: Some(why), .. })
+                if wanted == Verdict::Confirmed =>
+            {
+                (Standing::Undecided, why.clone())
+            }
             Some(now) => {
                 let was = reference.map(|_| format!(", and was {}", wanted.phrase())).unwrap_or_default();
                 (standing(now, wanted), format!("It is {}{was}. {}", now.verdict.phrase(), now.reason))

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::units::{MIB, UnitError, jvm_size, parse_number, parse_size};
+use crate::settings::Settings;
+use crate::units::{GIB, MIB, UnitError, jvm_size, parse_number, parse_size};
 
 const FORMAT: u32 = 1;
 const RESERVED_BYTES: u64 = 300 * MIB;
@@ -12,6 +13,22 @@ const RESERVED_BYTES: u64 = 300 * MIB;
 pub(crate) const MIN_HEAP_BYTES: u64 = RESERVED_BYTES * 3 / 2;
 const OVERHEAD_FACTOR: f64 = 0.1;
 const MIN_OVERHEAD_BYTES: u64 = 384 * MIB;
+
+/// From here on, the JVM's references take eight bytes in place of four.
+pub(crate) const UNCOMPRESSED_HEAP_BYTES: u64 = 32 * GIB;
+
+/// A larger heap near `wanted_bytes`. One from 32g up to about 48g would hold less than 31g does.
+pub(crate) fn worth_growing_to(heap_bytes: u64, wanted_bytes: u64) -> u64 {
+    let (largest_compressed, as_roomy) = (31 * GIB, 48 * GIB);
+    if heap_bytes >= UNCOMPRESSED_HEAP_BYTES || !(UNCOMPRESSED_HEAP_BYTES..=as_roomy).contains(&wanted_bytes) {
+        wanted_bytes
+    } else if heap_bytes <= largest_compressed / 6 * 5 {
+        largest_compressed
+    } else {
+        // There is too little left to gain below the line, so the step must make up for the larger references.
+        (wanted_bytes / 2 * 3).next_multiple_of(GIB)
+    }
+}
 
 /// What Spark adds to a container when `spark.executor.memoryOverhead` is not set.
 fn overhead_bytes(heap_bytes: u64, factor: f64, least_bytes: u64) -> u64 {
@@ -37,6 +54,47 @@ impl Container {
         });
         let python = size("spark.executor.pyspark.memory").unwrap_or(0);
         Container { bytes: heap_bytes + (off_heap + overhead + python).next_multiple_of(MIB), overhead_bytes: overhead }
+    }
+}
+
+/// The properties that decide the overhead.
+pub(crate) const OF_THE_OVERHEAD: [&str; 3] =
+    ["spark.executor.memoryOverhead", "spark.executor.memoryOverheadFactor", "spark.executor.minMemoryOverhead"];
+
+/// What an executor would have been killed for passing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryLimit {
+    #[default]
+    None,
+    /// `cluster.memory`, as on the Docker runner.
+    ClusterMemory,
+    /// What Spark asks for, as on YARN and Kubernetes.
+    Container,
+}
+
+impl MemoryLimit {
+    /// The overhead that a cell's trials have shown to be enough. Without a limit they show nothing, so it is the
+    /// largest that any of `cells` would give this heap.
+    pub(crate) fn proven_overhead_bytes<'s>(self, own: &Settings, cells: impl Iterator<Item = &'s Settings>) -> u64 {
+        let container = Container::of(own.cluster.heap_bytes, &own.conf);
+        match self {
+            MemoryLimit::Container => container.overhead_bytes,
+            MemoryLimit::ClusterMemory => {
+                own.cluster.memory_bytes.saturating_sub(container.bytes - container.overhead_bytes)
+            }
+            MemoryLimit::None => {
+                let others = cells.map(|other| Container::of(own.cluster.heap_bytes, &other.conf).overhead_bytes);
+                others.fold(container.overhead_bytes, u64::max)
+            }
+        }
+    }
+
+    /// What a cluster manager would reserve for all of a cell's executors, with that overhead.
+    pub fn reserved_bytes<'s>(self, own: &Settings, cells: impl Iterator<Item = &'s Settings>) -> u64 {
+        let container = Container::of(own.cluster.heap_bytes, &own.conf);
+        let each = container.bytes - container.overhead_bytes + self.proven_overhead_bytes(own, cells);
+        each.saturating_mul(own.cluster.executors.into())
     }
 }
 

@@ -6,7 +6,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Claim, Expect, Test};
+use crate::jvm_flags;
 use crate::metric::Metric;
+use crate::production::{Production, is_same_value};
 use crate::scenario::DEFAULT_MARGIN;
 use crate::settings::Settings;
 
@@ -21,6 +23,9 @@ pub struct Plan {
     pub cells: Vec<Cell>,
     /// One for each value of the axes that a written claim leaves open.
     pub claims: Vec<Claim>,
+    /// For a job of the user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub production: Option<Production>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +40,33 @@ pub struct Cell {
 }
 
 impl Plan {
+    /// The cell that stands for the job as it is: the baseline of the first claim that has one, or else the first.
+    pub fn baseline(&self) -> CellIndex {
+        self.claims.iter().find_map(|claim| claim.baseline).unwrap_or(0)
+    }
+
+    /// The properties that every cell has as the real job does. If its code replaces one, it does so in production too.
+    pub fn overridable(&self) -> Vec<String> {
+        let Some(production) = &self.production else { return Vec::new() };
+        let is_shared = |name: &String| {
+            let real = production.conf.get(name).map_or("", String::as_str);
+            self.cells.iter().all(|cell| cell.settings.conf.get(name).is_some_and(|own| is_same_value(own, real)))
+        };
+        production.inherited.iter().filter(|name| is_shared(name)).cloned().collect()
+    }
+
+    /// The JVM flags that some cells have, and others lack.
+    pub fn tested_flags(&self) -> Vec<String> {
+        let flags_of = |cell: &Cell| -> BTreeSet<String> {
+            let properties = cell.settings.spark_properties();
+            let options = properties.iter().filter(|(name, _)| name.ends_with("JavaOptions"));
+            options.flat_map(|(_, text)| jvm_flags::words(text)).collect()
+        };
+        let cells: Vec<BTreeSet<String>> = self.cells.iter().map(flags_of).collect();
+        let all: BTreeSet<&String> = cells.iter().flatten().collect();
+        all.into_iter().filter(|flag| cells.iter().any(|cell| !cell.contains(*flag))).cloned().collect()
+    }
+
     /// This plan with only the claims at these positions, and only their cells.
     pub fn narrowed(&self, positions: &[usize]) -> Plan {
         let mut claims: Vec<Claim> = positions.iter().map(|&position| self.claims[position].clone()).collect();
@@ -45,7 +77,7 @@ impl Plan {
 
     /// The baseline of the first claim against a copy of itself, on each metric that is claimed of it.
     pub fn against_itself(&self) -> Plan {
-        let subject = self.claims.iter().find_map(|claim| claim.baseline).unwrap_or(0);
+        let subject = self.baseline();
         let mut margins = IndexMap::new();
         for claim in self.claims.iter().filter(|claim| claim.baseline == Some(subject)) {
             if let Test::Effect { metric, by, .. } = claim.test {
@@ -74,6 +106,7 @@ impl Plan {
             title: format!("How much does {} differ from itself on this machine?", cell.name),
             cells: [(cell.name.clone(), 1), (format!("{} again", cell.name), 2)].map(copy).into(),
             claims: margins.into_iter().map(claim).collect(),
+            production: self.production.clone(),
         }
     }
 }

@@ -1,22 +1,21 @@
 //! Plans that are safe to store and show.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use gcbench_logs::secret::{REDACTED, is_secret, redact_arguments};
-use sha2::{Digest, Sha256};
+use gcbench_logs::secret::{REDACTED, REDACTION_PROPERTY, Redaction};
+use indexmap::IndexSet;
 
+use crate::jvm_flags::{self, join_java_options};
 use crate::plan::Plan;
 use crate::settings::{Job, Param, Settings, Surroundings};
 
 impl Plan {
-    /// This plan with a salted hash in place of each secret. Under one salt, two redacted plans are equal exactly
-    /// when the plans are. Names of cells and values of axes hold no secret to begin with.
-    pub fn redacted(&self, salt: &str) -> Plan {
-        self.hiding(|secret| {
-            let digest = Sha256::new().chain_update(Sha256::digest(salt)).chain_update(secret).finalize();
-            let hash: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-            format!("{REDACTED}{hash}")
-        })
+    /// This plan with a number in place of each secret. That tells cells apart which differ only in a secret and,
+    /// unlike a hash, gives nothing to test a guess against. Names of cells and values of axes hold none to begin with.
+    pub fn redacted(&self) -> Plan {
+        let seen = RefCell::new(IndexSet::new());
+        self.hiding(|secret| format!("{REDACTED}{}", seen.borrow_mut().insert_full(secret.to_owned()).0 + 1))
     }
 
     /// This plan with no trace of its secrets.
@@ -24,10 +23,35 @@ impl Plan {
         self.hiding(|_| REDACTED.to_owned())
     }
 
+    /// The rule for secrets, with the user's own pattern.
+    pub fn redaction(&self) -> Redaction {
+        self.cells.get(self.baseline()).map(|cell| cell.settings.redaction()).unwrap_or_default()
+    }
+
     fn hiding(&self, hide: impl Fn(&str) -> String + Copy) -> Plan {
         let mut plan = self.clone();
         plan.cells.iter_mut().for_each(|cell| cell.settings.hide(hide));
+        if let Some(production) = &mut plan.production {
+            hide_values(&mut production.conf, &self.redaction(), |_| REDACTED.to_owned());
+        }
         plan
+    }
+}
+
+/// The value of the setting `name`. Of Java options only the secret ones are hidden, since the rest are to be pasted.
+pub fn hidden(name: &str, value: &str, redaction: &Redaction, hide: impl Fn(&str) -> String) -> String {
+    if !redaction.is_secret(name, value) {
+        value.to_owned()
+    } else if name.ends_with("JavaOptions") && !redaction.is_secret(name, "") {
+        join_java_options(&redaction.arguments(&jvm_flags::words(value), hide))
+    } else {
+        hide(value)
+    }
+}
+
+fn hide_values(values: &mut BTreeMap<String, String>, redaction: &Redaction, hide: impl Fn(&str) -> String + Copy) {
+    for (name, value) in values {
+        *value = hidden(name, value, redaction, hide);
     }
 }
 
@@ -42,24 +66,28 @@ impl Settings {
         found.into_inner()
     }
 
+    /// Planning has refused a pattern that cannot be read.
+    pub fn redaction(&self) -> Redaction {
+        Redaction::new(self.conf.get(REDACTION_PROPERTY).map(String::as_str)).unwrap_or_default()
+    }
+
     fn hide(&mut self, hide: impl Fn(&str) -> String + Copy) {
-        let Surroundings { env, prepare, verify, .. } = &mut self.workload.surroundings;
-        let named = self.conf.iter_mut().chain(env).map(|(name, value)| (name.as_str(), value));
-        let commands = prepare.iter_mut().chain(verify).map(|command| ("", command));
-        for (name, value) in named.chain(commands) {
-            if is_secret(name, value) {
-                *value = hide(value);
-            }
+        let redaction = self.redaction();
+        let Surroundings { env, prepare, verify, outputs, scratch, .. } = &mut self.workload.surroundings;
+        hide_values(&mut self.conf, &redaction, hide);
+        hide_values(env, &redaction, hide);
+        for text in prepare.iter_mut().chain(verify).chain(outputs).chain(scratch) {
+            *text = hidden("", text, &redaction, hide);
         }
         for (name, value) in &mut self.params {
             let text = value.to_string();
-            if is_secret(name, &text) {
+            if redaction.is_secret(name, &text) {
                 *value = Param::Text(hide(&text));
             }
         }
-        self.jvm.options = redact_arguments(&self.jvm.options, hide);
+        self.jvm.options = redaction.arguments(&self.jvm.options, hide);
         if let Job::App { args, .. } = &mut self.workload.job {
-            *args = redact_arguments(args, hide);
+            *args = redaction.arguments(args, hide);
         }
     }
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::memory::MemoryLimit;
 use crate::plan::Plan;
+use crate::production::Difference;
 use crate::tune::Goal;
 
 /// The version of the run folder and of the JSON that gcbench prints.
@@ -37,8 +39,41 @@ pub struct Run {
     /// What `gcbench tune` searches the plan's cells for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<Goal>,
+    #[serde(default = "Method::first")]
+    pub method: Method,
+    /// What held the executors' memory. Unknown for a run that was stored without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_limit: Option<MemoryLimit>,
+    /// How the baseline's trials are not the user's real job, with secrets redacted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
     /// With secrets redacted.
     pub plan: Plan,
+}
+
+impl Run {
+    pub fn memory_limit(&self) -> MemoryLimit {
+        let usual = if self.runner == RunnerKind::Docker { MemoryLimit::ClusterMemory } else { MemoryLimit::None };
+        self.memory_limit.unwrap_or(usual)
+    }
+}
+
+/// The rules that judge a run. They are fixed before its first trial, so that a report gives it the verdicts it had.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    /// A trial that fails jobs or loses executors, where the other side does not, has failed.
+    pub counts_hidden_failures: bool,
+    /// A rise from exactly zero in every round is an effect, whatever the interval.
+    pub counts_rises_from_zero: bool,
+}
+
+impl Method {
+    pub const CURRENT: Method = Method { counts_hidden_failures: true, counts_rises_from_zero: true };
+
+    /// That of a run which names none.
+    fn first() -> Method {
+        Method { counts_hidden_failures: false, counts_rises_from_zero: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

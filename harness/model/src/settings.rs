@@ -8,6 +8,7 @@ use gcbench_logs::gc::Collector;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::jvm_flags::{self, join_java_options};
 use crate::scenario::SETTINGS;
 use crate::units::jvm_size;
 
@@ -37,6 +38,16 @@ pub enum Runtime {
     Image {
         image: String,
     },
+}
+
+impl Runtime {
+    /// Unknown for an image.
+    pub fn jdk(&self) -> Option<u32> {
+        match self {
+            Runtime::Installed { jdk, .. } | Runtime::Home { jdk, .. } => Some(*jdk),
+            Runtime::Image { .. } => None,
+        }
+    }
 }
 
 impl fmt::Display for Runtime {
@@ -78,25 +89,6 @@ pub struct Jvm {
     pub options: Vec<String>,
 }
 
-impl Jvm {
-    /// The collector's flag, then the options.
-    pub fn flags(&self) -> Vec<String> {
-        let collector = self.collector.map(|collector| collector_flag(collector).to_owned());
-        collector.into_iter().chain(self.options.iter().cloned()).collect()
-    }
-}
-
-pub(crate) fn collector_flag(collector: Collector) -> &'static str {
-    match collector {
-        Collector::Serial => "-XX:+UseSerialGC",
-        Collector::Parallel => "-XX:+UseParallelGC",
-        Collector::Cms => "-XX:+UseConcMarkSweepGC",
-        Collector::G1 => "-XX:+UseG1GC",
-        Collector::Zgc => "-XX:+UseZGC",
-        Collector::Shenandoah => "-XX:+UseShenandoahGC",
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Workload {
     #[serde(flatten)]
@@ -121,6 +113,22 @@ pub struct Surroundings {
     /// Shell commands, for before and after each trial.
     pub prepare: Option<String>,
     pub verify: Option<String>,
+    /// Paths and tables. What the job writes below them goes to a scratch place.
+    pub outputs: Vec<String>,
+    /// Where that place is on a cluster.
+    pub scratch: Option<String>,
+    pub allow_real_writes: bool,
+    /// The Docker network that the containers join.
+    pub network: Option<String>,
+    pub proxy_user: Option<String>,
+    /// For the driver's class path, such as hive-site.xml.
+    pub conf_files: Vec<String>,
+    /// For a file that the job names, the file that this cell gets under that name.
+    pub substitutes: BTreeMap<String, String>,
+    /// Settings of the job's own, which are not misspelt ones of Spark's.
+    pub own_keys: Vec<String>,
+    /// The most that may be copied for each trial.
+    pub copy_limit_bytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -169,26 +177,31 @@ impl Settings {
         sections.chain(params).chain(env).chain(self.conf.clone()).collect()
     }
 
-    /// These settings as Spark properties: what a trial is launched with, and what a user would paste.
+    /// These settings as Spark properties.
     pub fn spark_properties(&self) -> BTreeMap<String, String> {
         let mut properties = self.conf.clone();
         properties.insert("spark.executor.cores".to_owned(), self.cluster.cores.to_string());
         properties.insert("spark.executor.memory".to_owned(), jvm_size(self.cluster.heap_bytes));
         properties.insert("spark.driver.memory".to_owned(), jvm_size(self.cluster.driver_heap_bytes));
-        let flags = self.jvm.flags();
+        let flags = self.executor_flags();
         if !flags.is_empty() {
-            properties.insert("spark.executor.extraJavaOptions".to_owned(), join_java_options(&flags));
+            properties.insert(jvm_flags::EXECUTOR_OPTIONS.to_owned(), join_java_options(&flags));
         }
         properties
     }
-}
 
-/// Joins options so that Spark's `splitCommandString` gives them back.
-pub fn join_java_options(options: &[String]) -> String {
-    let special = |c: char| c.is_whitespace() || "\"'\\".contains(c);
-    let quote = |option: &String| match option.is_empty() || option.contains(special) {
-        true => format!("\"{}\"", option.replace('\\', "\\\\").replace('"', "\\\"")),
-        false => option.clone(),
-    };
-    options.iter().map(quote).collect::<Vec<_>>().join(" ")
+    /// What chooses the collector, then the options. Spark puts `spark.executor.defaultJavaOptions` before them.
+    pub fn executor_flags(&self) -> Vec<String> {
+        let defaults = jvm_flags::listed(&self.conf, jvm_flags::EXECUTOR_DEFAULT_OPTIONS);
+        jvm_flags::with_collector(self.jvm.collector, &self.jvm.options, &defaults, self.runtime.jdk())
+    }
+
+    pub(crate) fn speculates(&self) -> bool {
+        self.conf.get("spark.speculation").is_some_and(|enabled| enabled == "true")
+    }
+
+    /// Whether writes outside a trial's own folders are stopped. The built-in workloads make none.
+    pub fn is_guarded(&self) -> bool {
+        matches!(self.workload.job, Job::App { .. }) && !self.workload.surroundings.allow_real_writes
+    }
 }

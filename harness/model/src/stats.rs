@@ -38,6 +38,8 @@ pub(crate) struct Sample {
     pub(crate) deviation: f64,
     /// Each cell's mean.
     pub(crate) means: Pair,
+    /// The candidate's lowest figure.
+    pub(crate) least_candidate: f64,
     /// The cap, if it cut the ratio of some round.
     pub(crate) capped_at: Option<f64>,
 }
@@ -81,6 +83,7 @@ impl Sample {
             shift,
             deviation: variance.max(least_variance).sqrt(),
             means: Pair { baseline: mean(|figures| figures.0), candidate: mean(|figures| figures.1) },
+            least_candidate: figures().map(|(_, candidate)| candidate).fold(f64::INFINITY, f64::min),
             capped_at: capped.then_some(cap),
         })
     }

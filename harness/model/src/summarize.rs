@@ -10,7 +10,7 @@ use crate::plan::{Cell, CellIndex, Plan};
 use crate::run::{FORMAT, Run, RunnerKind};
 use crate::summary::{CellSummary, Change, Spread, Summary, TrialSummary};
 use crate::trial::{Outcome, Trial};
-use crate::{noise, schedule, verdict};
+use crate::{noise, paste, schedule, verdict};
 
 /// `spreads` has an entry for each cell.
 pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spread>>) -> Summary {
@@ -20,9 +20,8 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
         if let Some(baseline) = claim.baseline {
             let (baseline, candidate) = (&cells[baseline].settings, &cells[claim.candidate].settings);
             result.changes = changes(&baseline.normal_form(), &candidate.normal_form());
-            let before = baseline.spark_properties();
-            result.paste = candidate.spark_properties();
-            result.paste.retain(|name, value| before.get(name) != Some(value));
+            let paste = paste::between(run, baseline, candidate);
+            (result.paste, result.paste_options, result.paste_notes) = (paste.properties, paste.options, paste.notes);
         }
     }
     Summary {
@@ -39,6 +38,7 @@ pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spre
         machine: run.machine.clone(),
         runtimes: run.runtimes.clone(),
         warnings: warnings(run, trials),
+        differences: run.differences.clone(),
         comparison: None,
         tuning: None,
         claims,

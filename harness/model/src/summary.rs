@@ -12,6 +12,7 @@ use crate::comparison::Comparison;
 use crate::metric::{Metric, Metrics, Scale};
 use crate::noise::Noise;
 use crate::phases::Phases;
+use crate::production::Difference;
 use crate::run::{Machine, RunnerKind, RuntimeVersions};
 use crate::trial::Outcome;
 use crate::tune::Tuning;
@@ -37,6 +38,9 @@ pub struct Summary {
     pub runtimes: Vec<RuntimeVersions>,
     /// Each says what is wrong and what to do about it.
     pub warnings: Vec<String>,
+    /// How the baseline's trials were not the user's real job.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
     /// For a run of the two cells `baseline` and `candidate`.
     pub comparison: Option<Comparison>,
     /// For `gcbench tune`. The claims, cells and trials are then those that confirm its winner.
@@ -142,8 +146,17 @@ pub struct ClaimResult {
     pub holds: Vec<ConditionResult>,
     /// What turns the baseline into the candidate. Empty without a baseline.
     pub changes: Vec<Change>,
-    /// The Spark properties among those changes, with the candidate's values, ready for `--conf`.
+    /// The Spark properties that make those changes in the real job, ready for `--conf`.
     pub paste: BTreeMap<String, String>,
+    /// For each of those that an option of the job's line gives, that option. It beats a `--conf`, so replace it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub paste_options: BTreeMap<String, String>,
+    /// What else to do or know when pasting.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paste_notes: Vec<String>,
+    /// Why nothing proves that both sides of a user's job computed the same, where they should. No gate passes then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unproven: Option<String>,
 }
 
 impl Summary {
@@ -185,6 +198,13 @@ pub struct Change {
     pub setting: String,
     pub baseline: Option<String>,
     pub candidate: Option<String>,
+}
+
+impl Change {
+    /// Whether it is of the job itself or its runtime, so that nothing given to `spark-submit` makes it.
+    pub fn is_outside_spark(&self) -> bool {
+        ["params.", "runtime.", "workload.", "env."].iter().any(|section| self.setting.starts_with(section))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -56,6 +56,11 @@ impl Cache {
         made.or_could_not(format_args!("make a folder in {}", parent.display()))
     }
 
+    pub(crate) fn free_bytes(&self) -> Result<u64> {
+        let space = nix::sys::statvfs::statvfs(self.scratch()?.path()).or_could_not("measure the cache's disk")?;
+        Ok((space.blocks_available() as f64 * space.fragment_size() as f64) as u64)
+    }
+
     pub(crate) fn abandoned(&self) -> Vec<Scratch> {
         Scratch::abandoned(&self.path.join(WORK))
     }

@@ -1,8 +1,9 @@
 //! Chooses the folder of a new run, or the run to go on with.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use gcbench_logs::secret::REDACTED;
 use gcbench_model::run::{Run, RunnerKind};
 use jiff::Timestamp;
 
@@ -51,19 +52,56 @@ impl Destination {
     }
 }
 
+/// Whether two values of a setting agree in all but their secrets, of which nothing is stored.
+fn is_same(then: Option<&String>, now: Option<&String>) -> bool {
+    let plain = |text: &String| -> Vec<String> {
+        let mut parts = text.split(REDACTED);
+        let first = parts.next().into_iter();
+        first
+            .chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_hexdigit())))
+            .map(String::from)
+            .collect()
+    };
+    then.map(plain) == now.map(plain)
+}
+
+/// A folder that this process alone may use. What was made for it goes again if nothing was put there.
+pub(crate) struct Reserved {
+    pub(crate) path: PathBuf,
+    made: Vec<PathBuf>,
+    _lock: File,
+}
+
+impl Reserved {
+    pub(crate) fn at(path: PathBuf) -> Result<Reserved> {
+        let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+        let made = path.ancestors().take_while(is_missing).map(Path::to_owned).collect();
+        Ok(Reserved { _lock: RunFolder::lock(&path)?, path, made })
+    }
+}
+
+impl Drop for Reserved {
+    fn drop(&mut self) {
+        // This removes only an empty folder.
+        let _ = self.made.iter().try_for_each(fs::remove_dir);
+    }
+}
+
 /// Trials of different scenarios, jobs or machines must never meet in one verdict.
 pub(crate) fn require_same(stored: &Run, now: &Run, folder: &Path) -> Result<()> {
-    let cells = stored.plan.cells.iter().zip(&now.plan.cells);
-    let setting = cells.into_iter().find_map(|(then, now)| {
+    let cells = || stored.plan.cells.iter().zip(&now.plan.cells);
+    let setting = cells().find_map(|(then, now)| {
         let (then, now) = (then.settings.normal_form(), now.settings.normal_form());
-        then.keys().chain(now.keys()).find(|name| then.get(*name) != now.get(*name)).cloned()
+        then.keys().chain(now.keys()).find(|name| !is_same(then.get(*name), now.get(*name))).cloned()
     });
-    let input = now.inputs.iter().find(|(name, digest)| stored.inputs.get(*name) != Some(digest));
+    let input =
+        now.inputs.iter().find(|(name, digest)| *digest != REDACTED && stored.inputs.get(*name) != Some(digest));
+    let has_same_cells = cells().all(|(then, now)| (&then.name, then.answer_group) == (&now.name, now.answer_group));
     let change = if stored.plan.cells.len() != now.plan.cells.len() {
         "it had other cells".to_owned()
     } else if let Some(name) = setting {
         format!("{name} has changed")
-    } else if stored.plan != now.plan {
+    } else if !has_same_cells || (&stored.plan.title, &stored.plan.claims) != (&now.plan.title, &now.plan.claims) {
         "the scenario has changed".to_owned()
     } else if let Some((name, _)) = input {
         format!("{name} has changed")

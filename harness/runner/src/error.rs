@@ -10,6 +10,9 @@ pub enum Error {
     /// The engine, a download or the disk failed, or the job could not start.
     #[error("{0}")]
     Environment(String),
+    /// The job was about to write where it may not.
+    #[error("{0}")]
+    StoppedWrite(String),
     #[error("interrupted")]
     Interrupted,
 }
@@ -20,6 +23,7 @@ impl Error {
         match self {
             Error::Input(message) => Error::Input(change(message)),
             Error::Environment(message) => Error::Environment(change(message)),
+            Error::StoppedWrite(message) => Error::StoppedWrite(change(message)),
             Error::Interrupted => Error::Interrupted,
         }
     }

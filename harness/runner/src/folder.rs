@@ -24,7 +24,7 @@ const DROPPED_FILE: &str = "raw-logs-dropped";
 /// What `launch.json` holds.
 #[derive(Debug, Serialize)]
 pub(crate) struct Launch {
-    /// Those of `spark-submit`, with secrets redacted.
+    /// Those of `spark-submit`, with secrets redacted. Each `--conf` reached it through a properties file.
     pub(crate) arguments: Vec<String>,
 }
 
@@ -80,6 +80,7 @@ pub struct RunFolder {
     path: PathBuf,
     run: Run,
     trials: Vec<Trial>,
+    damaged: Vec<String>,
 }
 
 impl RunFolder {
@@ -91,19 +92,32 @@ impl RunFolder {
             return Err(Error::Input(format!("{} is not a run folder: it has no {RUN_FILE}", path.display())));
         }
         let run: Run = read_versioned(&path.join(RUN_FILE))?;
-        let mut trials = Vec::new();
+        let (mut trials, mut damaged) = (Vec::new(), Vec::new());
         for entry in fs::read_dir(path.join("trials")).into_iter().flatten().flatten() {
             let file = entry.path().join(TRIAL_FILE);
+            let belongs = |it: &Trial| it.cell < run.plan.cells.len() && entry.path().ends_with(Trial::dir(it.number));
             if file.is_file() {
-                let trial: Trial = read_json(&file)?;
-                if trial.cell >= run.plan.cells.len() || !entry.path().ends_with(Trial::dir(trial.number)) {
-                    return Err(Error::Input(format!("{} does not belong to this run", file.display())));
+                match read_json(&file).ok().filter(belongs) {
+                    Some(trial) => trials.push(trial),
+                    None => damaged.push(format!("trials/{}/{TRIAL_FILE}", entry.file_name().display())),
                 }
-                trials.push(trial);
             }
         }
         trials.sort_by_key(|trial| trial.number);
-        Ok(RunFolder { path: path.to_owned(), run, trials })
+        damaged.sort();
+        Ok(RunFolder { path: path.to_owned(), run, trials, damaged })
+    }
+
+    /// The files of the trials that cannot be read, or are another run's. Those count as not run, and stay as they are.
+    pub fn damaged(&self) -> &[String] {
+        &self.damaged
+    }
+
+    /// Takes back a run that has no finished trial, so that a corrected command can have the folder.
+    pub(crate) fn discard(self) -> Result<()> {
+        self.drop_unfinished()?;
+        let _ = fs::remove_dir(self.path.join("trials"));
+        fs::remove_file(self.path.join(RUN_FILE)).or_could_not(format_args!("empty {}", self.path.display()))
     }
 
     pub fn exists(path: &Path) -> bool {
@@ -140,7 +154,7 @@ impl RunFolder {
     pub(crate) fn create(path: &Path, run: Run) -> Result<RunFolder> {
         Self::require_unused(path)?;
         write_json(&path.join(RUN_FILE), &run)?;
-        Ok(RunFolder { path: path.to_owned(), run, trials: Vec::new() })
+        Ok(RunFolder { path: path.to_owned(), run, trials: Vec::new(), damaged: Vec::new() })
     }
 
     pub fn path(&self) -> &Path {

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::{Component, Path, PathBuf};
 
+use gcbench_logs::secret::{REDACTED, holds_secret, is_secret};
 use gcbench_model::plan::{CellIndex, Plan};
 use gcbench_model::settings::{Job, Runtime};
 
 use crate::cache::{digest, digest_file};
+use crate::copies;
 use crate::error::{Context, Error, Result};
 use crate::paths::name_of_copy;
 
@@ -75,6 +77,54 @@ pub(crate) struct JobFiles {
     pub(crate) files: Vec<JobFile>,
     /// Those in which the user's own outputs would lie, to be made in the job's folder.
     pub(crate) output_folders: Vec<String>,
+    /// Those of `workload.outputs`.
+    pub(crate) outputs: Vec<Output>,
+    /// The size of `files`.
+    pub(crate) bytes: u64,
+}
+
+/// A path or a table whose writes go to the scratch place.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Output {
+    /// As it was typed.
+    pub(crate) name: String,
+    /// An absolute path or a URI, unless it can only be a database.
+    pub(crate) path: Option<String>,
+}
+
+impl Output {
+    fn new(name: &str, scenario_folder: &Path) -> Output {
+        let mut path = match name.strip_prefix("file://").or(name.strip_prefix("file:")) {
+            _ if name.starts_with("jdbc:") => return Output { name: name.to_owned(), path: None },
+            Some(local) => local.to_owned(),
+            None if name.contains(":/") => name.to_owned(),
+            None => without_dots(&scenario_folder.join(name)).display().to_string(),
+        };
+        // A job that writes one partition may well read the whole table back.
+        path.truncate(path.trim_end_matches('/').len().max(1));
+        while let Some((table, _)) =
+            path.rsplit_once('/').filter(|(table, last)| last.contains('=') && !table.is_empty())
+        {
+            path.truncate(table.len());
+        }
+        Output { name: name.to_owned(), path: Some(path) }
+    }
+
+    /// Its place on this machine, if that holds anything.
+    pub(crate) fn existing(&self) -> Option<&Path> {
+        self.path.as_deref().map(Path::new).filter(|path| path.is_absolute() && path.exists())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
 }
 
 impl JobFiles {
@@ -91,6 +141,12 @@ impl JobFiles {
         self.files.iter().filter(|file| roles.contains(&file.role)).map(|file| file.name.as_str())
     }
 }
+
+/// Holds `workload.conf_files`, in the job's folder.
+pub(crate) const CONF_FOLDER: &str = "gcbench-conf";
+
+/// The files and folders whose digests a run records, with their names there.
+type Read = Vec<(String, PathBuf)>;
 
 pub(crate) struct Inputs {
     scenario_folder: PathBuf,
@@ -110,16 +166,26 @@ impl Inputs {
         let scenario_folder = std::path::absolute(scenario_folder).or_could_not("find the scenario's folder")?;
         let mut inputs = Inputs { scenario_folder, jobs: Vec::new(), digests: BTreeMap::new() };
         for (cell, jars) in plan.cells.iter().zip(packages) {
+            let around = &cell.settings.workload.surroundings;
+            let mut read = Vec::new();
             let mut job = match &cell.settings.workload.job {
                 Job::BuiltIn { name } => inputs.built_in(name, built_ins)?,
-                Job::App { app, class, files, .. } => inputs.app(app, class.clone(), files)?,
+                Job::App { app, class, files, .. } => inputs.app(app, class.clone(), files, &mut read)?,
             };
-            inputs.add_paths(&mut job, &cell.settings.workload.surroundings.paths)?;
-            for jar in jars {
-                let name = format!("gcbench-packages/{}", jar.file_name().unwrap_or_default().to_string_lossy());
-                inputs.record(&name, jar)?;
-                job.files.push(JobFile { path: jar.clone(), name, role: Role::Package });
+            inputs.add_paths(&mut job, &around.paths, &mut read)?;
+            let conf_files =
+                around.conf_files.iter().map(|file| (CONF_FOLDER, inputs.scenario_folder.join(file), Role::Copy));
+            let jars = jars.iter().map(|jar| ("gcbench-packages", jar.clone(), Role::Package));
+            for (folder, path, role) in conf_files.chain(jars) {
+                let name = format!("{folder}/{}", path.file_name().unwrap_or_default().to_string_lossy());
+                read.push((name.clone(), path.clone()));
+                job.files.push(JobFile { path, name, role });
             }
+            inputs.substitute(&mut job, &around.substitutes, &mut read)?;
+            let limit_bytes = around.copy_limit_bytes.unwrap_or(copies::DEFAULT_LIMIT_BYTES);
+            job.bytes = copies::measure(job.files.iter().map(|file| file.path.as_path()), limit_bytes)?;
+            read.iter().try_for_each(|(name, path)| inputs.record(name, path))?;
+            job.outputs = around.outputs.iter().map(|name| Output::new(name, &inputs.scenario_folder)).collect();
             if !job.files.is_empty() {
                 let paths = job.files.iter().map(|file| file.path.as_os_str().as_encoded_bytes());
                 job.folder += &format!("-{}", &digest(paths)[..16]);
@@ -142,17 +208,35 @@ impl Inputs {
             sources,
             files: Vec::new(),
             output_folders: Vec::new(),
+            outputs: Vec::new(),
+            bytes: 0,
         })
     }
 
     fn record(&mut self, name: &str, path: &Path) -> Result<()> {
         if let Entry::Vacant(place) = self.digests.entry(name.to_owned()) {
-            place.insert(digest_tree(path).map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
+            let digest = if may_be_guessed(path) { Ok(REDACTED.to_owned()) } else { digest_tree(path) };
+            place.insert(digest.map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
         }
         Ok(())
     }
 
-    fn add_paths(&mut self, job: &mut JobFiles, paths: &[String]) -> Result<()> {
+    /// Gives the job another build's files, under the names that it knows.
+    fn substitute(&self, job: &mut JobFiles, substitutes: &BTreeMap<String, String>, read: &mut Read) -> Result<()> {
+        for (named, given) in substitutes {
+            let (named_path, given_path) = (self.scenario_folder.join(named), self.scenario_folder.join(given));
+            if job.files.iter().all(|file| file.path != named_path) {
+                return Err(Error::Input(format!(
+                    "workload.substitutes names {named}, which is none of the job's files"
+                )));
+            }
+            job.files.iter_mut().filter(|file| file.path == named_path).for_each(|file| file.path = given_path.clone());
+            read.push((given.clone(), given_path));
+        }
+        Ok(())
+    }
+
+    fn add_paths(&self, job: &mut JobFiles, paths: &[String], read: &mut Read) -> Result<()> {
         for written in paths {
             let (path, name) = (self.scenario_folder.join(written), name_of_copy(written));
             if Path::new(written).file_name().is_none() {
@@ -164,14 +248,14 @@ impl Inputs {
             } else if job.files.iter().any(|file| file.name == name && file.path != path) {
                 return Err(Error::Input(format!("two of the job's files would both be called {name}")));
             } else {
-                self.record(written, &path)?;
+                read.push((written.clone(), path.clone()));
                 job.files.push(JobFile { path, name, role: Role::Copy });
             }
         }
         Ok(())
     }
 
-    fn app(&mut self, app: &Path, class: Option<String>, others: &[PathBuf]) -> Result<JobFiles> {
+    fn app(&self, app: &Path, class: Option<String>, others: &[PathBuf], read: &mut Read) -> Result<JobFiles> {
         let is_python = app.extension().is_some_and(|extension| extension == "py");
         let mut files: Vec<JobFile> = Vec::new();
         for written in [app].into_iter().chain(others.iter().map(PathBuf::as_path)) {
@@ -189,11 +273,20 @@ impl Inputs {
                 Some(_) => return Err(Error::Input(format!("two of the job's files would both be called {name}"))),
                 None => {}
             }
-            self.record(&written.to_string_lossy(), &path)?;
+            read.push((written.to_string_lossy().into_owned(), path.clone()));
             files.push(JobFile { path, name, role });
         }
         let (folder, app) = ("inputs/app".to_owned(), files[0].name.clone());
-        Ok(JobFiles { folder, app, class, sources: Vec::new(), files, output_folders: Vec::new() })
+        Ok(JobFiles {
+            folder,
+            app,
+            class,
+            sources: Vec::new(),
+            files,
+            output_folders: Vec::new(),
+            outputs: Vec::new(),
+            bytes: 0,
+        })
     }
 
     pub(crate) fn of(&self, cell: CellIndex) -> &JobFiles {
@@ -233,6 +326,20 @@ fn name_in_job(written: &Path) -> Result<String> {
     Ok(name)
 }
 
+/// Whether it is a small file with a secret in it. If the rest can be known, its hash gives the secret away.
+fn may_be_guessed(path: &Path) -> bool {
+    const SMALL_BYTES: u64 = 64 << 10;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_code = [".py", ".jar", ".scala"].iter().any(|end| name.ends_with(end));
+    if is_code || !path.metadata().is_ok_and(|it| it.is_file() && it.len() <= SMALL_BYTES) {
+        return false;
+    }
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    // Hadoop's XML has a setting's name in one element, and its value in the next.
+    let names_one = text.split("<name>").skip(1).any(|rest| is_secret(rest.split('<').next().unwrap_or(""), ""));
+    is_secret(&name, "") || names_one || text.lines().any(holds_secret)
+}
+
 fn digest_tree(path: &Path) -> std::io::Result<String> {
     if path.is_file() {
         return digest_file(path);
@@ -256,6 +363,19 @@ mod tests {
     fn a_workload_is_named_after_its_file() {
         for file_name in ["SkewedJoin.scala", "skewed_join.py"] {
             assert_eq!(Source { file_name, text: "" }.workload_name(), "skewed-join");
+        }
+    }
+
+    #[test]
+    fn an_output_is_a_whole_table_at_an_absolute_path() {
+        for (name, path) in [
+            ("../t/day=1/hour=2/", Some("/srv/t")),
+            ("file:///data/t", Some("/data/t")),
+            ("s3a://bucket/t/day=1", Some("s3a://bucket/t")),
+            ("sales.daily", Some("/srv/jobs/sales.daily")),
+            ("jdbc:derby:/data/db", None),
+        ] {
+            assert_eq!(Output::new(name, Path::new("/srv/jobs")).path.as_deref(), path);
         }
     }
 

@@ -43,7 +43,7 @@ fn require_memory(plan: &Plan, machine: &Machine) -> Result<()> {
         None => Ok(()),
         Some((bytes, cell)) => Err(Error::Input(format!(
             "the cell `{cell}` of {} needs {} for its executors and its driver, and this machine has {}. Lower \
-             cluster.heap, or leave that cell out with --set or `run --claim`",
+             cluster.executors or cluster.heap with --set, leave that cell out, or use your own cluster with --master",
             plan.scenario,
             Unit::Bytes.show(bytes as f64),
             Unit::Bytes.show(machine.memory_bytes as f64),
@@ -60,8 +60,7 @@ mod tests {
 
     fn divided(memory_gib: u64, jobs: u32) -> Result<Vec<Option<Vec<usize>>>> {
         let text = "[workload]\napp = \"a.py\"\n[matrix]\ncluster.cores = [1, 2, 3]";
-        let request =
-            Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+        let request = Request::of_text(text);
         let machine = Machine { cpus: 8, memory_bytes: memory_gib * GIB, ..Machine::default() };
         divide(&scenario::plan(&request).unwrap().plan, &machine, &[0, 4, 1, 5, 2, 6, 3, 7], jobs)
     }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod cache;
+mod copies;
 mod destination;
 mod error;
 mod folder;
@@ -11,12 +12,14 @@ mod lanes;
 mod leftovers;
 mod nodes;
 mod paths;
+mod preflight;
 mod progress;
 mod runtime;
 mod scratch;
 mod secrets;
 mod session;
 mod shelf;
+mod site;
 mod spark;
 mod trial_loop;
 
@@ -27,4 +30,5 @@ pub use inputs::{BuiltIns, Source};
 pub use progress::{Event, Observer};
 pub use session::{Inspection, Request, Session};
 pub use shelf::Shelf;
+pub use site::find_site;
 pub use spark::Remote;

@@ -29,9 +29,14 @@ fn spellings(path: &str, home: Option<&Path>) -> Vec<String> {
 
 /// `text` with each of `paths` replaced by its copy. `job_folder` is empty, or ends in a slash.
 pub(crate) fn redirect(text: &str, paths: &[String], job_folder: &str) -> String {
+    replace(text, paths, &|path| format!("{job_folder}{}", name_of_copy(path)))
+}
+
+/// `text` with each of `paths` that lies outside the scenario's folder replaced by what `stand_in` gives for it.
+pub(crate) fn replace(text: &str, paths: &[String], stand_in: &dyn Fn(&str) -> String) -> String {
     let divides = |c: char| c.is_whitespace() || "=,:;#'\"()<>|&".contains(c);
     let home = std::env::home_dir();
-    let outside = paths.iter().map(|path| path.trim_end_matches('/')).filter(|it| !is_below(it));
+    let outside = paths.iter().map(|path| path.trim_end_matches('/')).filter(|it| !is_below(it) || it.contains(":/"));
     let spelled = |path| spellings(path, home.as_deref()).into_iter().map(move |spelling| (spelling, path));
     let outside: Vec<(String, &str)> = outside.flat_map(spelled).collect();
     let (mut redirected, mut rest) = (String::new(), text);
@@ -43,7 +48,7 @@ pub(crate) fn redirect(text: &str, paths: &[String], job_folder: &str) -> String
             after.is_some_and(|after| after.chars().next().is_none_or(|c| "/*".contains(c) || divides(c)))
         };
         let (copy, taken) = match outside.iter().filter(|_| starts_a_path).find(is_here) {
-            Some((spelling, path)) => (format!("{job_folder}{}", name_of_copy(path)), spelling.len()),
+            Some((spelling, path)) => (stand_in(path), spelling.len()),
             None => (next.to_string(), next.len_utf8()),
         };
         redirected += &copy;

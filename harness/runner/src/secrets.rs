@@ -1,9 +1,9 @@
 //! The environment of a job, and keeping its secrets out of what is stored.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gcbench_logs::secret::{LEAST_SECRET_BYTES, REDACTED, secrets_inside, spark_redaction_regex};
 use gcbench_model::settings::Settings;
@@ -45,9 +45,14 @@ impl Secrets {
     }
 
     /// The `spark.redaction.regex` that keeps them out of the event log, which could not be edited without harm.
-    pub(crate) fn for_spark(&self) -> Option<String> {
+    pub(crate) fn for_spark(&self, own: Option<&String>) -> Option<String> {
         let inherited = self.inherited_names.iter().map(|name| format!("|executorEnv\\.{name}\\b"));
-        self.values.as_ref().map(|_| spark_redaction_regex() + &inherited.collect::<String>())
+        let regex = spark_redaction_regex() + &inherited.collect::<String>();
+        match own {
+            // The user's takes the place of Spark's own, which would have hidden the cluster's secret.
+            Some(own) => Some(format!("(?:{own})|{regex}")),
+            None => self.values.as_ref().map(|_| regex),
+        }
     }
 
     pub(crate) fn hide(&self, text: &str) -> String {
@@ -56,7 +61,7 @@ impl Secrets {
     }
 
     /// Takes them out of all that a trial's processes printed.
-    pub(crate) fn scrub_outputs(&self, folder: &Path) -> Result<()> {
+    pub(crate) fn scrub(&self, folder: &Path, streams: &[PathBuf]) -> Result<()> {
         let Some(values) = &self.values else { return Ok(()) };
         let scrub = |path: &Path| -> io::Result<()> {
             let mut clean = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
@@ -68,9 +73,6 @@ impl Secrets {
             clean.as_file().set_permissions(path.metadata()?.permissions())?;
             clean.persist(path).map(drop).map_err(|error| error.error)
         };
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let is_output = |name: &str| name.ends_with("stdout") || name.ends_with("stderr");
-        let outputs: Vec<_> = entries.filter(|entry| is_output(&entry.file_name().to_string_lossy())).collect();
-        outputs.iter().try_for_each(|entry| scrub(&entry.path())).or_could_not("take the secrets out of the logs")
+        streams.iter().try_for_each(|path| scrub(path)).or_could_not("take the secrets out of the logs")
     }
 }

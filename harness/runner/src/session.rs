@@ -1,13 +1,12 @@
 //! The way into this crate: a blocking interface that hears Ctrl-C and cleans up after itself.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gcbench_model::measure::{Intent, TrialLogs};
 use gcbench_model::plan::Plan;
-use gcbench_model::run::{FORMAT, Machine, Run, RunnerKind};
+use gcbench_model::run::{FORMAT, Machine, Method, Run, RunnerKind};
 use gcbench_model::schedule;
 use gcbench_model::settings::Runtime;
 use gcbench_model::trial::{Measurement, Outcome};
@@ -18,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::budget::Budget;
 use crate::cache::Cache;
-use crate::destination::{Destination, require_same};
+use crate::destination::{Destination, Reserved, require_same};
 use crate::error::{Context, Error, Result};
 use crate::folder::RunFolder;
 use crate::inputs::{BuiltIns, Inputs};
@@ -27,6 +26,7 @@ use crate::leftovers;
 use crate::nodes::Host;
 use crate::nodes::docker::{DockerHost, Engine};
 use crate::nodes::native::{NativeHost, this_machine};
+use crate::preflight;
 use crate::progress::{Event, Observer};
 use crate::runtime::maven;
 use crate::secrets;
@@ -66,8 +66,8 @@ pub struct Request<'a> {
 #[derive(Debug)]
 pub struct Inspection {
     pub machine: Machine,
-    /// The engine's machine, or why there is none.
-    pub engine: Result<Machine>,
+    /// The engine's address and its machine, or why there is none.
+    pub engine: Result<(String, Machine)>,
     pub cache: PathBuf,
     /// The free space there, or why gcbench cannot write to it.
     pub cache_free_bytes: Result<u64>,
@@ -110,15 +110,11 @@ impl Session {
     }
 
     pub fn inspect(&self) -> Inspection {
-        let free_bytes = self.cache.scratch().and_then(|scratch| {
-            let space = nix::sys::statvfs::statvfs(scratch.path()).or_could_not("measure the cache's disk")?;
-            Ok((space.blocks_available() as f64 * space.fragment_size() as f64) as u64)
-        });
         Inspection {
             machine: this_machine(),
-            engine: self.block_on(Engine::connect()).map(|engine| engine.machine),
+            engine: self.block_on(Engine::connect()).map(|engine| (engine.address, engine.machine)),
             cache: self.cache.path().to_owned(),
-            cache_free_bytes: free_bytes,
+            cache_free_bytes: self.cache.free_bytes(),
             installed: crate::runtime::list(&self.cache),
             has_bash: std::process::Command::new("bash").args(["-c", ":"]).status().is_ok_and(|end| end.success()),
         }
@@ -144,11 +140,17 @@ impl Session {
     async fn run_into(&self, request: &Request<'_>, opened: &mut Option<RunFolder>) -> Result<()> {
         let budget = request.budget.map(Budget::from_now);
         let resumed = if request.resume { request.destination.to_resume()? } else { None };
-        let mut lock: Option<File> = resumed.as_deref().map(RunFolder::lock).transpose()?;
+        let path = resumed.clone().unwrap_or_else(|| request.destination.for_new_run());
+        if path.is_file() {
+            RunFolder::require_unused(&path)?;
+        }
+        // Before any install, so that a second run into the same folder does not learn of the first minutes later.
+        let reserved = Reserved::at(path)?;
         let stored = resumed.as_deref().map(RunFolder::open).transpose()?;
         if stored.is_none() {
-            RunFolder::require_unused(&request.destination.for_new_run())?;
+            RunFolder::require_unused(&reserved.path)?;
         }
+        preflight::check(request.plan, request.scenario_folder, request.remote.is_some())?;
         // What cannot be removed is for `clean` to report.
         self.interrupted.run_until_cancelled(leftovers::sweep(&self.cache, false)).await;
         let earlier = stored.as_ref().map(RunFolder::run);
@@ -195,13 +197,10 @@ impl Session {
                 prepared = lane.prepare().await?;
             }
             (run.runtimes, run.notes) = (prepared.runtimes, prepared.notes.into_iter().collect());
+            (run.differences, run.memory_limit) = (prepared.differences, Some(prepared.memory_limit));
             let folder = opened.insert(match stored {
                 Some(stored) => require_same(stored.run(), &run, stored.path()).map(|()| stored)?,
-                None => {
-                    let path = request.destination.for_new_run();
-                    lock = Some(RunFolder::lock(&path)?);
-                    RunFolder::create(&path, run)?
-                }
+                None => RunFolder::create(&reserved.path, run)?,
             });
             observer(Event::Opened { folder: folder.path(), run: folder.run(), finished: folder.trials() });
             TrialLoop { folder: RefCell::new(folder), measure: request.measure, budget, observer }.run(&mut lanes).await
@@ -227,6 +226,10 @@ impl Session {
         }
         if let (Err(_), Err(second)) = (&result, &stopped) {
             observer(Event::Note(&second.to_string()));
+        }
+        let is_empty = |folder: &mut RunFolder| resumed.is_none() && folder.trials().is_empty();
+        if let (Err(Error::StoppedWrite(_)), true) = (&result, opened.as_mut().is_some_and(is_empty)) {
+            opened.take().map(RunFolder::discard).transpose()?;
         }
         result.and(stopped)
     }
@@ -309,7 +312,9 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
         inputs: inputs.digests.clone(),
         notes: Vec::new(),
         goal: request.goal.clone(),
-        // The start, to the nanosecond, salts the hashes of secrets.
-        plan: request.plan.redacted(&started.to_string()),
+        method: earlier.map_or(Method::CURRENT, |run| run.method),
+        memory_limit: None,
+        differences: Vec::new(),
+        plan: request.plan.redacted(),
     }
 }

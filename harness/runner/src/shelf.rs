@@ -46,6 +46,19 @@ impl Shelf {
         &self.runs
     }
 
+    /// Refuses to replace a file that `is_ours` does not know by its text.
+    pub fn require_replaceable(&self, name: &str, is_ours: impl Fn(&str) -> bool) -> Result<()> {
+        let path = self.path.join(name);
+        if path.symlink_metadata().is_err() || fs::read_to_string(&path).is_ok_and(|text| is_ours(&text)) {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "{} was not written by gcbench, and the report would replace it. Move it, or keep the runs in a folder of \
+             their own",
+            path.display()
+        )))
+    }
+
     pub fn write_derived(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
         write_into(&self.path, name, bytes)
     }

@@ -9,8 +9,10 @@ use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use gcbench_model::budget::{self, Fit};
 use gcbench_model::measure::{AppliedLimits, Intent, Span, TrialLogs};
+use gcbench_model::memory::MemoryLimit;
 use gcbench_model::phases::{Moments, Phases};
 use gcbench_model::plan::CellIndex;
+use gcbench_model::production::Difference;
 use gcbench_model::run::{RunnerKind, RuntimeVersions};
 use gcbench_model::schedule::{self, Slot};
 use gcbench_model::trial::{Measurement, Outcome, Trial};
@@ -44,6 +46,8 @@ pub(crate) trait Runner {
 pub(crate) struct Prepared {
     pub(crate) runtimes: Vec<RuntimeVersions>,
     pub(crate) notes: BTreeSet<String>,
+    pub(crate) differences: Vec<Difference>,
+    pub(crate) memory_limit: MemoryLimit,
 }
 
 #[derive(Debug, Default)]
@@ -170,7 +174,10 @@ impl TrialLoop<'_> {
             )));
         }
         let cpus = ending.limits.cpus.map(|cpus| cpus.ceil() as u32);
+        let cells = folder.run().plan.cells.iter().map(|cell| &cell.settings);
         let intent = Intent {
+            reserved_bytes: ending.limits.memory.reserved_bytes(&cell.settings, cells),
+            overridable: &folder.run().plan.overridable(),
             settings: &cell.settings,
             properties: &ending.properties,
             // In a search, a rival that is the same as the current settings only wastes its trials.

@@ -11,7 +11,7 @@ use crate::exit::{Exit, Failure, Result};
 use crate::experiment::{Experiment, Options, flags};
 use crate::output;
 use crate::question::Question;
-use crate::scenarios::{Scenario, read_text};
+use crate::scenarios::{Scenario, read_text, site};
 
 #[derive(Args)]
 #[command(
@@ -65,7 +65,7 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
     let hooks = hooks.iter().filter_map(|(name, command)| Some(format!("workload.{name}={}", command.as_ref()?)));
     let ab = Ab {
         line: &arguments.line,
-        shared: &arguments.shared.iter().cloned().chain(hooks).collect::<Vec<_>>(),
+        shared: &options.trials.overrides(&arguments.shared).into_iter().chain(hooks).collect::<Vec<_>>(),
         sides: [&arguments.baseline, &arguments.candidate],
         env: &arguments.env,
         paths: &arguments.inputs,
@@ -73,7 +73,9 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
         metric: question.metric,
         tolerance: &question.tolerance,
         is_gate: options.gate.is_on(),
-        is_remote: options.trials.is_remote(),
+        master: options.trials.master.as_deref(),
+        outputs: &options.trials.access.outputs,
+        site: &site,
         folder: &here.to_string_lossy(),
     };
     let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());

@@ -53,9 +53,9 @@ fn of_machine(machine: &Machine) -> (Health, String) {
 
 fn checks(found: &Inspection) -> Vec<(Health, &'static str, String)> {
     let docker = match &found.engine {
-        Ok(machine) => {
-            let (health, text) = of_machine(machine);
-            (health, format!("{}, {text}. `run` will use it", machine.engine.as_deref().unwrap_or_default()))
+        Ok((address, machine)) => {
+            let ((health, text), name) = (of_machine(machine), machine.engine.as_deref().unwrap_or_default());
+            (health, format!("{name} at {address}, {text}. `run` will use it"))
         }
         Err(error) => (Health::Warning, format!("{error}. `run` will use the native runner, with no memory limits")),
     };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcbench_model::summary::FiledSummary;
-use gcbench_report::run::{bencher, history_html, index_html, index_markdown};
+use gcbench_report::run::{bencher, history_html, index_html, index_markdown, is_generated};
 use gcbench_runner::{RunFolder, Shelf};
 
 use crate::exit::{Exit, Result};
@@ -27,15 +27,19 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let runs = shelf.runs();
     let speaks = |run: &&FiledSummary| std::ptr::eq(*run, FiledSummary::of_scenario(runs, &run.summary.scenario)[0]);
     let speakers: Vec<_> = runs.iter().filter(speaks).map(|run| &run.summary).collect();
-    shelf.write_derived("bencher.json", bencher(&speakers).as_bytes())?;
-    shelf.write_derived("index.md", index_markdown(runs).as_bytes())?;
+    let files = [
+        (None, "bencher.json", Some(bencher(&speakers))),
+        (None, "index.md", Some(index_markdown(runs))),
+        (Some("Index"), "index.html", Some(index_html(runs))),
+        (Some("History"), "history.html", history_html(runs)),
+    ];
+    let files: Vec<_> = files.into_iter().filter_map(|(label, name, text)| Some((label, name, text?))).collect();
+    files.iter().try_for_each(|(_, name, _)| shelf.require_replaceable(name, is_generated))?;
     let mut lines = Vec::new();
-    for (label, name, page) in
-        [("Index", "index.html", Some(index_html(runs))), ("History", "history.html", history_html(runs))]
-    {
-        let Some(page) = page else { continue };
-        let path = shelf.write_derived(name, page.as_bytes())?;
-        lines.push(format!("{BOLD}{label}:{BOLD:#} {}", gcbench_report::plain(&path.display().to_string())));
+    for (label, name, text) in files {
+        let path = shelf.write_derived(name, text.as_bytes())?;
+        let shown = gcbench_report::plain(&path.display().to_string());
+        lines.extend(label.map(|label| format!("{BOLD}{label}:{BOLD:#} {shown}")));
     }
     output::result(&lines.join("\n")).map(|()| Exit::Done)
 }

@@ -37,7 +37,7 @@ fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
     for argument in &arguments.scenarios {
         for found in scenarios::find(argument)? {
             let scenario = found.as_ref().map_or_else(|_| argument.display().to_string(), |it| it.origin.clone());
-            let experiment = match found.and_then(|scenario| plan(arguments, &scenario)) {
+            let experiment = match found.and_then(|scenario| plan(arguments, scenario)) {
                 Ok(experiment) => experiment,
                 Err(failure) if argument.is_dir() => {
                     refused.push(Suite { scenario, elapsed: Duration::ZERO, checks: Err(failure.to_string()) });
@@ -57,10 +57,12 @@ fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
     Ok((experiments, refused))
 }
 
-fn plan(arguments: &Arguments, scenario: &Scenario) -> Result<Experiment> {
+fn plan(arguments: &Arguments, scenario: Scenario) -> Result<Experiment> {
     let Arguments { overrides, claims, options, .. } = arguments;
+    let scenario = scenario.submitted_to(options.trials.master.as_deref());
     let command = [flags("run", [&scenario.origin]), flags("--set", overrides), flags("--claim", claims)].concat();
-    let mut experiment = options.experiment(scenario.plan(overrides, claims)?, &scenario.folder, command)?;
+    let planned = scenario.plan(&options.trials.overrides(overrides), claims)?;
+    let mut experiment = options.experiment(planned, &scenario.folder, command)?;
     if let Some(reference) = experiment.reference.as_mut().filter(|_| !claims.is_empty()) {
         reference.claims.retain(|claim| experiment.plan.claims.iter().any(|chosen| chosen.id == claim.id));
     }

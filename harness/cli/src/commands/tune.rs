@@ -81,9 +81,9 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let Ok([scenario]) = <[_; 1]>::try_from(scenarios::find(&arguments.scenario)?) else {
         return Err(Failure::bad_input("tune takes one scenario, not a folder of them"));
     };
-    let scenario = scenario?;
-    let field =
-        |rivals| Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&arguments.overrides, &rivals)?));
+    let scenario = scenario?.submitted_to(trials.master.as_deref());
+    let overrides = trials.overrides(&arguments.overrides);
+    let field = |rivals| Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&overrides, &rivals)?));
     let mut experiment =
         field(if arguments.smallest_heap { Rivals::Changes(&tune::smaller_heaps) } else { Rivals::Matrix })?;
     let has_no_rival = experiment.plan.cells.len() == 1;
@@ -101,7 +101,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     if has_no_rival {
         let (analysis, machine_bytes) = first_trial(&bench, trials, &experiment, &folder)?;
         let advised = |current: &_| tune::advised(current, goal.aim, &analysis);
-        experiment = arguments.experiment(&scenario, scenario.field(&arguments.overrides, &Rivals::Changes(&advised))?);
+        experiment = arguments.experiment(&scenario, scenario.field(&overrides, &Rivals::Changes(&advised))?);
         // The user did not ask for these cells, so one that is too large must not get the search refused.
         let cells = &mut experiment.plan.cells;
         cells.retain(|cell| trials.is_remote() || cell.settings.cluster.total_memory_bytes() <= machine_bytes);
@@ -116,7 +116,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     match RunFolder::stored_summary(&folder)?.and_then(|summary| summary.tuning) {
         Some(tuning) if tuning.advice != Advice::None => {
             let file = folder.join(RunFolder::RECOMMENDED_FILE).display().to_string();
-            output::result(&format!("For spark-submit --properties-file: {}", plain(&file))).map(|()| Exit::Done)
+            output::result(&format!("The lines to add to your properties file: {}", plain(&file))).map(|()| Exit::Done)
         }
         _ => Ok(Exit::Undecided),
     }

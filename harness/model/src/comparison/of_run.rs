@@ -21,12 +21,19 @@ pub fn of_run(run: &Run, trials: &[Trial], summary: &Summary, groups: &[Group; 2
     let (claim, result) = run.plan.claims.first().zip(summary.claims.first()).filter(|_| is_ab(&run.plan))?;
     let Test::Effect { metric, expect, by } = claim.test else { return None };
     let ledger = Ledger::of(run, trials);
-    let [baseline, candidate] = sides(groups);
+    let [mut baseline, mut candidate] = sides(groups);
+    for (cell, side) in [&mut baseline, &mut candidate].into_iter().enumerate() {
+        let failed = verdict::failed_trials(&ledger, claim, cell);
+        (side.finished, side.failed) = ((side.finished + side.failed).saturating_sub(failed), failed);
+    }
+    let rose_from_zero =
+        result.verdict == Verdict::Refuted && result.effect.as_ref().is_some_and(|it| it.baseline == 0.0);
     let is_flawed = matches!(result.verdict, Verdict::NotExercised | Verdict::Invalid);
     let choice = match (baseline.failed, candidate.failed) {
         _ if is_flawed || !summary.complete || result.recheck.is_some_and(|it| it != result.verdict) => {
             Choice::Undecided
         }
+        (0, 0) if rose_from_zero => Choice::Baseline,
         (0, 0) => result.effect.as_ref().map_or(Choice::Undecided, |effect| choose(effect, expect, by)),
         (0, _) if result.verdict.is_decided() => Choice::Baseline,
         (_, 0) if result.verdict.is_decided() => Choice::Candidate,

@@ -72,7 +72,23 @@ pub(super) fn analyze(
         timelines,
         command: application.command.clone(),
         java_version: application.java_version.clone(),
+        properties: application.properties.clone(),
+        written: application.written.iter().cloned().collect(),
+        had_failures: had_failures(application),
     }
+}
+
+/// Whether it never ended, or a job failed, or memory or an executor was lost on the way.
+fn had_failures(application: &Application) -> bool {
+    // Dynamic allocation gives idle executors back, and the end of the application removes the rest.
+    const ON_PURPOSE: [&str; 3] = ["killed by driver", "deleted by a user or the framework", "Worker shutting down"];
+    let was_lost = |reason: &String| !ON_PURPOSE.iter().any(|phrase| reason.contains(phrase));
+    let is_grave =
+        |task: &Task| matches!(task.end, TaskEnd::OutOfMemory | TaskEnd::ExecutorLost | TaskEnd::FetchFailed);
+    application.ended_at_ms.is_none()
+        || application.jobs.iter().any(|job| job.failure.is_some() || job.completed_at_ms.is_none())
+        || application.tasks.iter().any(is_grave)
+        || application.executors.iter().filter_map(|executor| executor.removed_reason.as_ref()).any(was_lost)
 }
 
 fn findings(loads: &[Load<'_>], duration_ms: u64, case: Case<'_>) -> Vec<Finding> {
@@ -171,7 +187,7 @@ fn collector(application: &Application, jvms: &[Jvm<'_>]) -> Option<Collector> {
     let mut unseated = jvms.iter().filter(|jvm| jvm.executor.is_none()).filter_map(|jvm| jvm.log.collector);
     // One log of an unknown JVM may be the driver's, but two that agree include an executor's.
     let agreed = unseated.next().filter(|first| unseated.any(|other| other == *first));
-    logged.or_else(|| setup::collector(&setup::java_options(&application.properties))).or(agreed)
+    logged.or_else(|| crate::jvm_flags::chosen_collector(&setup::java_options(&application.properties))).or(agreed)
 }
 
 fn stage_row(

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use gcbench_logs::gc::Collector;
 
+use crate::jvm_flags;
+
 pub(super) type Properties = BTreeMap<String, String>;
 
 /// What bears on memory and GC and means the same on any machine. A final dot stands for all keys under it.
@@ -69,32 +71,7 @@ pub(super) fn role(properties: &Properties) -> &'static str {
 pub(super) fn java_options(properties: &Properties) -> Vec<String> {
     let lines =
         ["default", "extra"].map(|kind| properties.get(&format!("spark.{}.{kind}JavaOptions", role(properties))));
-    lines.into_iter().flatten().flat_map(|line| split(line)).collect()
-}
-
-/// Words as Spark reads them or, if a quote is left open, as white space parts them.
-pub(super) fn split(line: &str) -> Vec<String> {
-    crate::scenario::split_java_options(line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
-}
-
-/// The collector that a flag turns on or off.
-pub(super) fn collector_of(flag: &str) -> Option<Collector> {
-    Some(match flag.strip_prefix("-XX:")?.strip_prefix(['+', '-'])? {
-        "UseSerialGC" => Collector::Serial,
-        "UseParallelGC" | "UseParallelOldGC" => Collector::Parallel,
-        "UseConcMarkSweepGC" => Collector::Cms,
-        "UseG1GC" => Collector::G1,
-        "UseZGC" => Collector::Zgc,
-        "UseShenandoahGC" => Collector::Shenandoah,
-        _ => return None,
-    })
-}
-
-pub(super) fn collector(options: &[String]) -> Option<Collector> {
-    options.iter().fold(None, |chosen, flag| match collector_of(flag) {
-        Some(named) if flag.starts_with("-XX:+") => Some(named),
-        named => chosen.filter(|_| named != chosen),
-    })
+    lines.into_iter().flatten().flat_map(|line| jvm_flags::words(line)).collect()
 }
 
 /// Whether Spark's GC time counts work that this collector does while the tasks run on.

@@ -1,6 +1,7 @@
 //! Limits that a runner could not apply as planned. That spoils a trial only where the scenario tests them.
 
 use crate::claim::{Claim, Operand, Test};
+use crate::memory::{MemoryLimit, OF_THE_OVERHEAD};
 use crate::plan::{CellIndex, Plan};
 use crate::settings::{Cluster, Settings};
 use crate::trial::Outcome;
@@ -9,7 +10,7 @@ use crate::trial::Outcome;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AppliedLimits {
     pub cpus: Option<f64>,
-    pub has_memory_limit: bool,
+    pub memory: MemoryLimit,
 }
 
 impl AppliedLimits {
@@ -30,11 +31,31 @@ impl AppliedLimits {
         }
         let tests_memory = is_the_lever(&|other| Cluster { memory_bytes: own.memory_bytes, ..other.clone() })
             || plan.claims.iter().any(|claim| claim.cells().any(|named| named == cell) && names_container_oom(claim));
-        if !self.has_memory_limit && tests_memory {
+        let lacks_limit = self.memory != MemoryLimit::ClusterMemory && tests_memory;
+        if lacks_limit || self.memory == MemoryLimit::None && tests_a_lower_overhead(plan, cell) {
             found.push("the executors had no memory limit, which needs the Docker runner".to_owned());
+        }
+        let is_speculation_tested = plan.cells.iter().any(|other| !other.settings.speculates());
+        if settings.speculates() && own.executors == 1 && is_speculation_tested && cell != plan.baseline() {
+            found.push("speculation does nothing on one executor, since a copy never runs on the same host".to_owned());
         }
         found
     }
+}
+
+/// Whether a claim sets this cell against one that differs only in having a larger overhead.
+fn tests_a_lower_overhead(plan: &Plan, cell: CellIndex) -> bool {
+    let without_overhead = |settings: &Settings| {
+        let mut rest = settings.clone();
+        rest.conf.retain(|name, _| !OF_THE_OVERHEAD.contains(&name.as_str()));
+        rest.cluster.memory_bytes = 0;
+        rest
+    };
+    let own = &plan.cells[cell].settings;
+    let claims = plan.claims.iter().filter(|claim| claim.cells().any(|named| named == cell));
+    claims.flat_map(Claim::cells).map(|other| &plan.cells[other].settings).any(|other| {
+        other.cluster.memory_bytes > own.cluster.memory_bytes && without_overhead(other) == without_overhead(own)
+    })
 }
 
 fn names_container_oom(claim: &Claim) -> bool {
@@ -51,10 +72,9 @@ mod tests {
     /// For each cell, on two CPUs and without a memory limit.
     fn is_spoilt(rest: &str) -> Vec<bool> {
         let text = &format!("[workload]\napp = \"a.py\"\n{rest}");
-        let request =
-            Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+        let request = Request::of_text(text);
         let plan = scenario::plan(&request).unwrap().plan;
-        let applied = AppliedLimits { cpus: Some(2.0), has_memory_limit: false };
+        let applied = AppliedLimits { cpus: Some(2.0), memory: MemoryLimit::None };
         (0..plan.cells.len()).map(|cell| !applied.mismatches(&plan, cell).is_empty()).collect()
     }
 
@@ -63,6 +83,13 @@ mod tests {
         assert_eq!(is_spoilt("[matrix]\ncluster.cpus = [2, 4]"), [false, true]);
         assert_eq!(is_spoilt("[matrix]\ncluster.memory = [\"2g\", \"3g\"]"), [true, true]);
         assert_eq!(is_spoilt("[[claim]]\nid = \"a\"\nholds = ['candidate.outcome != \"container_oom\"']"), [true]);
+    }
+
+    #[test]
+    fn a_lever_that_cannot_act_here_is_not_exercised() {
+        assert_eq!(is_spoilt("[matrix]\nspark.executor.memoryOverhead = ['1g', '64m']"), [false, true]);
+        assert_eq!(is_spoilt("[matrix]\nspark.speculation = [false, true]"), [false, true]);
+        assert_eq!(is_spoilt("[cluster]\nexecutors = 2\n[matrix]\nspark.speculation = [false, true]"), [false, false]);
     }
 
     #[test]

@@ -62,8 +62,12 @@ pub struct Intent<'a> {
     pub properties: &'a BTreeMap<String, String>,
     /// The cells whose settings the job must not make itself.
     pub cells: &'a [Cell],
+    /// The properties that the job's code may replace without spoiling the trial.
+    pub overridable: &'a [String],
     /// The CPUs that each executor should have found.
     pub cpus: Option<u32>,
+    /// What a cluster manager would reserve for the executors.
+    pub reserved_bytes: u64,
     /// On a cluster that is not gcbench's, GC logs can be missing, and always end before their JVMs do.
     pub is_remote: bool,
 }
@@ -77,9 +81,8 @@ pub fn measure(intent: &Intent<'_>, outcome: Outcome, logs: &TrialLogs) -> Measu
     match (&logs.application, Span::of(intent.settings, logs)) {
         (Some(application), Some(span)) => {
             metrics = figures(application, &span, logs);
-            let cluster = &intent.settings.cluster;
-            let granted_gib = f64::from(cluster.executors) * cluster.memory_bytes as f64 / GIB as f64;
-            metrics.set(Metric::MemoryGibS, Some((granted_gib * span.duration_ms()).round() / 1000.0));
+            let reserved_gib = intent.reserved_bytes as f64 / GIB as f64;
+            metrics.set(Metric::MemoryGibS, Some((reserved_gib * span.duration_ms()).round() / 1000.0));
             if intent.is_remote {
                 metrics.set(Metric::AllocatedBytes, None);
             }

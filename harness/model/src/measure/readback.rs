@@ -7,22 +7,31 @@ use gcbench_logs::gc::GcLog;
 use gcbench_logs::secret::{REDACTED, is_secret};
 
 use super::{Intent, Span, TrialLogs};
+use crate::production::is_same_value;
 use crate::settings::Settings;
-use crate::units::{MIB, Unit, parse_size};
+use crate::units::{MIB, Unit};
 
 /// The JVM rounds its heap up to a region, and G1's are at most this large unless a flag asks for more.
 const HEAP_ALIGNMENT_BYTES: u64 = 32 * MIB;
 
-/// Spark turns these into URIs, or fills them in.
-const REWRITTEN: [&str; 7] = [
+/// The starts of properties that Spark turns into URIs, or fills in.
+const REWRITTEN: [&str; 11] = [
     "spark.jars",
     "spark.files",
     "spark.archives",
     "spark.submit.pyFiles",
+    "spark.yarn.dist.",
+    "spark.kerberos.keytab",
+    "spark.executorEnv.PYTHONPATH",
     "spark.sql.warehouse.dir",
     "spark.driver.port",
     "spark.app.name",
+    "spark.ui.filters",
 ];
+
+fn is_rewritten(name: &str) -> bool {
+    REWRITTEN.iter().any(|known| name == *known || known.ends_with('.') && name.starts_with(known))
+}
 
 pub(super) fn mismatches(intent: &Intent<'_>, logs: &TrialLogs) -> Vec<String> {
     let mut found: BTreeSet<String> = logs.gc.values().flat_map(|log| of_jvm(intent, log)).collect();
@@ -77,7 +86,7 @@ fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<String> 
             let (seen, planned) = (seen.trim(), planned.trim());
             // Spark puts its module options before the user's.
             let extended = name.ends_with("JavaOptions") && seen.ends_with(planned);
-            is_same_value(seen, planned) || seen == REDACTED || extended
+            is_same_value(seen, planned) || seen.contains(REDACTED) || extended
         };
         let Some(at_start) = application.properties.get(&name) else {
             return Some(format!("Spark ran without {name}"));
@@ -90,7 +99,7 @@ fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<String> 
             _ => format!("{name} was {seen}, not {planned}"),
         })
     };
-    names.filter(|name| !REWRITTEN.contains(&name.as_str())).filter_map(mismatch).collect()
+    names.filter(|name| !is_rewritten(name) && !intent.overridable.contains(name)).filter_map(mismatch).collect()
 }
 
 /// A job whose code makes the very change that another cell tests is the same on both sides.
@@ -103,11 +112,6 @@ fn of_other_cells(intent: &Intent<'_>, application: &Application) -> Vec<String>
     });
     let culprit = if intent.is_remote { "the job or spark-defaults.conf" } else { "the job itself" };
     made.map(|(name, value)| format!("{culprit} set {name} to {value}, as another cell does")).collect()
-}
-
-fn is_same_value(seen: &str, planned: &str) -> bool {
-    let (seen, planned) = (seen.trim(), planned.trim());
-    seen.eq_ignore_ascii_case(planned) || parse_size(seen).is_ok_and(|size| parse_size(planned) == Ok(size))
 }
 
 fn of_executors(settings: &Settings, application: &Application) -> Vec<String> {

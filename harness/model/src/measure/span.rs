@@ -46,7 +46,7 @@ impl Span {
             end_ms,
             application_end_ms,
             stage_ids: jobs().flat_map(|job| job.stage_ids.iter().copied()).collect(),
-            failed_jobs: jobs().filter(|job| job.failure.is_some()).count(),
+            failed_jobs: jobs().filter(|job| job.failure.as_deref().is_some_and(|why| !was_called_off(why))).count(),
         })
     }
 
@@ -95,4 +95,9 @@ impl Span {
         };
         application.executors.iter().filter(was_up).collect()
     }
+}
+
+/// Spark cancels the jobs of a stage that it turns out not to need, and of a streaming query that is stopped.
+fn was_called_off(failure: &str) -> bool {
+    failure.contains(" cancelled ") && !failure.contains("stage failure")
 }

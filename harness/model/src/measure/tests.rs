@@ -14,8 +14,7 @@ const MEMORY: StorageLevel = StorageLevel { disk: false, memory: true, off_heap:
 fn settings() -> Settings {
     let workloads = [Declaration::parse("cache", "// /// gcbench\n// about = \"\"\n// ///").unwrap()];
     let text = "[workload]\nname = \"cache\"\n[conf]\nspark.memory.fraction = 0.8";
-    let request =
-        Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &workloads, exists: &|_| true };
+    let request = Request { workloads: &workloads, ..Request::of_text(text) };
     scenario::plan(&request).unwrap().plan.cells.remove(0).settings
 }
 
@@ -158,6 +157,8 @@ fn measured_as(outcome: Outcome, change: impl FnOnce(&mut Application, &mut Tria
             settings: &settings,
             properties: &settings.spark_properties(),
             cells: &[],
+            overridable: &[],
+            reserved_bytes: settings.cluster.memory_bytes * u64::from(settings.cluster.executors),
             cpus: Some(2),
             is_remote: false,
         },
@@ -368,8 +369,15 @@ fn a_job_that_sets_what_another_cell_tests_is_caught() {
     for (in_code, count) in [("8", 1), ("64", 0)] {
         let mut logs = logs();
         logs.application.as_mut().unwrap().properties.insert(NAME.into(), in_code.into());
-        let intent =
-            Intent { settings: &own, properties: &own.spark_properties(), cells: &cells, cpus: None, is_remote: false };
+        let intent = Intent {
+            settings: &own,
+            properties: &own.spark_properties(),
+            cells: &cells,
+            overridable: &[],
+            reserved_bytes: 0,
+            cpus: None,
+            is_remote: false,
+        };
         assert_eq!(measure(&intent, Outcome::Ok, &logs).mismatches.len(), count);
     }
 }

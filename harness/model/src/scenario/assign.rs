@@ -1,5 +1,6 @@
 //! Values given to settings, by a section, the matrix or `--set`.
 
+use gcbench_logs::secret::Redaction;
 use indexmap::{IndexMap, IndexSet};
 
 use super::document::{Data, Entry, leaves};
@@ -45,6 +46,8 @@ pub(super) struct Reader<'w> {
     /// The workloads that the scenario names anywhere, those of `--set` first.
     workloads: Vec<&'w Declaration>,
     pub(super) warnings: IndexSet<String>,
+    /// For the names of cells.
+    pub(super) redaction: Redaction,
 }
 
 impl<'w> Reader<'w> {
@@ -56,7 +59,7 @@ impl<'w> Reader<'w> {
             Data::Scalar(name) => workloads.iter().find(|workload| workload.name == name.trim()),
             _ => None,
         });
-        Reader { workloads: declared.collect(), warnings: IndexSet::new() }
+        Reader { workloads: declared.collect(), warnings: IndexSet::new(), redaction: Redaction::default() }
     }
 
     /// The settings under `entries`, each of which may be given once.
@@ -89,11 +92,6 @@ impl<'w> Reader<'w> {
             check_variable(variable, &leaf.place)?;
             Value::Text(scalar(name, &leaf.node)?.to_owned())
         } else {
-            if let Some(known) = spark_keys::misspelt(name) {
-                let name = quoted(name);
-                self.warnings
-                    .insert(format!("{name} looks misspelt, and Spark ignores unknown keys: did you mean `{known}`?"));
-            }
             Value::Text(spark_keys::read(name, scalar(name, &leaf.node)?, &leaf.place, &leaf.node.place)?)
         };
         Ok((name.to_owned(), Assigned { value, layer, key_place: leaf.place.clone(), place: leaf.node.place.clone() }))

@@ -5,12 +5,13 @@ use indexmap::{IndexMap, IndexSet};
 use super::assign::{Assignments, Layer, Reader};
 use super::error::{Place, Problem};
 use super::matrix::Matrix;
-use super::{Budget, Parts, Planned, Request, ScenarioError, condition, document, question, resolve};
+use super::{Budget, Layers, Parts, Planned, Request, ScenarioError, condition, document, question, resolve};
 use crate::claim::{Condition, Operand};
 use crate::diagnosis::changed_options;
+use crate::jvm_flags::join_java_options;
 use crate::metric::Metric;
 use crate::plan::{Cell, Plan};
-use crate::settings::{Cluster, Settings, join_java_options};
+use crate::settings::{Cluster, Settings};
 use crate::tune::Changes;
 
 const CURRENT_NAME: &str = "current";
@@ -32,10 +33,12 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
     let document = document::parse(request.text)?;
     let parts = Parts::of(&document)?;
     let request = &Request { exists: &|path| (request.exists)(&parts.base.join(path)), ..*request };
-    let (mut reader, sections, matrix, overrides) = parts.settings(&document, request)?;
+    let Layers { mut reader, sections, matrix, overrides, of_site } = parts.layers(&document, request)?;
     let mut warnings = std::mem::take(&mut reader.warnings);
     let layered = |middle: Assignments| sections.clone().into_iter().chain(middle).chain(overrides.clone()).collect();
     let own: Assignments = layered(matrix.fixed_assignments().collect());
+    let mut checked_keys = IndexSet::new();
+    resolve::refuse_misspelt_keys(&own, &mut checked_keys)?;
     let current = resolve::settings(own.clone(), request, &mut warnings)?;
 
     let mut entrants = vec![(CURRENT_NAME.to_owned(), IndexMap::new(), current.clone())];
@@ -43,7 +46,9 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
         Rivals::Matrix => {
             for point in matrix.points()? {
                 let name = matrix.cell_name(&point);
-                let settings = resolve::settings(layered(matrix.assignments(&point).collect()), request, &mut warnings);
+                let assignments = layered(matrix.assignments(&point).collect());
+                resolve::refuse_misspelt_keys(&assignments, &mut checked_keys)?;
+                let settings = resolve::settings(assignments, request, &mut warnings);
                 entrants.push((
                     name.clone(),
                     matrix.labels(&point),
@@ -78,8 +83,10 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
     if answers.len() > 1 {
         warnings.insert("some cells have other data or arguments, so the winner may simply do less work".to_owned());
     }
-    let plan = Plan { scenario: request.name.to_owned(), title: request.name.to_owned(), cells, claims: Vec::new() };
-    Ok(Planned { plan, base: parts.base.clone(), warnings: warnings.into_iter().collect() })
+    let name = request.name.to_owned();
+    let plan = Plan { scenario: name.clone(), title: name, cells, claims: Vec::new(), production: None };
+    let (plan, warnings) = (parts.with_production(plan, of_site), warnings.into_iter().collect());
+    Ok(Planned { plan, base: parts.base.clone(), warnings, unclear_builds: None })
 }
 
 /// Under a fixed limit a smaller heap would save nothing, and a larger one be killed.

@@ -4,29 +4,7 @@ use gcbench_logs::gc::Collector;
 
 use super::error::{Place, Problem, quoted};
 use super::value::COLLECTORS;
-use crate::settings::collector_flag;
-
-/// Splits as Spark's `splitCommandString` does: a backslash escapes only inside double quotes. `None` for an open quote.
-pub(crate) fn split(text: &str) -> Option<Vec<String>> {
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
-    let mut quote = None;
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(open), _) if c == open => quote = None,
-            (Some('"'), '\\') => word.get_or_insert_default().push(chars.next()?),
-            (None, '"' | '\'') => {
-                quote = Some(c);
-                word.get_or_insert_default();
-            }
-            (None, _) if c.is_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(c),
-        }
-    }
-    words.extend(word);
-    quote.is_none().then_some(words)
-}
+use crate::jvm_flags::collector_flag;
 
 /// The collector that `option` turns on.
 pub(super) fn collector_of(option: &str) -> Option<Collector> {

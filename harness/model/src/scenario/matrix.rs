@@ -64,7 +64,7 @@ impl Axis {
     /// The index of the value that `leaf` gives a setting, and whether it had to be added.
     fn include(&mut self, leaf: &Entry, reader: &mut Reader) -> Result<(usize, bool), Problem> {
         let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
-        let (normal, shown) = (assigned.value.normal(), assigned.value.shown(&name));
+        let (normal, shown) = (assigned.value.normal(), assigned.value.shown(&name, &reader.redaction));
         Ok(match self.values.get_index_of(&normal) {
             Some(index) => (index, false),
             None => (self.add(normal, shown, [(name, assigned)].into()), true),
@@ -75,7 +75,7 @@ impl Axis {
     pub(super) fn find(&self, leaf: &Entry, reader: &mut Reader) -> Result<usize, Problem> {
         let (normal, shown) = if self.short_name.is_some() {
             let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
-            (assigned.value.normal(), assigned.value.shown(&name))
+            (assigned.value.normal(), assigned.value.shown(&name, &reader.redaction))
         } else {
             let name = leaf.node.scalar(&leaf.key)?;
             (name.to_owned(), name.to_owned())
@@ -206,6 +206,11 @@ impl Matrix {
         self.axes.values().zip(point).try_fold(0, |number, (axis, index)| {
             axis.live().contains(index).then(|| number * axis.live().len() + index - axis.live().start)
         })
+    }
+
+    /// Whether any value of any axis gives the setting `name`.
+    pub(super) fn sets(&self, name: &str) -> bool {
+        self.axes.values().flat_map(|axis| axis.values.values()).any(|choice| choice.assignments.contains_key(name))
     }
 
     pub(super) fn place(&self) -> Place {

@@ -2,7 +2,9 @@
 
 mod ab;
 mod assign;
+pub(crate) mod baseline;
 mod bind;
+mod builds;
 mod claims;
 mod condition;
 mod document;
@@ -11,10 +13,12 @@ mod field;
 mod java_options;
 mod mask;
 mod matrix;
-mod named_paths;
+pub(crate) mod named_paths;
+pub(crate) mod production;
 mod resolve;
 #[cfg(test)]
 pub(crate) mod schema;
+mod site;
 mod spark_keys;
 mod submit_line;
 mod table;
@@ -23,13 +27,16 @@ mod value;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use gcbench_logs::secret::{REDACTION_PROPERTY, Redaction};
 use indexmap::{IndexMap, IndexSet};
 
-pub use self::ab::{Ab, Draft, Files};
+pub use self::ab::{Ab, Draft};
 pub(crate) use self::claims::{DEFAULT_MARGIN, tolerance};
 pub use self::error::ScenarioError;
 pub use self::field::{Rivals, field, requirement};
-pub(crate) use self::java_options::split as split_java_options;
+pub use self::named_paths::Files;
+pub use self::site::{FindSite, Site};
+pub(crate) use self::submit_line::option_for;
 pub(crate) use self::table::SETTINGS;
 pub(crate) use self::value::collector_name;
 
@@ -39,6 +46,7 @@ use self::error::{Place, Problem, quoted};
 use self::matrix::Matrix;
 use crate::claim::Claim;
 use crate::plan::{Cell, CellIndex, Plan};
+use crate::production::Production;
 use crate::settings::{Job, Settings};
 use crate::units::Unit;
 use crate::workload::Declaration;
@@ -67,6 +75,18 @@ pub struct Request<'a> {
     pub workloads: &'a [Declaration],
     /// Asked about `workload.app`, `workload.files` and `runtime.spark_home`, as they are written but for `base`.
     pub exists: &'a dyn Fn(&Path) -> bool,
+    /// Asked only for a job of the user's, in a scenario without `[production]`.
+    pub site: FindSite<'a>,
+    /// The user's own cluster, if the trials go there.
+    pub master: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    /// For a scenario alone, on a machine that has every file and no Spark.
+    pub fn of_text(text: &'a str) -> Request<'a> {
+        let (name, origin, exists, site) = ("", "", &|_: &Path| true, &Site::none);
+        Request { name, origin, text, overrides: &[], claims: &[], workloads: &[], exists, site, master: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,6 +95,8 @@ pub struct Planned {
     /// What the plan's relative paths start from, itself relative to the scenario's folder.
     pub base: PathBuf,
     pub warnings: Vec<String>,
+    /// Why a claim compares two apps, but perhaps not two whole builds. A gate refuses that.
+    pub unclear_builds: Option<String>,
 }
 
 /// Checks a scenario, expands its matrix and binds its claims to cells.
@@ -91,6 +113,20 @@ struct Parts<'d> {
     sections: Vec<&'d Entry>,
     matrix: &'d [Entry],
     claims: &'d [Node],
+    production: Option<Production>,
+}
+
+/// A scenario's settings. A later layer overrides an earlier one.
+struct Layers<'w> {
+    reader: Reader<'w>,
+    /// With the site's beneath them.
+    sections: Assignments,
+    /// As `--set` has pinned it.
+    matrix: Matrix,
+    /// The rest of `--set`.
+    overrides: Assignments,
+    /// What the site tells of the real job.
+    of_site: Production,
 }
 
 impl<'d> Parts<'d> {
@@ -101,13 +137,17 @@ impl<'d> Parts<'d> {
                 "title" => parts.title = Some(entry.node.scalar("title")?.to_owned()),
                 "base" => parts.base = entry.node.scalar("base")?.into(),
                 "matrix" => parts.matrix = entry.node.table("matrix")?,
+                production::SECTION => parts.production = Some(production::read(entry.node.table(&entry.key)?)?),
                 "claim" => parts.claims = entry.node.items(),
                 key if table::in_a_section(key) => parts.sections.push(entry),
                 key => {
                     let problem = entry.place.problem(format!("unknown section or key {}", quoted(key)));
                     return Err(match table::home_of(key) {
                         Some(home) => problem.help(home),
-                        None => problem.suggest(key, table::sections().chain(["title", "base", "matrix", "claim"])),
+                        None => problem.suggest(
+                            key,
+                            table::sections().chain(["title", "base", "matrix", "claim", production::SECTION]),
+                        ),
                     });
                 }
             }
@@ -115,18 +155,33 @@ impl<'d> Parts<'d> {
         Ok(parts)
     }
 
-    /// Reads the three layers: the sections, the matrix as `--set` has pinned it, and the rest of `--set`.
-    fn settings<'w>(
-        &self,
-        document: &[Entry],
-        request: &Request<'w>,
-    ) -> Result<(Reader<'w>, Assignments, Matrix, Assignments), Problem> {
+    fn layers<'w>(&self, document: &[Entry], request: &Request<'w>) -> Result<Layers<'w>, Problem> {
         let arguments = document::overrides(request.overrides)?;
         let mut reader = Reader::new(request.workloads, arguments.iter().chain(document));
-        let sections = reader.group(self.sections.iter().copied(), Layer::Section)?;
+        let mut sections = reader.group(self.sections.iter().copied(), Layer::Section)?;
+        let pattern = sections.get(REDACTION_PROPERTY).map(|assigned| assigned.value.normal());
+        reader.redaction = Redaction::new(pattern.as_deref()).unwrap_or_default();
         let mut matrix = Matrix::read(self.matrix, &mut reader)?;
         let overrides = matrix.pin(&arguments, &mut reader)?;
-        Ok((reader, sections, matrix, overrides))
+        let is_built_in = [&sections, &overrides].iter().any(|layer| layer.contains_key("workload.name"))
+            && !overrides.contains_key("workload.app")
+            || matrix.sets("workload.name");
+        // `[production]` marks a scenario that has its site's settings already, but for those of a cluster.
+        let needs_site = |it: &Production| {
+            request.master.is_some() && !it.options.iter().flatten().any(|it| it == "--properties-file")
+        };
+        let of_site = match is_built_in || self.production.as_ref().is_some_and(|it| !needs_site(it)) {
+            true => Production::default(),
+            false => production::add_site(&mut sections, &overrides, &self.base, request, &mut reader)?,
+        };
+        Ok(Layers { reader, sections, matrix, overrides, of_site })
+    }
+
+    /// Tells `plan` what the real job is.
+    fn with_production(&self, mut plan: Plan, of_site: Production) -> Plan {
+        let assumed = || production::assume(of_site, &plan.cells.get(plan.baseline())?.settings);
+        plan.production = self.production.clone().or_else(assumed);
+        plan
     }
 }
 
@@ -134,7 +189,7 @@ fn build(request: &Request) -> Result<Planned, Problem> {
     let document = document::parse(request.text)?;
     let parts = Parts::of(&document)?;
     let request = &Request { exists: &|path| (request.exists)(&parts.base.join(path)), ..*request };
-    let (mut reader, sections, matrix, overrides) = parts.settings(&document, request)?;
+    let Layers { mut reader, sections, matrix, overrides, of_site } = parts.layers(&document, request)?;
     let points = matrix.points()?;
 
     let mut budget = Budget::default();
@@ -149,11 +204,13 @@ fn build(request: &Request) -> Result<Planned, Problem> {
     let mut cells = IndexMap::new();
     let mut answers = IndexSet::new();
     let mut names = IndexSet::new();
+    let mut checked_keys = IndexSet::new();
     for index in needed {
         let point = &points[index];
         let name = matrix.cell_name(point);
         let assignments: Assignments =
             sections.clone().into_iter().chain(matrix.assignments(point)).chain(overrides.clone()).collect();
+        resolve::refuse_misspelt_keys(&assignments, &mut checked_keys)?;
         let settings = resolve::settings(assignments, request, &mut warnings)
             .map_err(|problem| if points.len() > 1 { problem.in_cell(&name) } else { problem })?;
         if !names.insert(name.clone()) {
@@ -166,7 +223,13 @@ fn build(request: &Request) -> Result<Planned, Problem> {
         cells.insert(index, cell);
     }
 
+    let mut unclear_builds = None;
     for claim in &mut claims {
+        if let Some(baseline) = claim.baseline {
+            let is_shared = |name: &str| !matrix.sets(name);
+            let sides = [baseline, claim.candidate].map(|cell| &cells[&cell].settings);
+            unclear_builds = unclear_builds.or(builds::shared_part(&claim.id, sides, &is_shared));
+        }
         if let Some(baseline) = claim.baseline
             && cells[&baseline].settings == cells[&claim.candidate].settings
             && let Some(name) = matrix.erased_difference(&points[baseline], &points[claim.candidate], &overrides)
@@ -176,9 +239,11 @@ fn build(request: &Request) -> Result<Planned, Problem> {
         }
         claim.renumber(|index| cells.get_index_of(&index).expect("the cells of every claim are kept"));
     }
-    let title = parts.title.unwrap_or_else(|| request.name.to_owned());
-    let plan = Plan { scenario: request.name.to_owned(), title, cells: cells.into_values().collect(), claims };
-    Ok(Planned { plan, base: parts.base, warnings: warnings.into_iter().collect() })
+    let title = parts.title.clone().unwrap_or_else(|| request.name.to_owned());
+    let cells = cells.into_values().collect();
+    let plan = Plan { scenario: request.name.to_owned(), title, cells, claims, production: None };
+    let plan = parts.with_production(plan, of_site);
+    Ok(Planned { plan, base: parts.base.clone(), warnings: warnings.into_iter().collect(), unclear_builds })
 }
 
 /// All that decides a job's answer. Its code is no part of it, since two builds of a job must agree.

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gcbench_logs::gc::Collector;
-use gcbench_logs::secret::REDACTED;
+use gcbench_logs::secret::{REDACTED, REDACTION_PROPERTY, Redaction};
 use indexmap::IndexSet;
 
 use super::assign::{Assigned, Assignments, Layer, check_variable};
 use super::error::{Place, Problem, quoted};
 use super::value::{Value, collector_name};
-use super::{Request, java_options, table};
+use super::{Request, java_options, spark_keys, table};
 use crate::memory::Container;
 use crate::settings::{Cluster, Job, Jvm, Param, Runtime, Settings, Surroundings, Workload};
 use crate::units::{GIB, parse_number, parse_size};
 use crate::workload::Declaration;
+use crate::{jvm_flags, versions};
 
 /// Settings of which a cell can have only one. Within the sections, a runtime's first replaces its second.
 const RIVALS: [(&str, &str); 4] = [
@@ -32,15 +33,35 @@ pub(super) fn settings(
     let mut given = Given { assignments, request };
     given.settle_rivals(warnings)?;
     given.refuse_redacted()?;
+    given.refuse_unreadable_redaction()?;
     let (job, params) = given.job()?;
     let default_timeout_ms = if matches!(job, Job::App { .. }) { 3_600_000 } else { 600_000 };
     let timeout_ms = given.amount("workload.timeout").unwrap_or(default_timeout_ms);
     let workload = Workload { job, timeout_ms, surroundings: given.surroundings()? };
     let runtime = given.runtime()?;
-    let jvm = given.jvm(&runtime)?;
+    let jvm = given.jvm(&runtime, &workload.job)?;
     let conf = given.assignments.iter().filter(|(name, _)| name.starts_with("spark."));
     let conf = conf.map(|(name, assigned)| (name.clone(), assigned.value.normal())).collect();
     Ok(Settings { runtime, cluster: given.cluster(&conf)?, jvm, workload, params, conf })
+}
+
+/// Spark ignores a key that it does not know, so both sides of a claim would run the same. `checked` has those that
+/// earlier cells had.
+pub(super) fn refuse_misspelt_keys(assignments: &Assignments, checked: &mut IndexSet<String>) -> Result<(), Problem> {
+    if let Some(Value::Words(own_keys)) = assignments.get("workload.own_keys").map(|assigned| &assigned.value) {
+        checked.extend(own_keys.iter().cloned());
+    }
+    for (name, assigned) in assignments.iter().filter(|(name, _)| name.starts_with("spark.")) {
+        if let Some(known) = checked.insert(name.clone()).then(|| spark_keys::misspelt(name)).flatten() {
+            let message =
+                format!("{} looks misspelt, and Spark would ignore it: did you mean `{known}`?", quoted(name));
+            return Err(assigned
+                .key_place
+                .problem(message)
+                .help("if the job reads this key, list it in `workload.own_keys`"));
+        }
+    }
+    Ok(())
 }
 
 struct Given<'r> {
@@ -114,6 +135,27 @@ impl Given<'_> {
         Err(problem.help("put it back, or give the whole value with `--set`"))
     }
 
+    fn refuse_unreadable_redaction(&self) -> Result<(), Problem> {
+        let unreadable =
+            |why| format!("gcbench cannot read `{REDACTION_PROPERTY}`, so it could not keep your secrets: {why}");
+        let read = Redaction::new(self.text(REDACTION_PROPERTY).as_deref());
+        read.map(drop).map_err(|why| self.place(REDACTION_PROPERTY).problem(unreadable(why)))
+    }
+
+    fn substitutes(&self) -> Result<BTreeMap<String, String>, Problem> {
+        const NAME: &str = "workload.substitutes";
+        let mut substitutes = BTreeMap::new();
+        for pair in self.words(NAME) {
+            let Some((named, given)) = pair.split_once('=') else {
+                let problem = self.place(NAME).problem(format!("each item of `{NAME}` must be NAME=FILE"));
+                return Err(problem.help("for example, \"helpers.zip=released/helpers.zip\""));
+            };
+            self.existing(NAME, given)?;
+            substitutes.insert(named.to_owned(), given.to_owned());
+        }
+        Ok(substitutes)
+    }
+
     fn surroundings(&self) -> Result<Surroundings, Problem> {
         let (inherit_env, packages) = (self.words("workload.inherit_env"), self.words("workload.packages"));
         inherit_env.iter().try_for_each(|name| check_variable(name, self.place("workload.inherit_env")))?;
@@ -130,6 +172,15 @@ impl Given<'_> {
             packages,
             prepare: self.text("workload.prepare"),
             verify: self.text("workload.verify"),
+            outputs: self.words("workload.outputs"),
+            scratch: self.text("workload.scratch"),
+            allow_real_writes: self.text("workload.allow_real_writes").is_some_and(|allowed| allowed == "true"),
+            network: self.text("workload.network"),
+            proxy_user: self.text("workload.proxy_user"),
+            conf_files: self.words("workload.conf_files"),
+            substitutes: self.substitutes()?,
+            own_keys: self.words("workload.own_keys"),
+            copy_limit_bytes: self.amount("workload.copy_limit"),
         })
     }
 
@@ -150,14 +201,28 @@ impl Given<'_> {
             return Ok(Runtime::Home { spark_home: self.existing("runtime.spark_home", &home)?, jdk });
         }
         let spark = self.text("runtime.spark").unwrap_or_else(|| "4.1".to_owned());
-        if jdk < 17 && spark.split('.').next().and_then(parse_number).is_some_and(|major| major >= 4.0) {
-            let message = format!("Spark {spark} needs JDK 17 or later, but `runtime.jdk` is {jdk}");
-            return Err(self.clash("runtime.jdk", "runtime.spark", message).help("for an older JDK, use Spark 3.5"));
+        // An old Spark has no use for the usual JDK.
+        let jdk = if self.get("runtime.jdk").is_some() { jdk } else { versions::newest_jdk(&spark, jdk) };
+        if let Some(clash) = versions::clash(&spark, jdk) {
+            let help = match jdk < 17 && versions::clash("3.5", jdk).is_none() {
+                true => "for an older JDK, use Spark 3.5".to_owned(),
+                false => format!("set `runtime.jdk` to {}", versions::newest_jdk(&spark, jdk)),
+            };
+            return Err(self
+                .clash("runtime.jdk", "runtime.spark", format!("{clash}, but `runtime.jdk` is {jdk}"))
+                .help(help));
         }
         Ok(Runtime::Installed { spark, jdk })
     }
 
-    fn jvm(&self, runtime: &Runtime) -> Result<Jvm, Problem> {
+    /// What the executors would run if nobody chose. The built-in workloads have G1 on any JDK.
+    fn default_collector(&self, runtime: &Runtime, job: &Job) -> Collector {
+        let defaults = jvm_flags::words(&self.text(jvm_flags::EXECUTOR_DEFAULT_OPTIONS).unwrap_or_default());
+        let of_the_jdk = runtime.jdk().filter(|_| matches!(job, Job::App { .. })).map(jvm_flags::default_collector);
+        jvm_flags::chosen_collector(&defaults).or(of_the_jdk).unwrap_or(Collector::G1)
+    }
+
+    fn jvm(&self, runtime: &Runtime, job: &Job) -> Result<Jvm, Problem> {
         let mut options = self.words("jvm.options");
         let flagged = options.iter().find_map(|option| java_options::collector_of(option));
         options.retain(|option| java_options::collector_of(option).is_none());
@@ -170,7 +235,7 @@ impl Given<'_> {
             (None, None) if options.iter().any(|option| java_options::steers_collector(option)) => {
                 (None, "jvm.options")
             }
-            (None, None) => (Some(Collector::G1), "jvm.collector"),
+            (None, None) => (Some(self.default_collector(runtime, job)), "jvm.collector"),
             (None, Some(_)) => (flagged, "jvm.options"),
             (Some((named, _)), _) if flagged.is_none() || flagged == named => (named, "jvm.collector"),
             (Some((named, layer)), _) if layer > Layer::Section && options_layer == Some(Layer::Section) => {

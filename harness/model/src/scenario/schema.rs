@@ -25,6 +25,7 @@ fn of_setting(setting: &Setting) -> Value {
     let number = json!({"type": ["number", "string"]});
     match setting.kind {
         Kind::Text => scalar(),
+        Kind::Boolean => json!({"type": ["boolean", "string"]}),
         Kind::Version => described(number, "A version, or its start, as in \"4.1\""),
         Kind::Jdk => described(number, "A major version, as in 17"),
         Kind::Count => json!({"type": ["integer", "string"], "minimum": 1}),
@@ -67,6 +68,7 @@ pub(crate) fn schema() -> Value {
             "params": open("The parameters of a built-in workload"),
             "env": open("The job's environment variables"),
             "conf": open("Spark settings"),
+            "production": open("The job as it really runs: spark, jdk, options, left_out, inherited and conf"),
             "matrix": open("A list varies the setting that it is named after; a table names groups of settings"),
             "claim": {"anyOf": [{"type": "array", "items": {"$ref": "#/definitions/claim"}}, {"$ref": "#/definitions/claim"}]},
         },

@@ -73,18 +73,28 @@ fn known() -> impl Iterator<Item = (Type, &'static str)> {
     KNOWN.iter().flat_map(|(kind, keys)| keys.split(' ').map(|key| (*kind, key)))
 }
 
-/// The well-known key that `key` is not, but is within two edits of, or differs from only by case.
+/// Every name that Spark's jars hold, without `spark.`. bench/spark_keys.py writes the list.
+const ALL: &str = include_str!("spark_keys.txt");
+
+/// The key of Spark's that `key` is not, but differs from only by case or by a slip of the finger.
 pub(super) fn misspelt(key: &str) -> Option<String> {
-    if known().any(|(_, known)| key.strip_prefix("spark.") == Some(known)) {
+    let all = || ALL.lines().chain(known().map(|(_, known)| known));
+    let own_part = key.strip_prefix("spark.");
+    // Hadoop's and Hive's keys, variables and the like follow prefixes of Spark's.
+    let is_passed_on =
+        ["hadoop.", "hive.", "executorEnv."].iter().any(|it| own_part.is_some_and(|own| own.starts_with(it)));
+    if is_passed_on || all().any(|known| own_part == Some(known)) {
         return None;
     }
+    // Two edits turn one short name into another: `spark.app.date` is no misspelt `spark.app.name`.
+    let most_edits = if key.len() < 20 { 1 } else { 2 };
     let typed = key.to_lowercase();
-    let similar = known().filter(|(_, known)| (known.len() + "spark.".len()).abs_diff(key.len()) <= 2);
-    let distances = similar.map(|(_, known)| format!("spark.{known}")).map(|known| {
+    let similar = all().filter(|known| (known.len() + "spark.".len()).abs_diff(key.len()) <= most_edits);
+    let distances = similar.map(|known| format!("spark.{known}")).map(|known| {
         let edits = strsim::osa_distance(&typed, &known.to_lowercase());
         (edits, known)
     });
-    distances.min().filter(|(edits, _)| *edits <= 2).map(|(_, known)| known)
+    distances.min().filter(|(edits, _)| *edits <= most_edits).map(|(_, known)| known)
 }
 
 /// The well-known key that is `key` with `spark.` before it.

@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 
 use super::assign::is_variable;
 use super::error::{nearest, quoted};
+use super::site::parse_properties;
 
 const PROPERTIES_FILE: &str = "--properties-file";
+pub(super) const LOAD_DEFAULTS: &str = "--load-spark-defaults";
 
 /// Each option with a value, and the property that it stands for.
 const OPTIONS: [(&str, &str); 25] = [
@@ -29,7 +31,7 @@ const OPTIONS: [(&str, &str); 25] = [
     ("--num-executors", "spark.executor.instances"),
     ("--packages", "spark.jars.packages"),
     ("--principal", "spark.kerberos.principal"),
-    ("--proxy-user", "--proxy-user"),
+    ("--proxy-user", "workload.proxy_user"),
     ("--py-files", "spark.submit.pyFiles"),
     ("--queue", "spark.yarn.queue"),
     ("--repositories", "spark.jars.repositories"),
@@ -37,18 +39,34 @@ const OPTIONS: [(&str, &str); 25] = [
 ];
 
 const WRAPPERS: [&str; 4] = ["env", "exec", "nohup", "time"];
-const SWITCHES: [&str; 4] = ["--load-spark-defaults", "--supervise", "--verbose", "-v"];
+const SWITCHES: [&str; 4] = [LOAD_DEFAULTS, "--supervise", "--verbose", "-v"];
 const NOT_SUBMISSIONS: [&str; 6] = ["--help", "-h", "--kill", "--remote", "--status", "--version"];
 
 #[derive(Debug, Default)]
 pub(super) struct SubmitLine {
     /// The assignments before the word `spark-submit`.
     pub(super) env: Vec<(String, String)>,
+    /// That word, if the line has it.
+    pub(super) launcher: Option<String>,
     /// With Spark's precedence: an option, then `--conf`, then the properties files.
     pub(super) properties: IndexMap<String, String>,
+    /// Those that stand for a property, and `--properties-file`.
+    pub(super) options: Vec<String>,
     pub(super) switches: Vec<String>,
     pub(super) app: String,
     pub(super) args: Vec<String>,
+}
+
+impl SubmitLine {
+    /// A properties file takes the place of spark-defaults.conf.
+    pub(super) fn reads_defaults(&self) -> bool {
+        !self.options.iter().any(|it| it == PROPERTIES_FILE) || self.switches.iter().any(|it| it == LOAD_DEFAULTS)
+    }
+}
+
+/// The option that beats any `--conf` for `property`.
+pub(crate) fn option_for(property: &str) -> Option<&'static str> {
+    OPTIONS.iter().find(|(_, known)| *known == property).map(|(option, _)| *option)
 }
 
 pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, String>) -> Result<SubmitLine, String> {
@@ -61,7 +79,8 @@ pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, Stri
         line.env.extend(word.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
     // Some distributions call it spark3-submit.
-    words.next_if(|word| word.rsplit('/').next().is_some_and(|it| it.starts_with("spark") && it.ends_with("-submit")));
+    let is_launcher = |name: &str| name.starts_with("spark") && name.ends_with("-submit");
+    line.launcher = words.next_if(|word| word.rsplit('/').next().is_some_and(is_launcher)).cloned();
     let (mut from_file, mut from_extra_files) = (Vec::new(), Vec::new());
     let (mut from_conf, mut from_options) = (Vec::new(), Vec::new());
     while let Some(word) = words.next_if(|word| word.starts_with('-')) {
@@ -73,6 +92,9 @@ pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, Stri
             let value = attached.or_else(|| words.next().map(String::as_str));
             value.ok_or_else(|| format!("the spark-submit option `{option}` needs a value"))
         };
+        if option == PROPERTIES_FILE || OPTIONS.iter().any(|(known, _)| *known == option) {
+            line.options.push(option.to_owned());
+        }
         match (option, OPTIONS.iter().find(|(known, _)| *known == option)) {
             (_, Some((_, property))) => from_options.push(((*property).to_owned(), value()?.to_owned())),
             ("--conf" | "-c", _) => {
@@ -102,12 +124,5 @@ pub(super) fn parse(words: &[String], read: &dyn Fn(&str) -> Result<String, Stri
 }
 
 fn properties(path: &str, read: &dyn Fn(&str) -> Result<String, String>) -> Result<Vec<(String, String)>, String> {
-    let (text, mut properties) = (read(path)?, Vec::new());
-    if text.len() > super::MAX_FILE_BYTES {
-        return Err(format!("{path} is too large for a properties file"));
-    }
-    java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8)
-        .read_into(|name, value| properties.push((name, value.trim().to_owned())))
-        .map_err(|error| format!("cannot read {path}: {error}"))?;
-    Ok(properties)
+    parse_properties(path, &read(path)?)
 }

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 
 use super::error::{Place, Problem, nearest, quoted};
 use super::value::{Kind, collector_name, duration_text};
-use crate::settings::{Job, Runtime, Settings, join_java_options};
+use crate::jvm_flags::join_java_options;
+use crate::settings::{Job, Runtime, Settings};
 use crate::units::jvm_size;
 
 pub(crate) struct Setting {
@@ -74,6 +75,20 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting("workload.inherit_env", Kind::Paths, |it| words(&it.workload.surroundings.inherit_env)),
     setting("workload.prepare", Kind::Text, |it| it.workload.surroundings.prepare.clone()),
     setting("workload.verify", Kind::Text, |it| it.workload.surroundings.verify.clone()),
+    setting("workload.outputs", Kind::Paths, |it| words(&it.workload.surroundings.outputs)),
+    setting("workload.scratch", Kind::Text, |it| it.workload.surroundings.scratch.clone()),
+    setting("workload.allow_real_writes", Kind::Boolean, |it| {
+        it.workload.surroundings.allow_real_writes.then(|| true.to_string())
+    }),
+    setting("workload.network", Kind::Text, |it| it.workload.surroundings.network.clone()),
+    setting("workload.proxy_user", Kind::Text, |it| it.workload.surroundings.proxy_user.clone()),
+    setting("workload.conf_files", Kind::Paths, |it| words(&it.workload.surroundings.conf_files)),
+    setting("workload.substitutes", Kind::Paths, |it| {
+        let substitutes = it.workload.surroundings.substitutes.iter();
+        words(&substitutes.map(|(named, given)| format!("{named}={given}")).collect::<Vec<_>>())
+    }),
+    setting("workload.own_keys", Kind::Paths, |it| words(&it.workload.surroundings.own_keys)),
+    setting("workload.copy_limit", Kind::Memory, |it| it.workload.surroundings.copy_limit_bytes.map(jvm_size)),
     setting("workload.timeout", Kind::Duration, |it| Some(duration_text(it.workload.timeout_ms))),
 ];
 

@@ -1,13 +1,13 @@
 //! Reads what a user typed as a setting's type, and writes it back in normal form.
 
 use gcbench_logs::gc::Collector;
-use gcbench_logs::secret::{REDACTED, is_secret, redact_arguments};
+use gcbench_logs::secret::{REDACTED, Redaction};
 
 use super::document::{Data, Node, with_brackets_read};
 use super::error::{Problem, quoted};
 use super::java_options;
+use crate::jvm_flags::{self, join_java_options};
 use crate::memory::MIN_HEAP_BYTES;
-use crate::settings::join_java_options;
 use crate::units::{MIB, jvm_size, parse_duration_ms, parse_number, parse_size};
 
 pub(super) const COLLECTORS: [(&str, Option<Collector>); 7] = [
@@ -32,6 +32,7 @@ pub(super) fn duration_text(ms: u64) -> String {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Text,
+    Boolean,
     Version,
     Jdk,
     /// From 1.
@@ -70,10 +71,10 @@ impl Value {
     }
 
     /// The normal form of this value of the setting `name`, with its secrets hidden.
-    pub(super) fn shown(&self, name: &str) -> String {
+    pub(super) fn shown(&self, name: &str, redaction: &Redaction) -> String {
         match self {
-            Value::Words(words) => join_java_options(&redact_arguments(words, |_| REDACTED.to_owned())),
-            _ if is_secret(name, &self.normal()) => REDACTED.to_owned(),
+            Value::Words(words) => join_java_options(&redaction.arguments(words, |_| REDACTED.to_owned())),
+            _ if redaction.is_secret(name, &self.normal()) => REDACTED.to_owned(),
             _ => self.normal(),
         }
     }
@@ -89,6 +90,10 @@ impl Kind {
         match self {
             Kind::Text if text()?.is_empty() => Err(node.place.problem(format!("`{name}` cannot be empty"))),
             Kind::Text => Ok(Value::Text(text()?.to_owned())),
+            Kind::Boolean => match text()?.to_lowercase().parse::<bool>() {
+                Ok(value) => Ok(Value::Text(value.to_string())),
+                Err(_) => Err(must("true or false")),
+            },
             Kind::Version => {
                 let parts: Option<Vec<String>> =
                     text()?.split('.').map(|part| part.parse::<u16>().ok().map(|part| part.to_string())).collect();
@@ -132,7 +137,7 @@ impl Kind {
                 })
             }
             Kind::JavaOptions => {
-                let options = words(name, node, java_options::split)?;
+                let options = words(name, node, jvm_flags::split)?;
                 java_options::check(&options, &node.place)?;
                 Ok(Value::Words(options))
             }

@@ -6,7 +6,7 @@ use gcbench_logs::gc::Collector;
 
 use super::Aim;
 use crate::analysis::Analysis;
-use crate::memory::MIN_HEAP_BYTES;
+use crate::memory::{MIN_HEAP_BYTES, worth_growing_to};
 use crate::metric::Metric;
 use crate::scenario::collector_name;
 use crate::settings::Settings;
@@ -51,7 +51,8 @@ pub fn advised(current: &Settings, aim: Aim, analysis: &Analysis) -> Vec<Changes
     levers.extend([Changes::new(), one("jvm.options", format!("-Xms{}", jvm_size(heap_bytes)))]);
     let wants_less_memory = metric == Metric::MemoryGibS || metric.unit() == Unit::Bytes;
     let factors: &[f64] = if wants_less_memory { &[0.75, 0.5] } else { &[1.5] };
-    levers.extend(factors.iter().map(|factor| heap(heap_bytes as f64 * factor, least_heap_bytes(false))));
+    let scaled = |factor: &f64| worth_growing_to(heap_bytes, (heap_bytes as f64 * factor) as u64);
+    levers.extend(factors.iter().map(|factor| heap(scaled(factor) as f64, least_heap_bytes(false))));
     let other = if current.jvm.collector == Some(Collector::Parallel) { Collector::G1 } else { Collector::Parallel };
     let under_other = |lever: &Changes| {
         let is_for_g1 = lever.get("jvm.options").is_some_and(|flags| flags.contains("-XX:"));

@@ -75,6 +75,7 @@ pub(super) fn sides(plan: &Plan, cells: &[CellIndex]) -> Plan {
         title: plan.title.clone(),
         cells: cells.iter().map(side).collect(),
         claims: Vec::new(),
+        production: plan.production.clone(),
     }
 }
 

@@ -96,11 +96,15 @@ impl<'a> Course<'a> {
 
     /// An objection that has nothing to do with the conditions.
     pub(super) fn failure(&self, cell: CellIndex) -> Option<String> {
+        let most =
+            |cell, metric| self.trials(cell).filter_map(|it| it.measurement.metrics.get(metric)).fold(0.0, f64::max);
         // YARN kills an executor that runs out of memory without saying why, and Spark may then recover.
-        let lost =
-            |cell| self.trials(cell).any(|trial| trial.measurement.metrics.get(Metric::LostExecutors) > Some(0.0));
+        let has_lost = most(cell, Metric::LostExecutors) > 0.0 && most(CURRENT, Metric::LostExecutors) == 0.0;
+        let hides_failure = self.run.method.counts_hidden_failures
+            && most(cell, Metric::FailedJobs) > most(CURRENT, Metric::FailedJobs);
         (self.trials(cell).find_map(|trial| self.fault(trial)))
-            .or_else(|| (lost(cell) && !lost(CURRENT)).then(|| "lost an executor".to_owned()))
+            .or_else(|| has_lost.then(|| "lost an executor".to_owned()))
+            .or_else(|| hides_failure.then(|| "had a Spark job fail".to_owned()))
     }
 
     /// A condition that the cell is known to have broken.

@@ -2,6 +2,7 @@
 
 use crate::claim::Claim;
 use crate::plan::CellIndex;
+use crate::settings::Job;
 use crate::trial::Trial;
 
 use super::ledger::{ALL_ROUNDS, Ledger, ended_well};
@@ -60,6 +61,21 @@ fn differing_outputs(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<
             ledger.name(baseline)
         )
     })
+}
+
+/// Why nothing shows that two cells of a user's job computed the same, where they are meant to.
+pub(super) fn missing_proof(ledger: &Ledger, claim: &Claim) -> Option<String> {
+    let app = |cell: CellIndex| match &ledger.plan.cells.get(cell)?.settings.workload.job {
+        Job::App { app, .. } => Some(app),
+        Job::BuiltIn { .. } => None,
+    };
+    let (baseline, candidate) = (claim.baseline?, claim.candidate);
+    let is_of_two_builds = app(baseline)? != app(candidate)?;
+    // A scenario may well claim that one of its cells cannot finish.
+    let both_finished = claim.cells().all(|cell| finished(ledger, cell, ALL_ROUNDS).next().is_some());
+    let is_ab = claim.cells().map(|cell| ledger.name(cell)).eq(crate::comparison::SIDES);
+    let is_needed = is_ab || both_finished && (is_of_two_builds || must_agree(ledger, claim, baseline, candidate));
+    proof(ledger, claim).err().filter(|_| is_needed)
 }
 
 /// What shows that both cells computed the same, or else why nothing does.

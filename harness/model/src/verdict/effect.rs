@@ -88,7 +88,22 @@ impl<'a> Comparison<'a> {
         if has_no_ratio(sample) {
             return Verdict::NotExercised;
         }
+        if self.rises_from_zero(sample) {
+            return if self.expect == Expect::Higher { Verdict::Confirmed } else { Verdict::Refuted };
+        }
         look.interval(sample).map_or(Verdict::Inconclusive, |interval| self.region().verdict(interval))
+    }
+
+    /// An interval has nothing to hold on to there: a ratio to zero has no size, and a count's steps are as large as
+    /// the rise. If both sides were alike, three such rounds would come less than once in 64 times.
+    fn rises_from_zero(&self, sample: &Sample) -> bool {
+        const LEAST_ROUNDS: u32 = 3;
+        let least_rise = if let Margin::Absolute(amount) = self.by { amount } else { 0.0 };
+        let always_rises = sample.least_candidate > 0.0 && sample.least_candidate >= least_rise;
+        self.ledger.method.counts_rises_from_zero
+            && sample.rounds >= LEAST_ROUNDS
+            && sample.means.baseline == 0.0
+            && always_rises
     }
 
     pub(super) fn finding(&self) -> Finding {
@@ -99,13 +114,14 @@ impl<'a> Comparison<'a> {
         let undecided = |reason| Ruling { verdict: Verdict::Inconclusive, reason };
         let mut rounds_to_settle = None;
         let ruling = match (self.failures(ALL_ROUNDS), sample) {
-            (Some(failures), _) if progress.settled => failures.ruling(self.ledger),
+            (Some(failures), _) if progress.settled => failures.ruling(self.ledger, self.claim),
             (None, Some(sample)) if progress.settled => {
                 let verdict = self.verdict(&sample, progress.look);
                 let meaning = match (verdict, interval) {
                     (Verdict::NotExercised, _) => {
                         Some("Two zeros have no ratio: give the job more work, or the claim an absolute `by`.".into())
                     }
+                    _ if self.rises_from_zero(&sample) => Some("It rose from exactly zero in every round.".into()),
                     (_, None) => Some("One round gives no interval: leave out --rounds to get a verdict.".into()),
                     (Verdict::Inconclusive, Some(_)) => {
                         rounds_to_settle = self.region().rounds_to_settle(&sample);
@@ -116,7 +132,7 @@ impl<'a> Comparison<'a> {
                 Ruling { verdict, reason: wording::sentences([figures, wording::cap(&sample), meaning]) }
             }
             (failures, _) => {
-                let failures = failures.map(|failures| failures.account(self.ledger));
+                let failures = failures.map(|failures| failures.account(self.ledger, self.claim));
                 let cut_short = wording::cut_short(progress.round, progress.look.round);
                 undecided(wording::sentences([figures, failures, Some(cut_short)]))
             }

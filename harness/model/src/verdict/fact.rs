@@ -2,9 +2,10 @@
 
 use crate::claim::Claim;
 use crate::summary::Verdict;
+use crate::trial::Trial;
 
 use super::conditions::Tally;
-use super::ledger::Ledger;
+use super::ledger::{ALL_ROUNDS, Ledger};
 use super::{Ruling, flaws, wording};
 
 pub(super) fn rule(ledger: &Ledger, claim: &Claim, holds: &[Tally]) -> Ruling {
@@ -21,8 +22,10 @@ pub(super) fn rule(ledger: &Ledger, claim: &Claim, holds: &[Tally]) -> Ruling {
     if !broken.is_empty() {
         return ruling(Verdict::Refuted, format!("With {cells}, {}.", broken.join(", and ")));
     }
-    if let Some((tally, trial)) = holds.iter().find_map(|tally| Some((tally, tally.failed_trial()?))) {
-        let (name, outcomes) = (ledger.name(trial.cell), wording::outcomes(ledger, trial.cell));
+    let hides_failure = |trial: &&Trial| ledger.hidden_failure(claim, trial, ALL_ROUNDS).is_some();
+    let hidden = ledger.trials_of(claim, ALL_ROUNDS).find(hides_failure);
+    if let Some((tally, trial)) = holds.iter().find_map(|tally| Some((tally, tally.failed_trial().or(hidden)?))) {
+        let (name, outcomes) = (ledger.name(trial.cell), wording::outcomes(ledger, claim, trial.cell));
         let text = &tally.condition.text;
         let reason = format!("With {name} the job {outcomes}, and {text} cannot be tested on a failed trial.");
         return ruling(Verdict::Inconclusive, reason);

@@ -5,7 +5,7 @@ use crate::metric::Metric;
 use crate::plan::CellIndex;
 use crate::summary::Verdict;
 
-use super::ledger::{Ledger, ended_well};
+use super::ledger::Ledger;
 use super::{Ruling, wording};
 
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,8 @@ impl Failures {
     pub(super) fn find(ledger: &Ledger, claim: &Claim, metric: Metric, expect: Expect, last: u32) -> Option<Self> {
         let records = [claim.baseline?, claim.candidate].map(|cell| {
             let trials = ledger.trials(cell, last);
-            Record { cell, failed: trials.iter().filter(|trial| !ended_well(trial)).count(), trials: trials.len() }
+            let failed = trials.iter().filter(|trial| ledger.has_failed(claim, trial, last)).count();
+            Record { cell, failed, trials: trials.len() }
         });
         let [baseline, candidate] = records;
         let (better, worse) = if expect == Expect::Higher { (baseline, candidate) } else { (candidate, baseline) };
@@ -53,15 +54,16 @@ impl Failures {
     }
 
     /// What happened, in one sentence.
-    pub(super) fn account(&self, ledger: &Ledger) -> String {
+    pub(super) fn account(&self, ledger: &Ledger, claim: &Claim) -> String {
         let [baseline, candidate] = self.records;
         let (first, second) = if candidate.failed > 0 { (candidate, baseline) } else { (baseline, candidate) };
-        let clause =
-            |record: Record| format!("{} the job {}", ledger.name(record.cell), wording::outcomes(ledger, record.cell));
+        let clause = |record: Record| {
+            format!("{} the job {}", ledger.name(record.cell), wording::outcomes(ledger, claim, record.cell))
+        };
         format!("With {}; with {}.", clause(first), clause(second))
     }
 
-    pub(super) fn ruling(&self, ledger: &Ledger) -> Ruling {
+    pub(super) fn ruling(&self, ledger: &Ledger, claim: &Claim) -> Ruling {
         let label = self.metric.label();
         let meaning = match self.verdict {
             Verdict::Inconclusive if !self.metric.is_cost() => format!("A failure says nothing about the {label}."),
@@ -70,6 +72,6 @@ impl Failures {
             }
             _ => format!("To fail counts as worse than any {label}."),
         };
-        Ruling { verdict: self.verdict, reason: format!("{} {meaning}", self.account(ledger)) }
+        Ruling { verdict: self.verdict, reason: format!("{} {meaning}", self.account(ledger, claim)) }
     }
 }

@@ -28,7 +28,10 @@ pub(super) fn find(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<Ru
         let trial = trials().find(|trial| ended_well(trial) && trial.measurement.metrics.get(metric).is_none())?;
         Some(format!("There is nothing to compare: {}.", unknown(ledger, trial, metric)))
     };
-    if let Some(reason) = answers::difference(ledger, claim, last_round).or_else(gap) {
+    // Of course a side that has failed gives another answer, and its failure is the better account.
+    let other_answer =
+        answers::difference(ledger, claim, last_round).filter(|_| !ledger.has_hidden_failure(claim, last_round));
+    if let Some(reason) = other_answer.or_else(gap) {
         return Some(Ruling { verdict: Verdict::Invalid, reason });
     }
     let reason = mismatch().or_else(|| broken_premise(ledger, claim, last_round)).or_else(unknown_metric)?;

@@ -113,7 +113,15 @@ fn judge_claim(ledger: &Ledger, claim: &Claim) -> ClaimResult {
         holds: holds.iter().map(Tally::result).collect(),
         changes: Vec::new(),
         paste: BTreeMap::new(),
+        paste_options: BTreeMap::new(),
+        paste_notes: Vec::new(),
+        unproven: answers::missing_proof(ledger, claim),
     }
+}
+
+/// How many trials of `cell` count as failed in the claim.
+pub(crate) fn failed_trials(ledger: &Ledger, claim: &Claim, cell: usize) -> usize {
+    ledger.trials(cell, ALL_ROUNDS).iter().filter(|trial| ledger.has_failed(claim, trial, ALL_ROUNDS)).count()
 }
 
 fn has_twin_cells(ledger: &Ledger, claim: &Claim) -> bool {

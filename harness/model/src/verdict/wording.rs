@@ -1,7 +1,7 @@
 //! The sentences of a verdict's reason.
 
-use crate::claim::{Expect, Margin};
-use crate::metric::Scale;
+use crate::claim::{Claim, Expect, Margin};
+use crate::metric::{Metric, Scale};
 use crate::plan::CellIndex;
 use crate::stats::{Interval, Sample};
 use crate::summary::Verdict;
@@ -37,13 +37,20 @@ fn some_of(some: u32, all: u32, noun: &str) -> String {
 }
 
 /// "ran out of time in 2 of 3 trials", to follow "the job".
-pub(super) fn outcomes(ledger: &Ledger, cell: CellIndex) -> String {
+pub(super) fn outcomes(ledger: &Ledger, claim: &Claim, cell: CellIndex) -> String {
     let trials = ledger.trials(cell, ALL_ROUNDS);
-    let clause = |outcome: Outcome| {
-        let count = trials.iter().filter(|trial| trial.outcome == outcome).count() as u32;
-        (count > 0).then(|| format!("{} in {}", outcome.phrase(), some_of(count, trials.len() as u32, "trial")))
+    let counted = |phrase: &str, counts: &dyn Fn(&Trial) -> bool| {
+        let count = trials.iter().filter(|trial| counts(trial)).count() as u32;
+        (count > 0).then(|| format!("{phrase} in {}", some_of(count, trials.len() as u32, "trial")))
     };
-    let failures: Vec<_> = Outcome::ALL.into_iter().filter(|&it| it != Outcome::Ok).filter_map(clause).collect();
+    let clause = |outcome: Outcome| counted(outcome.phrase(), &|trial| trial.outcome == outcome);
+    let mut failures: Vec<_> = Outcome::ALL.into_iter().filter(|&it| it != Outcome::Ok).filter_map(clause).collect();
+    for (metric, phrase) in [
+        (Metric::FailedJobs, "had a Spark job fail, though it exited with 0,"),
+        (Metric::LostExecutors, "lost an executor"),
+    ] {
+        failures.extend(counted(phrase, &|trial| ledger.hidden_failure(claim, trial, ALL_ROUNDS) == Some(metric)));
+    }
     match failures.is_empty() {
         true => clause(Outcome::Ok).unwrap_or_else(|| "has not run".to_owned()),
         false => failures.join(" and "),

@@ -9,12 +9,12 @@ use gcbench_model::workload::Declaration;
 
 use super::*;
 
-/// The scenario's text and its plan, on a machine whose only file is `/jobs/etl.jar`.
+/// The scenario's text and its plan, on a machine that has only the files below `/jobs`.
 fn planned(analysis: &Analysis) -> Option<(String, Plan)> {
-    let exists = &|path: &Path| path == Path::new("/jobs/etl.jar");
+    let exists = &|path: &Path| path.starts_with("/jobs");
     let text = suggest(analysis, exists)?.toml;
     let workloads = &[Declaration::parse("cache", include_str!("../../../../workloads/Cache.scala")).unwrap()];
-    let request = Request { name: "s", origin: "s", text: &text, overrides: &[], claims: &[], workloads, exists };
+    let request = Request { workloads, exists, ..Request::of_text(&text) };
     let plan = scenario::plan(&request).unwrap_or_else(|error| panic!("{error}\n{text}")).plan;
     assert_ne!(plan.cells[0].settings, plan.cells[1].settings);
     Some((text, plan))
@@ -64,6 +64,62 @@ fn only_portable_settings_are_carried() {
     let cells = planned(&analysis).unwrap().1.cells;
     assert_eq!(cells[0].settings.conf, [("spark.memory.fraction".to_owned(), "0.8".to_owned())].into());
     assert_eq!(cells[1].settings.jvm.options, ["-XX:NewRatio=3", "-XX:G1HeapRegionSize=8m"]);
+}
+
+#[test]
+fn what_changes_the_jobs_behaviour_is_kept_and_its_output_is_redirected() {
+    let properties = [
+        ("spark.app.id", "application_1"),
+        ("spark.master", "yarn"),
+        ("spark.sql.sources.partitionOverwriteMode", "dynamic"),
+        ("spark.etl.day", "2026-01-01"),
+        ("spark.submit.pyFiles", "file:///jobs/my%20lib.zip"),
+        ("spark.yarn.dist.files", "file:/jobs/rules.yaml#rules,/gone/lookup.csv,s3a://bucket/more.csv"),
+        ("spark.executor.extraJavaOptions", "-Duser.timezone=UTC -Xloggc:/var/gc.log"),
+        ("spark.hadoop.fs.s3a.secret.key", gcbench_logs::secret::REDACTED),
+    ];
+    let mut analysis = analysis(50_000, "/jobs/etl.py /jobs/in /jobs/table", &properties);
+    analysis.applications[0].written = vec!["file:/jobs/table".into(), "s3a://bucket/copy".into()];
+    let (text, mut plan) = planned(&analysis).unwrap();
+    let settings = plan.cells.remove(0).settings;
+    let kept: Vec<String> = settings.conf.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let expected = [
+        "spark.etl.day=2026-01-01",
+        "spark.files=/jobs/rules.yaml#rules,s3a://bucket/more.csv",
+        "spark.sql.sources.partitionOverwriteMode=dynamic",
+        "spark.submit.pyFiles=/jobs/my lib.zip",
+    ];
+    assert_eq!(kept, expected, "{text}");
+    assert_eq!(settings.jvm.options, ["-Duser.timezone=UTC"]);
+    assert_eq!(settings.workload.surroundings.outputs, ["/jobs/table", "s3a://bucket/copy"]);
+    assert_eq!(settings.workload.surroundings.paths, ["/jobs/my lib.zip", "/jobs/rules.yaml", "/jobs/in"]);
+    assert!(
+        text.contains("# MISSING: \"spark.files\"") && text.contains("# MISSING: \"spark.hadoop.fs.s3a.secret.key\"")
+    );
+}
+
+#[test]
+fn an_application_that_failed_or_lost_an_executor_gets_no_smaller_heap() {
+    let suggests = |change: fn(&mut Application)| {
+        let mut application = one_stage(100_000, 100, 100_000);
+        change(&mut application);
+        planned(&alone(application)).is_some()
+    };
+    assert!(suggests(|_| ()));
+    assert!(suggests(|it| it.executors[0].removed_reason = Some("Executor killed by driver.".into())));
+    assert!(!suggests(|it| it.executors[0].removed_reason = Some("Container killed by YARN".into())));
+    assert!(!suggests(|it| it
+        .jobs
+        .push(gcbench_logs::event::Job { failure: Some("aborted".into()), ..Default::default() })));
+    assert!(!suggests(|it| it.ended_at_ms = None));
+}
+
+#[test]
+fn a_larger_heap_steps_around_the_loss_of_compressed_pointers() {
+    for (heap, advised_gib) in [("16g", 24), ("24g", 31), ("30g", 68), ("40g", 60)] {
+        let plan = planned(&analysis(50_000, "", &[("spark.executor.memory", heap)])).unwrap().1;
+        assert_eq!(plan.cells[1].settings.cluster.heap_bytes, advised_gib * GIB, "{heap}");
+    }
 }
 
 #[test]

@@ -3,19 +3,32 @@
 use std::path::Path;
 
 use gcbench_model::metric::Metric;
-use gcbench_model::scenario::{Ab, Draft, Files};
+use gcbench_model::scenario::{Ab, Draft, Files, Site};
 
 use crate::{plan, refused};
 
-const FILES: [&str; 8] = ["job.jar", "new.jar", "job.py", "lib/a.jar", "lib", "data", "/srv", "/srv/in"];
+const FILES: [&str; 12] = [
+    "job.jar",
+    "new.jar",
+    "job.py",
+    "lib/a.jar",
+    "lib",
+    "data",
+    "/srv",
+    "/srv/in",
+    "helper.py",
+    "rules.yaml",
+    "released/job.py",
+    "released/helper.py",
+];
 const PROPERTIES: &str =
     "# tuned\r\nspark.executor.memory   3g \r\nspark.memory.fraction=0.7\r\nspark.speculation: true\r\n";
 
-fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
-    draft_for(false, candidate, line)
+pub(crate) fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
+    draft_for(None, &Site::default(), candidate, line)
 }
 
-fn draft_for(is_remote: bool, candidate: &[&str], line: &str) -> Result<Draft, String> {
+pub(crate) fn draft_for(master: Option<&str>, site: &Site, candidate: &[&str], line: &str) -> Result<Draft, String> {
     let candidate: Vec<String> = candidate.iter().map(|it| it.to_string()).collect();
     let ab = Ab {
         line: &shlex::split(line).unwrap(),
@@ -27,7 +40,9 @@ fn draft_for(is_remote: bool, candidate: &[&str], line: &str) -> Result<Draft, S
         metric: Metric::WallMs,
         tolerance: "10%",
         is_gate: false,
-        is_remote,
+        master,
+        outputs: &[],
+        site: &|_, _| Ok(site.clone()),
         folder: ".",
     };
     let exists = |path: &Path| FILES.iter().any(|file| path == Path::new(file));
@@ -68,16 +83,17 @@ fn the_users_java_options_stay_but_for_a_collector_that_is_replaced() {
 #[test]
 fn what_ties_the_line_to_its_cluster_is_left_out_and_named() {
     let line = "--master yarn --deploy-mode cluster --queue etl --conf spark.dynamicAllocation.enabled=true job.py";
-    let notes = draft(&[], line).unwrap().notes.concat();
+    let plan = plan(&draft(&[], line).unwrap().text);
+    let differences = plan.production.unwrap().differences(&plan.cells[0].settings.spark_properties());
     for name in ["spark.master", "spark.submit.deployMode", "spark.yarn.queue", "spark.dynamicAllocation.enabled"] {
-        assert!(notes.contains(name) && setting(&[], line, name)[0].is_empty(), "{name}: {notes}");
+        assert!(differences.iter().any(|it| it.setting == name && it.trial.is_none()), "{name}: {differences:?}");
     }
 }
 
 #[test]
 fn the_paths_that_a_line_names_are_found() {
     let line = "--jars lib/a.jar job.jar --in=file:///srv/in/*.csv data /srv/out /item/42 s3a://bucket/key 17";
-    let plan = plan(&draft(&["workload.app=new.jar"], line).unwrap().text);
+    let plan = plan(&draft(&[], line).unwrap().text);
     let mut paths = plan.cells[0].settings.workload.surroundings.paths.clone();
     paths.sort();
     assert_eq!(paths, ["/srv/in", "/srv/out", "data", "lib/a.jar"]);
@@ -105,7 +121,10 @@ fn paths_are_found_inside_settings_and_longer_arguments() {
 #[test]
 fn on_the_users_cluster_its_settings_and_the_jobs_paths_stay() {
     let line = "--master yarn --queue etl --conf spark.dynamicAllocation.enabled=true --jars lib/a.jar job.jar /srv/in";
-    let settings = plan(&draft_for(true, &["cluster.heap=2g"], line).unwrap().text).cells.remove(0).settings;
+    let settings = plan(&draft_for(Some("yarn"), &Site::default(), &["cluster.heap=2g"], line).unwrap().text)
+        .cells
+        .remove(0)
+        .settings;
     assert_eq!(settings.conf.keys().collect::<Vec<_>>(), ["spark.jars", "spark.yarn.queue"]);
     assert_eq!(settings.workload.surroundings.paths, ["lib/a.jar"]);
 }
@@ -146,7 +165,35 @@ fn the_stored_scenario_has_no_secret_and_does_not_run_without_it() {
     let line = "API_TOKEN=hunter1 spark-submit --conf spark.db.password=hunter2 \
                 --driver-java-options -Dsecret=hunter3 job.py --password hunter4 db://me:hunter5@host";
     let draft = draft(&["jvm.options=-Dapi.key=hunter6"], line).unwrap();
-    assert_eq!(draft.text.matches("hunter").count(), 6);
+    assert!((1..=6).all(|number| draft.text.contains(&format!("hunter{number}"))));
     assert!(!draft.stored_text.contains("hunter") && !draft.notes.concat().contains("hunter"), "{}", draft.stored_text);
     refused(&draft.stored_text, &[], &[], &["a secret was taken out"]);
+}
+
+#[test]
+fn a_side_with_another_app_gets_that_builds_files_or_is_refused() {
+    let other = "workload.app=released/job.py";
+    let line = "--py-files helper.py job.py data";
+    assert_eq!(setting(&[other], line, "workload.substitutes"), ["", "helper.py=released/helper.py"]);
+    for (candidate, line, file) in [
+        (other, "--py-files helper.py --files rules.yaml job.py", "rules.yaml"),
+        ("workload.app=new.jar", "--jars lib/a.jar job.jar", "lib/a.jar"),
+    ] {
+        let refusal = draft(&[candidate], line).unwrap_err();
+        assert!(refusal.contains(&format!("--candidate workload.substitutes={file}=FILE")), "{refusal}");
+        draft(&[candidate, &format!("workload.substitutes={file}={file}")], line).unwrap();
+    }
+    let own = ["spark.submit.pyFiles=released/helper.py"];
+    assert_eq!(setting(&own, line, "workload.paths"), ["data helper.py", "data released/helper.py"]);
+}
+
+#[test]
+fn a_scenario_that_shares_its_modules_between_two_apps_is_unclear() {
+    let unclear = |rest: &str| crate::planned(rest, &[], &[]).unclear_builds.is_some();
+    let sides = |old: &str| {
+        format!("[matrix.build]\nold = {{ workload.app = 'old.py'{old} }}\nnew = {{ workload.app = 'new.py' }}")
+    };
+    assert!(unclear(&format!("workload.files = ['helper.py']\n{}", sides(""))));
+    assert!(!unclear(&format!("workload.files = ['helper.py']\n{}", sides(", workload.files = ['old/helper.py']"))));
+    assert!(!unclear(&sides("")));
 }

@@ -1,9 +1,11 @@
 //! Scenarios as users write them, through the public interface.
 
 mod ab;
+mod baseline;
 mod claims;
 mod errors;
 mod matrix;
+mod paste;
 mod properties;
 mod secrets;
 mod settings;
@@ -52,11 +54,11 @@ fn attempt(text: &str, overrides: &[&str], claims: &[&str]) -> Result<Planned, S
     scenario::plan(&Request {
         name: "test",
         origin: "test.toml",
-        text,
         overrides: &owned(overrides),
         claims: &owned(claims),
         workloads: &[Declaration::parse("cache", CACHE_SOURCE).unwrap()],
         exists: &|path| !path.to_string_lossy().contains("missing"),
+        ..Request::of_text(text)
     })
 }
 

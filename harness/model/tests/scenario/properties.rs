@@ -1,6 +1,6 @@
 use gcbench_model::claim::Operand;
+use gcbench_model::jvm_flags::join_java_options;
 use gcbench_model::metric::Metric;
-use gcbench_model::settings::join_java_options;
 use gcbench_model::units::{UnitError, jvm_size, parse_duration_ms, parse_size};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -1,6 +1,9 @@
 use crate::*;
 
-const HIDING_PLACES: [&str; 8] = [
+const HIDING_PLACES: [&str; 11] = [
+    "workload.app = 'a.py'\nworkload.args = '-u etl -p hunter2'",
+    "workload.app = 'a.py'\nenv.HEADER = 'Bearer hunter2'",
+    "workload.app = 'a.py'\nconf.spark.redaction.regex = 'licence'\nmatrix.spark.my.licence = ['hunter2', 'other']",
     "workload.app = 'a.py'\nconf.spark.hadoop.fs.s3a.secret.key = 'hunter2'",
     "workload.app = 'a.py'\nconf.spark.jdbc.url = 'mysql://me:hunter2@db'",
     "workload.app = 'a.py'\njvm.options = ['-Xss4m', '-Ddb.password=hunter2']",
@@ -12,18 +15,18 @@ const HIDING_PLACES: [&str; 8] = [
 ];
 
 #[test]
-fn a_redacted_plan_hides_secrets_but_tells_them_apart() {
+fn a_redacted_plan_keeps_nothing_to_test_a_guess_against() {
     for text in HIDING_PLACES {
         let (one, other) = (plan(text), plan(&text.replace("hunter2", "hunter3")));
         assert!(format!("{one:?}").contains("hunter2"), "{text}");
-        assert!(!format!("{:?}", one.redacted("salt")).contains("hunter2"), "{text}");
+        assert!(!format!("{:?}", one.redacted()).contains("hunter2"), "{text}");
         assert!(one.cells.iter().all(|cell| !format!("{} {:?}", cell.name, cell.axes).contains("hunter2")), "{text}");
-        assert_eq!(one.redacted("salt"), plan(text).redacted("salt"));
-        assert_ne!(one.redacted("salt"), other.redacted("salt"));
-        assert_ne!(one.redacted("salt"), one.redacted("pepper"));
+        assert_eq!(one.redacted(), other.redacted());
+        assert!(one.redacted().cells.windows(2).all(|cells| cells[0].settings != cells[1].settings), "{text}");
     }
     let plain = plan(&format!("{BUILT_IN}{AXES}{EFFECT}"));
-    assert_eq!(plain.redacted("salt"), plain);
+    assert_eq!(plain.redacted(), plain);
+    refused(APP, &["spark.redaction.regex=("], &[], &["could not keep your secrets"]);
 }
 
 #[test]

@@ -99,10 +99,37 @@ fn a_later_layer_replaces_the_collector_the_runtime_and_the_job() {
 }
 
 #[test]
-fn warns_of_misspelt_spark_keys_only() {
-    let warnings = planned(BUILT_IN, &["spark.memory.fracton=0.5", "spark.memory.offheap.size=1g"], &[]).warnings;
-    assert!(warnings[0].contains("`spark.memory.fraction`") && warnings[1].contains("offHeap.size"), "{warnings:?}");
-    assert_eq!(planned(BUILT_IN, &["spark.memory.fraction=0.5", "spark.my.key=1"], &[]).warnings, [""; 0]);
+fn a_misspelt_spark_key_is_refused_and_a_jobs_own_key_is_not() {
+    for (typed, meant) in [
+        ("spark.memory.fracton=0.5", "`spark.memory.fraction`"),
+        ("spark.memory.offheap.size=1g", "`spark.memory.offHeap.size`"),
+        ("spark.sql.sources.partitionOverwriteMod=dynamic", "`spark.sql.sources.partitionOverwriteMode`"),
+        ("spark.executor.memroy=2g", "`spark.executor.memory`"),
+    ] {
+        refused(BUILT_IN, &[typed], &[], &[meant, "workload.own_keys"]);
+    }
+    let own = [
+        "spark.my.key=1",
+        "spark.app.date=1",
+        "spark.etl.name=1",
+        "spark.hadoop.fs.s3a.endpoint=x",
+        "spark.ssl.enabled=false",
+    ];
+    assert_eq!(planned(BUILT_IN, &own, &[]).warnings, [""; 0]);
+    planned(BUILT_IN, &["spark.app.names=a", "workload.own_keys=spark.app.names"], &[]);
+}
+
+#[test]
+fn a_spark_that_cannot_start_on_its_jdk_is_refused() {
+    for (spark, jdk, needs) in [
+        ("3.5", 25, "21 or earlier"),
+        ("4.1", 25, "21 or earlier"),
+        ("3.3", 21, "17 or earlier"),
+        ("3.2", 17, "11 or earlier"),
+    ] {
+        refused(BUILT_IN, &[&format!("runtime.spark={spark}"), &format!("runtime.jdk={jdk}")], &[], &[needs]);
+    }
+    assert_eq!(planned(BUILT_IN, &["runtime.spark=3.1"], &[]).plan.cells[0].settings.runtime.jdk(), Some(11));
 }
 
 #[test]

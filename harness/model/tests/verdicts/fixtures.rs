@@ -4,7 +4,7 @@ use gcbench_model::budget::{self, Fit};
 use gcbench_model::claim::{Claim, Condition, Expect, Margin, Operand, Operator, Test};
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::{Cell, CellIndex, Plan};
-use gcbench_model::run::{FORMAT, Run, RunnerKind};
+use gcbench_model::run::{FORMAT, Method, Run, RunnerKind};
 use gcbench_model::schedule::{self, Slot};
 use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
 use gcbench_model::summary::ClaimResult;
@@ -58,7 +58,10 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
         inputs: Default::default(),
         notes: Vec::new(),
         goal: None,
-        plan: Plan { scenario: "test".into(), title: String::new(), cells, claims },
+        plan: Plan { scenario: "test".into(), title: String::new(), cells, claims, production: None },
+        method: Method::CURRENT,
+        memory_limit: None,
+        differences: Vec::new(),
     }
 }
 

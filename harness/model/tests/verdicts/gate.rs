@@ -5,6 +5,7 @@ use gcbench_model::gate::{Standing, add_recheck, checks};
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
 use gcbench_model::schedule::{Slot, bounds};
+use gcbench_model::settings::Job;
 use gcbench_model::summarize::summarize;
 use gcbench_model::summary::Summary;
 use gcbench_model::summary::Verdict::{Confirmed, Inconclusive, Refuted};
@@ -125,4 +126,67 @@ fn a_noisier_machine_needs_a_wider_tolerance_and_holds_it() {
     assert!(least(&calm) < 0.05 && least(&noisy) > 0.1, "{} {}", least(&calm), least(&noisy));
     let passes = |share| checks(&gate(Margin::Relative(share), &noisy), None)[0].standing == Standing::Passed;
     assert!(passes(least(&noisy)) && !passes(least(&calm)));
+}
+
+/// `new` takes a quarter of the time and has `count` of `metric`, of which `old` has `old_count`.
+fn quick_but_broken(metric: Metric, old_count: f64, count: f64) -> impl FnMut(Slot) -> Trial {
+    move |slot| {
+        let mut trial = measured(Metric::WallMs, [4000.0, 1000.0][slot.cell]);
+        trial.measurement.metrics.set(metric, Some([old_count, count][slot.cell]));
+        Trial { answer: Some([old_count, count][slot.cell].to_string()), ..trial }
+    }
+}
+
+#[test]
+fn a_side_that_fails_jobs_or_loses_executors_has_failed_though_it_exits_0() {
+    let no_slower = || effect(Metric::WallMs, Expect::NoHigher, QUARTER);
+    for metric in [Metric::FailedJobs, Metric::LostExecutors] {
+        let broken = result(no_slower(), quick_but_broken(metric, 0.0, 1.0));
+        assert_eq!((broken.verdict, broken.estimate), (Refuted, None), "{}", broken.reason);
+        assert_eq!(result(no_slower(), quick_but_broken(metric, 1.0, 2.0)).verdict, Refuted);
+        assert_eq!(result(no_slower(), quick_but_broken(metric, 1.0, 1.0)).verdict, Confirmed);
+    }
+    let about_losses = effect(Metric::LostExecutors, Expect::Higher, Margin::Absolute(1.0));
+    let lost = result(about_losses, cycle(Metric::LostExecutors, &[0.0], &[20.0]));
+    assert_eq!((lost.verdict, lost.estimate), (Confirmed, Some(20.0)));
+}
+
+#[test]
+fn a_rise_from_zero_in_every_round_is_a_regression() {
+    let verdict = |metric, by, new: &[f64]| result(effect(metric, Expect::NoHigher, by), cycle(metric, &[0.0], new));
+    for (metric, by, new) in [
+        (Metric::PauseTotalMs, QUARTER, &[0.02, 900.0, 3.0][..]),
+        (Metric::FullGcCount, Margin::Absolute(0.0), &[1.0]),
+        (Metric::SpilledBytes, Margin::Absolute(1e6), &[2e6, 9e9, 3e6]),
+    ] {
+        let result = verdict(metric, by, new);
+        assert_eq!((result.verdict, result.rounds), (Refuted, 3), "{}", result.reason);
+    }
+    assert_eq!(verdict(Metric::FullGcCount, Margin::Absolute(5.0), &[1.0]).verdict, Confirmed);
+    assert_ne!(verdict(Metric::FullGcCount, Margin::Absolute(0.5), &[1.0, 0.0]).verdict, Refuted);
+}
+
+#[test]
+fn a_stored_run_without_a_method_keeps_its_verdict() {
+    let now = patient(Expect::NoHigher, QUARTER);
+    let mut stored = serde_json::to_value(&now).unwrap();
+    stored.as_object_mut().unwrap().remove("method");
+    let then: Run = serde_json::from_value(stored).unwrap();
+    let trial = |slot: Slot| Trial { answer: None, ..quick_but_broken(Metric::FailedJobs, 0.0, 1.0)(slot) };
+    assert_eq!([&then, &now].map(|run| judge(run, &play(run, trial))[0].verdict), [Confirmed, Refuted]);
+}
+
+#[test]
+fn a_users_job_passes_only_with_proof_that_both_sides_computed_the_same() {
+    let mut run = patient(Expect::NoHigher, QUARTER);
+    for cell in &mut run.plan.cells {
+        cell.settings.workload.job = Job::App { app: "job.py".into(), class: None, args: vec![], files: vec![] };
+    }
+    let standing = |output: fn(Slot) -> Option<String>| {
+        let trials = play(&run, |slot| Trial { output: output(slot), ..measured(Metric::WallMs, 1000.0) });
+        checks(&summarize(&run, &trials, vec![Default::default(); 2]), None)[0].standing
+    };
+    assert_eq!(standing(|_| Some("rows".into())), Standing::Passed);
+    assert_eq!(standing(|_| None), Standing::Undecided);
+    assert_eq!(standing(|slot| Some(slot.round.to_string())), Standing::Undecided);
 }

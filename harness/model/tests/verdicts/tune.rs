@@ -3,7 +3,7 @@
 use gcbench_model::budget::Fit;
 use gcbench_model::claim::Margin;
 use gcbench_model::metric::Metric;
-use gcbench_model::run::Run;
+use gcbench_model::run::{Run, RunnerKind};
 use gcbench_model::scenario::{self, Request, Rivals};
 use gcbench_model::schedule;
 use gcbench_model::settings::Settings;
@@ -22,8 +22,7 @@ const MATRIX: &str = "[matrix]\ncluster.cores = [1, 2, 3, 4]\nspark.memory.fract
 
 fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
     let text = &format!("workload.app = 'job.py'\n{rest}");
-    let request =
-        Request { name: "job", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+    let request = Request { name: "job", ..Request::of_text(text) };
     let rivals = if aim == Aim::SmallestHeap { Rivals::Changes(&tune::smaller_heaps) } else { Rivals::Matrix };
     let tolerance = Margin::Relative(if aim == Aim::SmallestHeap { 0.1 } else { 0.05 });
     let required = required.iter().map(|text| scenario::requirement(text).unwrap()).collect();
@@ -201,14 +200,16 @@ fn a_budget_ends_the_search_in_time_to_confirm() {
 
 #[test]
 fn the_recommended_file_is_read_back_as_it_was_meant() {
-    let rest = "conf.spark.db.password = 'hunter2'\njvm.options = ['-Dpath=C:\\a b']\nmatrix.\"env.MODE\" = ['lean']\n\
-                matrix.cluster.heap = ['1g', '2g']";
-    let plan = search(FASTEST, rest, &[]).plan.redacted("salt");
-    let conf = tune::recommended_conf(&plan, &plan.cells[1].name).unwrap();
+    let rest = "conf.spark.db.password = 'hunter2'\njvm.options = ['-Dpath=C:\\a b']\n[matrix.case.lean]\n\
+                cluster.heap = '2g'\njvm.collector = 'parallel'\nenv.MODE = 'lean'\nspark.db.token = 'hunter3'\n\
+                [matrix.case.same]";
+    let run = search(FASTEST, rest, &[]);
+    let conf = tune::recommended_conf(&Run { plan: run.plan.redacted(), ..run }, "lean").unwrap();
     let read = java_properties::read(conf.as_bytes()).unwrap();
     assert_eq!(read["spark.executor.memory"], "2g");
-    assert_eq!(read["spark.executor.extraJavaOptions"], r#"-XX:+UseG1GC "-Dpath=C:\\a b""#);
-    assert!(!read.contains_key("spark.db.password") && conf.contains("# Put the secret back: spark.db.password"));
+    assert_eq!(read["spark.executor.extraJavaOptions"], r#"-XX:+UseParallelGC "-Dpath=C:\\a b""#);
+    assert_eq!(read.len(), 2, "only what changed: {conf}");
+    assert!(conf.contains("# Put the secret back: spark.db.token") && !conf.contains("env.MODE"), "{conf}");
 }
 
 #[test]
@@ -236,17 +237,17 @@ fn a_heap_that_loses_executors_is_too_small_even_if_the_job_recovers() {
 #[test]
 fn a_smaller_heap_keeps_the_room_beside_it_and_so_does_the_recommended_file() {
     let off_heap = "conf.spark.memory.offHeap = { enabled = true, size = '256m' }";
-    let plan = search(Aim::SmallestHeap, &format!("cluster = {{ heap = '4g', memory = '5g' }}\n{off_heap}"), &[]).plan;
-    let smallest = plan.cells.last().unwrap();
+    let in_docker = |aim, rest: &str| Run { runner: RunnerKind::Docker, ..search(aim, rest, &[]) };
+    let run = in_docker(Aim::SmallestHeap, &format!("cluster = {{ heap = '4g', memory = '5g' }}\n{off_heap}"));
+    let smallest = run.plan.cells.last().unwrap();
     assert_eq!(smallest.settings.cluster.memory_bytes, (450 + 1024) * MIB);
-    assert!(tune::recommended_conf(&plan, &smallest.name).unwrap().contains("\nspark.executor.memoryOverhead=768m\n"));
+    assert!(tune::recommended_conf(&run, &smallest.name).unwrap().contains("\nspark.executor.memoryOverhead=768m\n"));
 
-    let plan = search(Aim::SmallestHeap, &format!("cluster.heap = '4g'\n{off_heap}"), &[]).plan;
-    assert!(!tune::recommended_conf(&plan, "heap=450m").unwrap().contains("memoryOverhead"));
+    let run = in_docker(Aim::SmallestHeap, &format!("cluster.heap = '4g'\n{off_heap}"));
+    assert!(!tune::recommended_conf(&run, "heap=450m").unwrap().contains("memoryOverhead"));
 
-    let plan = search(FASTEST, "matrix.cluster.memory = ['1200m', '2g']", &[]).plan;
-    let conf = tune::recommended_conf(&plan, "memory=1200m").unwrap();
-    assert!(conf.contains("# cluster.memory is 1200m, but Spark asks for 1408m"), "{conf}");
+    let conf = tune::recommended_conf(&in_docker(FASTEST, "matrix.cluster.memory = ['1200m', '2g']"), "memory=1200m");
+    assert!(conf.unwrap().ends_with("\nspark.executor.memoryOverhead=176m\n"));
 }
 
 #[test]

@@ -23,8 +23,10 @@ pub(super) struct ClaimView {
     pub(super) conditions: Vec<Condition>,
     /// Whether the reader is told how to get the candidate, or only what was tested.
     pub(super) advised: bool,
-    /// `--conf` lines. Empty unless advised.
+    /// Options for `spark-submit`. Empty unless advised.
     pub(super) paste: Vec<String>,
+    /// What else to do or know when pasting.
+    pub(super) paste_notes: Vec<String>,
     /// The changes that `paste` does not make.
     pub(super) changes: Vec<String>,
 }
@@ -50,12 +52,12 @@ impl ClaimView {
     pub(super) fn new(claim: &ClaimResult) -> ClaimView {
         let (verdict, tone) = verdict(claim);
         let axes: Vec<_> = claim.open_axes.iter().map(|(axis, value)| format!("{axis} = {value}")).collect();
-        let advised = is_advised(claim);
+        let advised = is_advised(claim) && !(claim.paste.is_empty() && claim.paste_notes.is_empty());
         let given = claim.given.iter().map(|result| condition("Given", result));
         let holds = claim.holds.iter().map(|result| condition("Holds", result));
         // The reason gives the claimed metric at the verdict's level; a looser interval beside it could disagree.
         let price = claim.price.iter().filter(|effect| Some(effect.metric) != claim.metric);
-        let in_words = claim.changes.iter().filter(|change| !(advised && is_pasted(change, claim)));
+        let in_words = claim.changes.iter().filter(|change| !advised || change.is_outside_spark());
         ClaimView {
             id: claim.id.clone(),
             verdict,
@@ -68,7 +70,8 @@ impl ClaimView {
             conditions: given.chain(holds).collect(),
             advised,
             paste: if advised { conf_lines(claim) } else { Vec::new() },
-            changes: in_words.map(|change| if advised { instruction(change) } else { tested(change) }).collect(),
+            paste_notes: if advised { claim.paste_notes.clone() } else { Vec::new() },
+            changes: in_words.map(tested).collect(),
         }
     }
 }
@@ -114,21 +117,14 @@ fn is_advised(claim: &ClaimResult) -> bool {
 }
 
 pub(super) fn conf_lines(claim: &ClaimResult) -> Vec<String> {
-    let line = |(at, (key, value))| {
+    let line = |(at, (key, value)): (usize, (&String, &String))| {
         let more = if at + 1 < claim.paste.len() { " \\" } else { "" };
-        format!("--conf {}{more}", shell_word(&format!("{key}={value}")))
+        match claim.paste_options.get(key) {
+            Some(option) => format!("{option} {}{more}", shell_word(value)),
+            None => format!("--conf {}{more}", shell_word(&format!("{key}={value}"))),
+        }
     };
     claim.paste.iter().enumerate().map(line).collect()
-}
-
-fn is_pasted(change: &Change, claim: &ClaimResult) -> bool {
-    claim.paste.contains_key(match change.setting.as_str() {
-        "cluster.cores" => "spark.executor.cores",
-        "cluster.heap" => "spark.executor.memory",
-        "cluster.driver_heap" => "spark.driver.memory",
-        "jvm.collector" | "jvm.options" => "spark.executor.extraJavaOptions",
-        property => property,
-    })
 }
 
 /// A setting's value, where a blank would read as a slip.
@@ -137,14 +133,6 @@ pub(super) fn setting_value(value: Option<&String>) -> &str {
         None => "not set",
         Some("") => "empty",
         Some(value) => value,
-    }
-}
-
-fn instruction(Change { setting, baseline, candidate }: &Change) -> String {
-    let was = setting_value(baseline.as_ref());
-    match candidate {
-        Some(_) => format!("Set {setting} to {} (was {was})", setting_value(candidate.as_ref())),
-        None => format!("Unset {setting} (was {was})"),
     }
 }
 

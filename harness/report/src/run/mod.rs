@@ -4,6 +4,8 @@ mod bencher;
 mod charts;
 mod claim;
 pub mod comparison;
+mod differences;
+mod generated;
 mod history;
 mod html;
 mod index;
@@ -15,6 +17,8 @@ mod tuning;
 mod view;
 
 pub use bencher::bencher;
+pub use differences::differences;
+pub use generated::is_generated;
 pub use history::history_html;
 pub use html::html;
 pub use index::{index_html, index_markdown};

@@ -72,12 +72,13 @@ fn write_claim(screen: &mut Screen, claim: &ClaimView) {
         let style = if condition.broken { Tone::Unsure.style() } else { Style::new() };
         item(condition.role, &format!("{}: {}", condition.text, condition.result), style);
     }
-    let mut labels = std::iter::once(if claim.advised { "To apply" } else { "Tested" }).chain(std::iter::repeat(""));
-    for (change, label) in claim.changes.iter().zip(&mut labels) {
+    let labels = |first| std::iter::once(first).chain(std::iter::repeat(""));
+    for (change, label) in claim.changes.iter().zip(labels("Tested")) {
         item(label, change, Style::new());
     }
-    if let (false, Some(label @ "To apply")) = (claim.paste.is_empty(), labels.next()) {
-        item(label, "Give spark-submit:", Style::new());
+    let lead = (!claim.paste.is_empty()).then_some("Give spark-submit:");
+    for (text, label) in claim.paste_notes.iter().map(String::as_str).chain(lead).zip(labels("To apply")) {
+        item(label, text, Style::new());
     }
     for line in &claim.paste {
         screen.unwrapped(2 + LABEL_WIDTH, line);

@@ -1,6 +1,7 @@
 //! Where a standalone cluster's processes run: on this machine, or in containers.
 
 mod affinity;
+mod confinement;
 pub(crate) mod docker;
 pub(crate) mod native;
 mod process;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use gcbench_model::measure::AppliedLimits;
+use gcbench_model::memory::MemoryLimit;
 use gcbench_model::run::{Machine, RunnerKind};
 use gcbench_model::settings::{Cluster, Runtime};
 
@@ -35,6 +37,10 @@ pub(crate) struct Needs {
     pub(crate) cluster: Cluster,
     /// The only CPUs that the nodes may use, under `--jobs`.
     pub(crate) lane_cpus: Option<Vec<usize>>,
+    /// The folders on this machine, beside the nodes' own, that the job may write to. `None` lets it write anywhere.
+    pub(crate) writable: Option<Vec<PathBuf>>,
+    /// The Docker network to join.
+    pub(crate) network: Option<String>,
 }
 
 #[async_trait(?Send)]
@@ -73,6 +79,27 @@ pub(crate) trait Nodes {
 
     /// `command` must be [`tethered`].
     async fn spawn(&self, node: Node, command: Vec<String>) -> Result<Process>;
+
+    /// As [`Nodes::spawn`], for a command that runs the job's code, and so may write only where [`Needs`] says.
+    async fn spawn_confined(&self, node: Node, command: Vec<String>) -> Result<Process> {
+        self.spawn(node, command).await
+    }
+
+    /// Whether other users of the machine can reach what listens on the nodes' loopback.
+    fn shares_loopback(&self) -> bool;
+
+    /// Whether the job can see this machine's files.
+    fn shares_files(&self) -> bool;
+
+    /// Kills the processes that a trial has left behind, also those that left their group.
+    async fn end_strays(&self) -> Result<()>;
+
+    /// Gives commands that were cut off the time that they have to end in good order.
+    async fn wait_for_commands(&self) {}
+
+    fn memory_limit(&self) -> MemoryLimit {
+        MemoryLimit::None
+    }
 
     /// Limits the next executor of each worker, as nearly as these nodes can.
     async fn limit(&self, cluster: &Cluster, workers: &[u32]) -> Result<AppliedLimits>;

@@ -15,8 +15,8 @@ use gcbench_model::run::{Machine, RunnerKind};
 use gcbench_model::settings::{Cluster, Runtime};
 use tokio::io::BufReader;
 
-use super::workspace::Workspace;
-use super::{Host, Input, Needs, Node, Nodes, Process, affinity};
+use super::workspace::{WORKSPACE_VARIABLE, Workspace};
+use super::{Host, Input, Needs, Node, Nodes, Process, affinity, confinement};
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result, blocking};
 use crate::progress::Observer;
@@ -32,6 +32,9 @@ const OF_THE_CLUSTER: [&str; 5] = ["SPARK_CONF_DIR", "SPARK_LOCAL_IP", "PYSPARK_
 const REMOTE_VARIABLE: &str = "GCBENCH_REMOTE";
 /// A little more than the tether gives that driver.
 const REMOTE_GRACE: Duration = Duration::from_secs(11);
+
+const UNCONFINED: &str = "This system cannot confine a process (that takes Landlock, in Linux 5.19 or later). So plain \
+                          file writes from the JVM, from tasks and from programs that the job starts are not stopped.";
 
 /// Tells which gcbench a process belongs to.
 pub(crate) const OWNER_VARIABLE: &str = "GCBENCH_OWNER";
@@ -103,8 +106,10 @@ impl Host for NativeHost {
 
         let workspace = Rc::new(Workspace::create(&self.cache)?);
         self.opened.borrow_mut().push(Rc::clone(&workspace));
+        let writable = needs.writable.as_ref().map(|others| [&[PathBuf::from(&workspace.root)], &others[..]].concat());
         Ok(Box::new(NativeNodes {
             workspace,
+            writable,
             origin: spark_home.display().to_string(),
             spark_home,
             path,
@@ -124,6 +129,7 @@ impl Host for NativeHost {
 
 struct NativeNodes {
     workspace: Rc<Workspace>,
+    writable: Option<Vec<PathBuf>>,
     spark_home: PathBuf,
     path: OsString,
     origin: String,
@@ -131,6 +137,51 @@ struct NativeNodes {
     machine_cpus: u32,
     /// Empty where a process cannot be confined.
     cpus: Vec<usize>,
+}
+
+impl NativeNodes {
+    fn start(&self, command: &[String], writable: Option<&[PathBuf]>) -> Result<Process> {
+        let is_hidden = |name: &OsString| {
+            let name = name.to_string_lossy();
+            // A Spark built without Hadoop cannot start without its class path.
+            let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+            name != "SPARK_DIST_CLASSPATH"
+                && is_among(&HIDDEN_PREFIXES)
+                && !(self.is_remote && is_among(&OF_THE_CLUSTER))
+        };
+        let mut process = tokio::process::Command::new(&command[0]);
+        process
+            .args(&command[1..])
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| !is_hidden(name)))
+            .env("PATH", &self.path)
+            .env(OWNER_VARIABLE, &self.workspace.owner)
+            .env(WORKSPACE_VARIABLE, self.root())
+            .env(REMOTE_VARIABLE, if self.is_remote { "1" } else { "" })
+            .env("SPARK_HOME", &self.spark_home)
+            .current_dir(self.root())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .process_group(0);
+        let cpus = &self.cpus;
+        let mut start = || affinity::starting_on(cpus, || process.spawn());
+        let started = match writable {
+            Some(folders) => confinement::starting_within(folders, start),
+            None => start(),
+        };
+        let mut child = started.or_could_not("start bash, which Spark's scripts need")?;
+        let pid = child.id();
+        pid.into_iter().for_each(|pid| self.workspace.adopt(pid));
+        let input = Input(Box::pin(child.stdin.take().expect("piped above")));
+        let output = Box::pin(BufReader::new(child.stdout.take().expect("piped above")));
+        let waiting = tokio::spawn(async move { child.wait().await });
+        let exit_code = Box::pin(async move {
+            let status = waiting.await.map_err(io::Error::from).flatten().or_could_not("wait for a process")?;
+            Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1).into())
+        });
+        Ok(Process { input, output, exit_code, pid })
+    }
 }
 
 #[async_trait(?Send)]
@@ -150,44 +201,36 @@ impl Nodes for NativeNodes {
             "On this system the native runner sets no CPU or memory limit, and cannot measure CPU time or peak \
              memory. The Docker runner does all of that."
         };
-        vec![note.to_owned()]
+        let mut notes = if self.is_remote { Vec::new() } else { vec![note.to_owned()] };
+        if self.writable.is_some() && !confinement::is_available() {
+            notes.push(UNCONFINED.to_owned());
+        }
+        notes
     }
 
     async fn spawn(&self, _: Node, command: Vec<String>) -> Result<Process> {
-        let is_hidden = |name: &OsString| {
-            let name = name.to_string_lossy();
-            // A Spark built without Hadoop cannot start without its class path.
-            let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-            name != "SPARK_DIST_CLASSPATH"
-                && is_among(&HIDDEN_PREFIXES)
-                && !(self.is_remote && is_among(&OF_THE_CLUSTER))
-        };
-        let mut process = tokio::process::Command::new(&command[0]);
-        process
-            .args(&command[1..])
-            .env_clear()
-            .envs(env::vars_os().filter(|(name, _)| !is_hidden(name)))
-            .env("PATH", &self.path)
-            .env(OWNER_VARIABLE, &self.workspace.owner)
-            .env(REMOTE_VARIABLE, if self.is_remote { "1" } else { "" })
-            .env("SPARK_HOME", &self.spark_home)
-            .current_dir(self.root())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .process_group(0);
-        let started = affinity::starting_on(&self.cpus, || process.spawn());
-        let mut child = started.or_could_not("start bash, which Spark's scripts need")?;
-        let pid = child.id();
-        pid.into_iter().for_each(|pid| self.workspace.adopt(pid));
-        let input = Input(Box::pin(child.stdin.take().expect("piped above")));
-        let output = Box::pin(BufReader::new(child.stdout.take().expect("piped above")));
-        let waiting = tokio::spawn(async move { child.wait().await });
-        let exit_code = Box::pin(async move {
-            let status = waiting.await.map_err(io::Error::from).flatten().or_could_not("wait for a process")?;
-            Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1).into())
-        });
-        Ok(Process { input, output, exit_code, pid })
+        self.start(&command, None)
+    }
+
+    async fn spawn_confined(&self, _: Node, command: Vec<String>) -> Result<Process> {
+        self.start(&command, self.writable.as_deref())
+    }
+
+    fn shares_loopback(&self) -> bool {
+        true
+    }
+
+    fn shares_files(&self) -> bool {
+        true
+    }
+
+    async fn end_strays(&self) -> Result<()> {
+        self.workspace.end_strays();
+        Ok(())
+    }
+
+    async fn wait_for_commands(&self) {
+        self.workspace.wait_for_groups(REMOTE_GRACE).await;
     }
 
     async fn limit(&self, cluster: &Cluster, workers: &[u32]) -> Result<AppliedLimits> {
@@ -198,7 +241,7 @@ impl Nodes for NativeNodes {
         }
         // Under an outer CPU quota the JVM rounds differently, so there is no figure to expect.
         let cpus = Some(count as u32).filter(|count| (1..=self.machine_cpus).contains(count));
-        Ok(AppliedLimits { cpus: cpus.map(f64::from), has_memory_limit: false })
+        Ok(AppliedLimits { cpus: cpus.map(f64::from), memory: self.memory_limit() })
     }
 
     async fn killed_at_limit(&self) -> Result<bool> {

@@ -26,6 +26,8 @@ use crate::progress::{Event, Observer};
 
 const PARALLEL_DOWNLOADS: usize = 8;
 const MIRROR_VARIABLE: &str = "GCBENCH_CONDA_MIRROR";
+const CERTIFICATES: &str =
+    "If a proxy or a mirror has a certificate of its own, set SSL_CERT_FILE to a PEM file that holds its authority's.";
 /// A download that stalls for this long has broken off.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
 
@@ -52,7 +54,8 @@ impl<'a> Conda<'a> {
             None => Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(cache.path().to_owned())),
         };
         let client = reqwest::Client::builder().connect_timeout(MAX_SILENCE).read_timeout(MAX_SILENCE).build();
-        let client = LazyClient::from(client.or_could_not("set up downloads")?);
+        let client =
+            LazyClient::from(client.or_could_not("set up downloads").map_err(|error| error.followed_by(CERTIFICATES))?);
         // Installs are rare, and an index that is not kept cannot be damaged.
         let index = cache.scratch()?.path().join("index");
         Ok(Conda {
@@ -73,6 +76,10 @@ impl<'a> Conda<'a> {
             None => error,
         };
         match error {
+            // The TLS library's error arrives wrapped in several others, as their text.
+            Error::Environment(ref message) if message.to_lowercase().contains("certificate") => {
+                error.followed_by(CERTIFICATES)
+            }
             Error::Environment(_) => error.followed_by(&format!(
                 "Finished downloads are kept for the next try. HTTPS_PROXY names a proxy, {MIRROR_VARIABLE} a mirror, \
                  and GCBENCH_CACHE another disk."

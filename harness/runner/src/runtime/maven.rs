@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gcbench_model::properties_file;
 use gcbench_model::settings::{Runtime, Settings};
 
 use super::{Part, Platform, ensure};
@@ -10,6 +11,7 @@ use crate::cache::{Cache, digest};
 use crate::error::{Context, Error, Result};
 use crate::inventory;
 use crate::progress::{Event, Observer};
+use crate::secrets::Secrets;
 
 /// What tells Spark's Ivy which jars to fetch, and from where. No trial gets these.
 pub(crate) const PROPERTIES: [&str; 4] =
@@ -25,9 +27,12 @@ pub(crate) async fn jars(
     let Some(packages) = settings.conf.get(PROPERTIES[0]).filter(|it| !it.trim().is_empty()) else {
         return Ok(Vec::new());
     };
-    let given = PROPERTIES.iter().filter_map(|name| Some(format!("{name}={}", settings.conf.get(*name)?)));
-    let given: Vec<String> = given.collect();
-    let name = &digest(&given)[..16];
+    let mut given = settings.conf.clone();
+    given.retain(|name, _| PROPERTIES.contains(&name.as_str()));
+    let secrets = Secrets::of(settings)?;
+    // A repository's URL may hold a password, which could be guessed from a name that depends on it.
+    let named = PROPERTIES.iter().filter_map(|name| Some(secrets.hide(&format!("{name}={}", given.get(*name)?))));
+    let name = &digest(named)[..16];
     let folder = cache.folder("maven")?.join(name);
     let _lock = cache.lock(name, observer).await?;
     // A snapshot changes under its name, and a gate must not test yesterday's.
@@ -46,16 +51,19 @@ pub(crate) async fn jars(
         }
         // spark-submit fetches them and then runs a class, here one that only prints Spark's version.
         const SUBMIT: &str = "org.apache.spark.deploy.SparkSubmit";
-        let properties = given.into_iter().chain([format!("spark.jars.ivy={}", folder.display())]);
+        given.insert("spark.jars.ivy".to_owned(), folder.display().to_string());
+        let private = cache.temporary()?;
+        let properties = private.path().join("ivy.properties");
+        fs::write(&properties, properties_file::text(&given)).or_could_not("write to the cache")?;
         let mut command = tokio::process::Command::new(java);
         command.arg("-cp").arg(spark.join("jars/*")).arg(SUBMIT).current_dir(scenario_folder).kill_on_drop(true);
-        command.args(properties.flat_map(|property| ["--conf".to_owned(), property]));
+        command.arg("--properties-file").arg(properties);
         let ended = command.args(["--class", SUBMIT, "spark-internal", "--version"]).output().await;
         let ended = ended.or_could_not("start Java")?;
         if !ended.status.success() {
             let said = String::from_utf8_lossy(&ended.stderr);
             let cause = said.lines().find_map(|line| line.strip_prefix("Exception in thread \"main\" "));
-            let cause = crate::secrets::Secrets::of(settings)?.hide(cause.unwrap_or(&said));
+            let cause = secrets.hide(cause.unwrap_or(&said));
             return Err(Error::Environment(format!("could not fetch {packages}: {cause}")));
         }
         inventory::take(&folder).await?;

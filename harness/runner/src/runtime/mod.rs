@@ -7,6 +7,7 @@ pub(crate) mod maven;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gcbench_model::versions;
 pub(crate) use rattler_conda_types::Subdir as Platform;
 
 use crate::cache::{Cache, digest};
@@ -80,17 +81,25 @@ impl Part {
                 packages.retain(|package| JDK_PACKAGES.contains(&package.package_record.name.as_normalized()));
                 packages
             }
-            Part::Python(wanted) => {
-                let name = |spec: &str| spec.split([' ', '=', '<', '>', '!', '~']).next().map(str::to_lowercase);
-                let mut usual = specs(&PYTHON_PACKAGES);
-                usual.retain(|spec| wanted.iter().all(|own| name(own) != name(spec)));
-                conda.solve(&[&usual[..], wanted].concat()).await?
-            }
+            Part::Python(wanted) => conda.solve(&with_defaults(wanted, &PYTHON_PACKAGES)).await?,
             Part::Tools => conda.solve(&specs(&["bash", "coreutils", "procps-ng", "libstdcxx"])).await?,
         };
         conda.link(&packages, folder).await?;
         Ok(packages)
     }
+}
+
+/// `wanted`, after those of `defaults` whose packages it does not name.
+pub(crate) fn with_defaults(wanted: &[String], defaults: &[&str]) -> Vec<String> {
+    let name = |spec: &str| spec.split([' ', '=', '<', '>', '!', '~']).next().map(str::to_lowercase);
+    let defaults = defaults.iter().filter(|spec| wanted.iter().all(|own| name(own) != name(spec)));
+    defaults.map(|spec| (*spec).to_owned()).chain(wanted.to_vec()).collect()
+}
+
+/// The version of the Spark in a folder.
+pub(crate) fn spark_version(home: &Path) -> Option<String> {
+    let names = fs::read_dir(home.join("jars")).ok()?.flatten().flat_map(|entry| entry.file_name().into_string());
+    names.filter_map(|name| versions::of_core_jar(&name).map(String::from)).next()
 }
 
 /// Takes one folder out of one package, without the package's dependencies.

@@ -1,23 +1,27 @@
 //! One trial as its driver's node sees it, on any cluster: from staging the job's files to telling how it ended.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use gcbench_logs::secret::{REDACTED, redact_arguments};
+use gcbench_logs::secret::REDACTED;
 use gcbench_model::plan::{Cell, CellIndex};
+use gcbench_model::properties_file;
 use gcbench_model::settings::Settings;
 use gcbench_model::trial::Outcome;
-use gcbench_model::units::jvm_size;
 
-use super::hooks::{self, Hooks};
+use super::guard::Guard;
+use super::hooks::{Hooks, Written};
 use super::outcome::{self, Observed};
-use super::submit;
+use super::submit::{self, PROPERTIES_FILE, Properties};
 use super::toolchain::Toolchain;
+use super::{driver, printed};
 use crate::error::{Error, Result};
 use crate::folder::Launch;
 use crate::inputs::{Inputs, JobFiles, Source};
 use crate::nodes::Node;
 use crate::trial_loop::Ending;
+
+/// For the small applications that digest and drop a job's output. node.sh knows the name too.
+const TOOL_PROPERTIES_FILE: &str = "tool.properties";
 
 pub(super) const PROCESSES: Source =
     Source { file_name: "Processes.scala", text: include_str!("node/Processes.scala") };
@@ -31,8 +35,12 @@ const AGENT: [Source; 4] = [
 
 /// Compiles what needs it, and copies the jobs and gcbench's helpers to the nodes.
 pub(super) async fn send_files(toolchain: &Toolchain, cells: &[(CellIndex, &Cell)], inputs: &Inputs) -> Result<()> {
+    let jobs = inputs.distinct(cells.iter().map(|(index, _)| *index));
+    let sizes = || jobs.iter().map(|job| job.bytes);
+    // The nodes keep every job's files, and one trial's copy of them.
+    toolchain.require_room(sizes().sum(), sizes().max().unwrap_or(0)).await?;
     let mut files = Vec::new();
-    for job in inputs.distinct(cells.iter().map(|(index, _)| *index)) {
+    for job in jobs {
         let app = match &job.sources[..] {
             [] => None,
             sources if job.is_compiled() => Some((toolchain.compile("the workload", sources).await?, job.app.clone())),
@@ -50,6 +58,7 @@ pub(super) struct Application<'a> {
     settings: &'a Settings,
     job: &'a JobFiles,
     pub(super) hooks: Hooks<'a>,
+    guard: Option<&'a Guard>,
     /// The trial's own, in the run folder.
     folder: &'a Path,
 }
@@ -60,37 +69,53 @@ impl<'a> Application<'a> {
         toolchain: &'a Toolchain,
         settings: &'a Settings,
         job: &'a JobFiles,
+        guard: Option<&'a Guard>,
         folder: &'a Path,
     ) -> Result<Self> {
-        toolchain
-            .run(Node::Driver, "stage", &[std::slice::from_ref(&job.folder), &job.output_folders].concat())
-            .await?;
         let hooks = Hooks::new(toolchain, settings)?;
-        if let Some(failure) = hooks.command("prepare", settings.workload.surroundings.prepare.as_deref()).await? {
+        let folders = [std::slice::from_ref(&job.folder), &job.output_folders].concat();
+        tokio::try_join!(toolchain.run(Node::Driver, "stage", &folders), hooks.send_env())?;
+        let prepare = settings.workload.surroundings.prepare.as_deref();
+        if let Some(failure) = hooks.command("prepare", prepare, guard).await? {
             toolchain.nodes.copy_out("out", folder).await?;
-            hooks.secrets.scrub_outputs(folder)?;
+            printed::cap(folder)?;
+            hooks.secrets.scrub(folder, &printed::streams(folder))?;
             return Err(Error::Environment(hooks.explain(&failure, "prepare", folder)));
         }
-        Ok(Application { toolchain, settings, job, hooks, folder })
+        Ok(Application { toolchain, settings, job, hooks, guard, folder })
     }
 
     /// The driver's exit code, or `None` if `stop` came first.
-    pub(super) async fn submit(
-        &self,
-        properties: &BTreeMap<String, String>,
-        stop: impl Future<Output = ()>,
-    ) -> Result<Option<i64>> {
-        let arguments = submit::arguments(self.settings, self.job, properties, &self.hooks);
-        let shown = redact_arguments(&arguments, |_| REDACTED.to_owned());
-        let hide = |argument: &String| self.hooks.secrets.hide(argument);
-        Launch { arguments: shown.iter().map(hide).collect() }.write(self.folder)?;
-        self.hooks.run("submit", &arguments, stop).await
+    pub(super) async fn submit(&self, properties: &Properties, stop: impl Future<Output = ()>) -> Result<Option<i64>> {
+        let (for_job, for_tools) = (properties_file::text(properties), self.tool_properties(properties));
+        let mut files = vec![(PROPERTIES_FILE, for_job.as_str()), (TOOL_PROPERTIES_FILE, &for_tools)];
+        let for_guard = self.guard.map(Guard::file);
+        files.extend(for_guard.iter().map(|(name, text)| (*name, text.as_str())));
+        self.toolchain.write(&files).await?;
+
+        let arguments = submit::arguments(self.settings, self.job, &self.hooks);
+        let whole = [submit::conf_arguments(properties), arguments.clone()].concat();
+        let shown = self.settings.redaction().arguments(&whole, |_| REDACTED.to_owned());
+        Launch { arguments: shown.iter().map(|argument| self.hooks.secrets.hide(argument)).collect() }
+            .write(self.folder)?;
+        // A built-in workload has no settings for a cluster, so it takes them from the site as it starts.
+        let action = if self.job.sources.is_empty() { "submit" } else { "submit_with_defaults" };
+        driver::run(self.toolchain, &[vec![action.to_owned()], arguments].concat(), stop).await
+    }
+
+    /// What it takes to reach a cluster's scratch place: the job's file systems, and its logins.
+    fn tool_properties(&self, properties: &Properties) -> String {
+        const NEEDED: [&str; 4] = ["spark.hadoop.", "spark.kerberos.", "spark.jars", "spark.driver.extraClassPath"];
+        let is_needed =
+            |name: &str| self.guard.is_some_and(Guard::has_own_scratch) && NEEDED.iter().any(|it| name.starts_with(it));
+        properties_file::text(properties.iter().filter(|(name, _)| is_needed(name)))
     }
 
     /// Runs `workload.verify` after a job that exited with 0, and then brings all logs into the trial's folder.
     /// Returns how that command failed, if it did.
     pub(super) async fn collect(&self, exit_code: Option<i64>) -> Result<Option<String>> {
-        let rejection = self.hooks.command("verify", self.verify(exit_code)).await?;
+        let rejection = self.hooks.command("verify", self.verify(exit_code), self.guard).await?;
+        self.toolchain.nodes.end_strays().await?;
         self.toolchain.run(Node::Driver, "collect", &[]).await?;
         self.toolchain.nodes.copy_out("out", self.folder).await.map(|()| rejection)
     }
@@ -99,59 +124,38 @@ impl<'a> Application<'a> {
         self.settings.workload.surroundings.verify.as_deref().filter(|_| exit_code == Some(0))
     }
 
-    /// The outcome and the answer, from the collected logs. Takes the secrets out of those.
+    /// The outcome and the answer, from the collected logs. Shortens those, and takes the secrets out of them.
     pub(super) async fn ending(&self, observed: &Observed, rejection: Option<String>) -> Result<Ending> {
         let (hooks, folder) = (&self.hooks, self.folder);
+        let whole = printed::Whole::read(folder)?;
+        printed::cap(folder)?;
         // Read first, since a secret may be any word, even one of those that are looked for.
         let ending = outcome::classify(folder, observed);
-        let printed_answer = outcome::answer(folder).map(|answer| hooks.secrets.hide(&answer));
-        hooks.secrets.scrub_outputs(folder)?;
+        let stopped = self.guard.and_then(|guard| guard.stopped_write(folder, ending.0));
+        hooks.secrets.scrub(folder, &printed::streams(folder))?;
+        if let Some(message) = stopped {
+            return Err(Error::StoppedWrite(hooks.secrets.hide(&message)));
+        }
         let (outcome, detail) = match (ending, rejection) {
             ((Outcome::Ok, _), Some(failure)) => {
                 (Outcome::Failed, Some(outcome::presentable(&hooks.explain(&failure, "verify", folder))))
             }
             ((outcome, detail), _) => (outcome, detail.map(|detail| hooks.secrets.hide(&detail))),
         };
-        let is_verified = self.verify(observed.exit_code).is_some();
-        let answer = if is_verified { Some(hooks::verified_answer(folder)?) } else { printed_answer };
-        let output = if answer.is_none() && outcome == Outcome::Ok { hooks.output(folder).await? } else { None };
+        let answer = match self.verify(observed.exit_code) {
+            Some(_) => Some(whole.verified_answer(folder)?),
+            None => whole.answer().map(|answer| hooks.secrets.hide(&answer)),
+        };
+        let mut output = None;
+        if answer.is_none() && outcome == Outcome::Ok {
+            let mut arguments = vec![self.guard.and_then(Guard::used_scratch).unwrap_or_default().to_owned()];
+            arguments.extend(submit::identity(self.settings));
+            output = match hooks.written(&arguments).await? {
+                Written::Digest(digest) => Some(digest),
+                Written::Nothing => whole.digest(folder),
+                Written::Unreadable => None,
+            };
+        }
         Ok(Ending { outcome, detail, answer, output, ..Ending::default() })
     }
-}
-
-/// Tries each cell's JVM flags on bare `java`. Without `is_local`, the executors' heap need not fit this machine.
-pub(super) async fn check_flags(
-    toolchain: &Toolchain,
-    cells: &[(CellIndex, &Cell)],
-    inputs: &Inputs,
-    is_local: bool,
-) -> Result<()> {
-    let mut tried = Vec::new();
-    for (index, cell) in cells {
-        let settings = &cell.settings;
-        let listed = |name: &str| settings.conf.get(name).and_then(|options| shlex::split(options)).unwrap_or_default();
-        let executor_flags = [listed("spark.executor.defaultJavaOptions"), settings.jvm.flags()].concat();
-        let fits_anywhere = |flag: &String| !flag.starts_with("-Xm") && !flag.contains("PreTouch");
-        let executor_flags = executor_flags.into_iter().filter(|flag| is_local || fits_anywhere(flag)).collect();
-        let driver_flags = [listed("spark.driver.defaultJavaOptions"), listed(submit::DRIVER_OPTIONS)].concat();
-        for (node, whose, heap_bytes, flags) in [
-            (Node::Worker(0), "executors", settings.cluster.heap_bytes, executor_flags),
-            (Node::Driver, "driver", settings.cluster.driver_heap_bytes, driver_flags),
-        ] {
-            let command: Vec<String> = [format!("-Xmx{}", jvm_size(heap_bytes))].into_iter().chain(flags).collect();
-            if command.len() == 1 || tried.contains(&command) {
-                continue;
-            }
-            if let Some(refusal) = toolchain.refusal(node, &inputs.of(*index).folder, &command).await? {
-                return Err(Error::Input(format!(
-                    "Java {} refuses the flags of the {whose} in the cell `{}`: {}\n{refusal}",
-                    toolchain.versions.java,
-                    cell.name,
-                    redact_arguments(&command, |_| REDACTED.to_owned()).join(" "),
-                )));
-            }
-            tried.push(command);
-        }
-    }
-    Ok(())
 }

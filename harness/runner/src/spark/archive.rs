@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::submit::{DRIVER_OPTIONS, conf_arguments};
+use gcbench_model::jvm_flags::DRIVER_OPTIONS;
+use gcbench_model::properties_file;
+
+use super::hooks::ENV_FILE;
+use super::submit::PROPERTIES_FILE;
 use super::toolchain::Toolchain;
 use crate::cache::digest;
 use crate::error::Result;
@@ -55,8 +59,10 @@ async fn build(toolchain: &Toolchain, master_url: &str) -> Result<bool> {
         ("spark.eventLog.dir", "../out/eventlog"),
         (DRIVER_OPTIONS, &options),
     ];
-    let mut arguments = conf_arguments(&BTreeMap::from(properties.map(|(name, value)| (name.into(), value.into()))));
-    arguments.extend(["--class", "gcbench.agent.StartUp", "../agent.jar"].map(String::from));
+    let mut properties = BTreeMap::from(properties.map(|(name, value)| (name.into(), value.into())));
+    properties.extend(toolchain.login());
+    toolchain.write(&[(PROPERTIES_FILE, &properties_file::text(&properties)), (ENV_FILE, "")]).await?;
+    let arguments = ["--class", "gcbench.agent.StartUp", "../agent.jar"].map(String::from);
     toolchain.run(Node::Driver, "stage", &["inputs/none".to_owned()]).await?;
     let built = toolchain.succeeds(Node::Driver, "build_archive", &arguments);
     tokio::time::timeout(BUILD_WITHIN, built).await.unwrap_or(Ok(false))

@@ -3,21 +3,28 @@
 use std::path::Path;
 use std::time::Duration;
 
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::{join_all, select_all, try_join_all};
 use gcbench_model::plan::{Cell, CellIndex};
+use gcbench_model::properties_file;
 use gcbench_model::units::MIB;
 use jiff::Timestamp;
 
-use super::application::{Application, check_flags};
+use super::application::Application;
 use super::daemon::Daemon;
+use super::guard::Guard;
+use super::hooks::Hooks;
 use super::outcome::{self, Observed};
+use super::submit::{self, Properties, Target};
 use super::toolchain::Toolchain;
-use super::{archive, submit};
+use super::{Shared, archive, flag_check, printed};
 use crate::error::{Error, Result};
-use crate::inputs::{Inputs, JobFiles};
+use crate::inputs::JobFiles;
 use crate::nodes::{Needs, Node};
 use crate::progress::Event;
 use crate::trial_loop::Ending;
+
+/// What the master and the workers read. node.sh knows the name too.
+const DAEMON_PROPERTIES_FILE: &str = "daemon.properties";
 
 /// A worker gives an executor ten seconds to end before it kills it.
 const EXECUTORS_END_WITHIN: Duration = Duration::from_secs(20);
@@ -27,6 +34,7 @@ pub(super) struct Cluster {
     master: Daemon,
     workers: Vec<Daemon>,
     has_archive: bool,
+    tested_flags: Vec<String>,
 }
 
 impl Cluster {
@@ -35,12 +43,13 @@ impl Cluster {
         toolchain: Toolchain,
         needs: &Needs,
         cells: &[(CellIndex, &Cell)],
-        inputs: &Inputs,
+        shared: Shared<'_>,
     ) -> Result<Cluster> {
         (toolchain.observer)(Event::Step("Starting Spark's master and workers"));
+        toolchain.write(&[(DAEMON_PROPERTIES_FILE, &properties_file::text(&toolchain.login()))]).await?;
         let start_master =
             async { Daemon::follow("master", toolchain.start(Node::Master, "master", &[]).await?).await };
-        let (master, ()) = tokio::try_join!(start_master, check_flags(&toolchain, cells, inputs, true))?;
+        let (master, ()) = tokio::try_join!(start_master, flag_check::check(shared, &toolchain, cells, true))?;
         let url = master.master_url().ok_or_else(|| Error::Environment("Spark's master gave no address".into()))?;
         let start_worker = async |index: u32| {
             let memory = format!("{}m", needs.cluster.heap_bytes / MIB);
@@ -49,7 +58,23 @@ impl Cluster {
         };
         let workers = try_join_all((0..needs.cluster.executors).map(start_worker)).await?;
         let has_archive = archive::provide(&toolchain, &url).await?;
-        Ok(Cluster { toolchain, master, workers, has_archive })
+        Ok(Cluster { toolchain, master, workers, has_archive, tested_flags: shared.plan.tested_flags() })
+    }
+
+    /// Every Spark property that the cell's trials are launched with.
+    pub(super) fn properties(&self, cell: &Cell, job: &JobFiles) -> Result<Properties> {
+        let (settings, toolchain) = (&cell.settings, &self.toolchain);
+        let target = Target {
+            master_url: &self.master.master_url().unwrap_or_default(),
+            java_release: toolchain.java_release,
+            has_archive: self.has_archive,
+            is_remote: false,
+            tested_flags: &self.tested_flags,
+        };
+        let mut properties = submit::properties(settings, job, &target, &Hooks::new(toolchain, settings)?);
+        properties.extend(toolchain.login());
+        Guard::of(toolchain, settings, job, false).iter().for_each(|guard| guard.add_to(&mut properties));
+        Ok(properties)
     }
 
     pub(super) fn is_up(&self) -> bool {
@@ -73,18 +98,19 @@ impl Cluster {
     async fn run_application(&self, cell: &Cell, job: &JobFiles, folder: &Path, limit: Duration) -> Result<Ending> {
         let (settings, toolchain) = (&cell.settings, &self.toolchain);
         let worker_pids: Vec<u32> = self.workers.iter().filter_map(|worker| worker.pid).collect();
+        let guard = Guard::of(toolchain, settings, job, false);
         let (limits, application) = tokio::try_join!(
             toolchain.nodes.limit(&settings.cluster, &worker_pids),
-            Application::stage(toolchain, settings, job, folder)
+            Application::stage(toolchain, settings, job, guard.as_ref(), folder)
         )?;
-        // A class path of the user's would come first, and no longer fit the archive.
-        let use_archive = self.has_archive && !settings.conf.contains_key("spark.driver.extraClassPath");
-        let url = self.master.master_url().unwrap_or_default();
-        let properties = submit::properties(settings, toolchain.java_release, &url, use_archive, &application.hooks);
+        let properties = self.properties(cell, job)?;
 
         let submitted = Timestamp::now();
         let exit_code = tokio::select! {
             exit_code = application.submit(&properties, tokio::time::sleep(limit)) => exit_code?,
+            _ = select_all(self.workers.iter().map(|worker| Box::pin(worker.sees_too_much_output()))) => {
+                return Err(printed::too_much());
+            }
             // Spark would wait for such executors until the trial's time ran out.
             () = self.master.refuses_an_application() => return Err(Error::Environment(format!(
                 "the job could not start in the cell `{}`: its own code asks for larger executors than the scenario \

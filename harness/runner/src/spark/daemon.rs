@@ -18,6 +18,7 @@ pub(super) struct State {
     ready: bool,
     ended: bool,
     saw_full_disk: bool,
+    saw_too_much_output: bool,
     /// How often the master has found no worker large enough for an application.
     refusals: u32,
     /// As `application/executor`.
@@ -36,6 +37,8 @@ impl State {
             self.ready = true;
         } else if line.starts_with("gcbench: the disk is full") {
             self.saw_full_disk = true;
+        } else if line.starts_with("gcbench: too much output") {
+            self.saw_too_much_output = true;
         } else if line.contains("requires more resource than any of Workers") {
             self.refusals += 1;
         } else if let Some(executor) = word_after("Asked to launch executor ") {
@@ -98,6 +101,11 @@ impl Daemon {
         let before = changes.borrow().refusals;
         // This holds a sender, so the wait cannot fail.
         let _ = changes.wait_for(|state| state.refusals > before).await;
+    }
+
+    /// Ends only if a worker finds that a trial has printed more than it may.
+    pub(super) async fn sees_too_much_output(&self) {
+        let _ = self.state.subscribe().wait_for(|state| state.saw_too_much_output).await;
     }
 
     pub(super) fn master_url(&self) -> Option<String> {

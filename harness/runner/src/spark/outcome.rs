@@ -1,13 +1,13 @@
 //! Tells from a trial's output how it ended, and why.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use gcbench_logs::secret::{REDACTED, holds_secret};
 use gcbench_model::trial::Outcome;
 
-const ANSWER_PREFIX: &str = "gcbench-answer:";
+use super::printed::lines;
+
 const OUT_OF_MEMORY: [&str; 2] = ["java.lang.OutOfMemoryError", "org.apache.spark.memory.SparkOutOfMemoryError"];
 /// `SparkExitCode.OOM`.
 pub(super) const OUT_OF_MEMORY_EXIT_CODE: i64 = 52;
@@ -23,11 +23,6 @@ pub(super) struct Observed {
     pub(super) killed_at_limit: bool,
     /// From the event log, where the executors' own output is out of reach.
     pub(super) task_ran_out_of_memory: bool,
-}
-
-pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
-    let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-    lines.map(|line| String::from_utf8_lossy(&line).trim_end().to_owned())
 }
 
 fn executor_outputs(folder: &Path) -> Vec<PathBuf> {
@@ -46,13 +41,6 @@ pub(super) fn complains_of_full_disk(folder: &Path) -> bool {
     let is_complaint =
         |line: String| ["No space left on device", "Disk quota exceeded"].iter().any(|it| line.contains(it));
     outputs.flat_map(|path| lines(&path)).any(is_complaint)
-}
-
-pub(super) fn answer(folder: &Path) -> Option<String> {
-    let answers: Vec<String> = lines(&folder.join("stdout"))
-        .filter_map(|line| line.strip_prefix(ANSWER_PREFIX).map(|answer| answer.trim().to_owned()))
-        .collect();
-    (!answers.is_empty()).then(|| answers.join("\n"))
 }
 
 /// Running out of memory counts even if Spark replaced the executor and the job then finished: that is a quiet retry.

@@ -5,16 +5,22 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use gcbench_model::measure::AppliedLimits;
+use gcbench_model::memory::MemoryLimit;
 use gcbench_model::plan::CellIndex;
 use gcbench_model::settings::Settings;
 use gcbench_model::units::{Unit, jvm_size};
 use jiff::Timestamp;
 
-use super::application::{Application, PROCESSES, check_flags};
+use super::application::{Application, PROCESSES};
+use super::guard::Guard;
+use super::hooks::Hooks;
+use super::submit::{self, Properties, Target};
 use super::toolchain::Toolchain;
-use super::{Shared, Software, outcome, received, software, submit};
+use super::{Shared, Software, differences, flag_check, outcome, printed, received, software};
 use crate::error::{Context, Error, Result};
 use crate::inputs::Source;
+use crate::nodes::Node;
 use crate::trial_loop::{Ending, Prepared, Runner};
 
 const COURIER: [Source; 2] =
@@ -41,11 +47,95 @@ pub(crate) struct RemoteRunner<'a> {
     shared: Shared<'a>,
     remote: &'a Remote,
     toolchains: BTreeMap<Software<'a>, Toolchain>,
+    /// The cell and the scratch place of the trial that is going on, if it has one.
+    to_drop: Option<(CellIndex, String)>,
 }
 
 impl<'a> RemoteRunner<'a> {
     pub(crate) fn new(shared: Shared<'a>, remote: &'a Remote) -> Self {
-        RemoteRunner { shared, remote, toolchains: BTreeMap::new() }
+        RemoteRunner { shared, remote, toolchains: BTreeMap::new(), to_drop: None }
+    }
+
+    fn toolchain(&self, index: CellIndex) -> &Toolchain {
+        &self.toolchains[&software(&self.shared.plan.cells[index])]
+    }
+
+    fn guard(&self, index: CellIndex) -> Option<Guard> {
+        Guard::of(self.toolchain(index), &self.shared.plan.cells[index].settings, self.shared.inputs.of(index), true)
+    }
+
+    /// Every Spark property that the cell's trials are launched with.
+    fn properties(&self, index: CellIndex) -> Result<Properties> {
+        let (toolchain, settings) = (self.toolchain(index), &self.shared.plan.cells[index].settings);
+        let target = Target {
+            master_url: &self.remote.master,
+            java_release: toolchain.java_release,
+            has_archive: false,
+            is_remote: true,
+            tested_flags: &self.shared.plan.tested_flags(),
+        };
+        let hooks = Hooks::new(toolchain, settings)?;
+        let mut properties = submit::properties(settings, self.shared.inputs.of(index), &target, &hooks);
+        submit::for_remote(&mut properties, settings, toolchain.nodes.root())?;
+        self.guard(index).iter().for_each(|guard| guard.add_to(&mut properties));
+        Ok(properties)
+    }
+
+    async fn run_application(
+        &self,
+        index: CellIndex,
+        guard: Option<&Guard>,
+        folder: &Path,
+        limit: Duration,
+    ) -> Result<Ending> {
+        let (toolchain, settings) = (self.toolchain(index), &self.shared.plan.cells[index].settings);
+        let application = Application::stage(toolchain, settings, self.shared.inputs.of(index), guard, folder).await?;
+        let (root, properties) = (toolchain.nodes.root(), self.properties(index)?);
+
+        let (submitted, out, mut granted) = (Timestamp::now(), Path::new(root).join("out"), Ok(Grant::Whole));
+        // Time in the cluster's queue is not the job's.
+        let stop = async {
+            granted = self.remote.wait_for_executors(&out, settings).await;
+            if matches!(granted, Ok(Grant::Whole)) {
+                tokio::time::sleep(limit).await;
+            }
+        };
+        let prints_too_much = async {
+            while printed::total_bytes(&out) <= printed::MOST_BYTES {
+                tokio::time::sleep(LOOK_EVERY).await;
+            }
+        };
+        let exit_code = tokio::select! {
+            exit_code = application.submit(&properties, stop) => exit_code?,
+            () = prints_too_much => return Err(printed::too_much()),
+        };
+        let rejection = application.collect(exit_code).await?;
+        let (observed, hosts) = received::unpack(folder, exit_code)?;
+        let ending = application.ending(&observed, rejection).await?;
+        let output = format!("Spark's output is in {}", folder.display());
+        let refusal = match granted.map_err(|error| error.followed_by(&output))? {
+            Grant::Whole => None,
+            Grant::Short(why) => Some(why),
+        };
+        if outcome::complains_of_full_disk(folder) {
+            return Err(Error::Environment("a disk ran full during a trial, which does not count".into()));
+        }
+        let limits = AppliedLimits { cpus: None, memory: self.remote.memory_limit() };
+        Ok(Ending { submitted, limits, properties, hosts, refusal, ..ending })
+    }
+
+    async fn drop_scratch(&mut self) -> Result<()> {
+        if let Some((index, scratch)) = &self.to_drop {
+            let identity = submit::identity(&self.shared.plan.cells[*index].settings);
+            let dropped = self
+                .toolchain(*index)
+                .run(Node::Driver, "drop_scratch", &[vec![scratch.clone()], identity].concat())
+                .await;
+            let advice = format!("Delete {scratch} yourself.");
+            self.to_drop = None;
+            dropped.map_err(|error| error.followed_by(&advice))?;
+        }
+        Ok(())
     }
 }
 
@@ -62,51 +152,41 @@ impl Runner for RemoteRunner<'_> {
                 let (toolchain, _) = self.shared.open(wanted, None).await?;
                 let courier = toolchain.compile("the plugin that brings logs back", &COURIER).await?;
                 toolchain.nodes.copy_in(vec![(courier, submit::COURIER_JAR.to_owned())]).await?;
-                check_flags(&toolchain, &self.shared.cells(wanted), self.shared.inputs, false).await?;
+                flag_check::check(self.shared, &toolchain, &self.shared.cells(wanted), false).await?;
+                prepared.notes.extend(toolchain.nodes.notes());
                 prepared.runtimes.push(toolchain.versions.clone());
                 self.toolchains.insert(wanted, toolchain);
             }
         }
-        Ok(prepared)
+        let (plan, baseline) = (self.shared.plan, self.shared.plan.baseline());
+        prepared.differences = differences::of(plan, self.toolchain(baseline), &self.properties(baseline)?, true)?;
+        Ok(Prepared { memory_limit: self.remote.memory_limit(), ..prepared })
     }
 
     async fn trial(&mut self, index: CellIndex, folder: &Path, limit: Duration) -> Result<Ending> {
-        let cell = &self.shared.plan.cells[index];
-        let (toolchain, settings) = (&self.toolchains[&software(cell)], &cell.settings);
-        let application = Application::stage(toolchain, settings, self.shared.inputs.of(index), folder).await?;
-        let (root, hooks) = (toolchain.nodes.root(), &application.hooks);
-        let mut properties = submit::properties(settings, toolchain.java_release, &self.remote.master, false, hooks);
-        submit::for_remote(&mut properties, settings, root)?;
-
-        let (submitted, out, mut granted) = (Timestamp::now(), Path::new(root).join("out"), Ok(Grant::Whole));
-        // Time in the cluster's queue is not the job's.
-        let stop = async {
-            granted = self.remote.wait_for_executors(&out, settings).await;
-            if matches!(granted, Ok(Grant::Whole)) {
-                tokio::time::sleep(limit).await;
-            }
-        };
-        let exit_code = application.submit(&properties, stop).await?;
-        let rejection = application.collect(exit_code).await?;
-        let (observed, hosts) = received::unpack(folder, exit_code)?;
-        let ending = application.ending(&observed, rejection).await?;
-        let output = format!("Spark's output is in {}", folder.display());
-        let refusal = match granted.map_err(|error| error.followed_by(&output))? {
-            Grant::Whole => None,
-            Grant::Short(why) => Some(why),
-        };
-        if outcome::complains_of_full_disk(folder) {
-            return Err(Error::Environment("a disk ran full during a trial, which does not count".into()));
-        }
-        Ok(Ending { submitted, properties, hosts, refusal, ..ending })
+        let guard = self.guard(index);
+        let own_scratch = guard.as_ref().filter(|guard| guard.has_own_scratch()).and_then(Guard::used_scratch);
+        self.to_drop = own_scratch.map(|scratch| (index, scratch.to_owned()));
+        let ending = self.run_application(index, guard.as_ref(), folder, limit).await?;
+        self.drop_scratch().await.map(|()| ending)
     }
 
     async fn stop(&mut self) -> Result<()> {
-        self.shared.host.close_all().await
+        // A job that is still running would fill the scratch place again.
+        if let Some((index, _)) = &self.to_drop {
+            self.toolchain(*index).nodes.wait_for_commands().await;
+        }
+        let dropped = self.drop_scratch().await;
+        self.shared.host.close_all().await.and(dropped)
     }
 }
 
 impl Remote {
+    /// A standalone worker holds an executor to nothing but its heap.
+    fn memory_limit(&self) -> MemoryLimit {
+        if self.master.starts_with("spark://") { MemoryLimit::None } else { MemoryLimit::Container }
+    }
+
     /// Spark itself would try a standalone master for a minute.
     async fn require_reachable(&self) -> Result<()> {
         let Some(addresses) = self.master.strip_prefix("spark://") else { return Ok(()) };

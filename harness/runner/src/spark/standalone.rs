@@ -9,7 +9,7 @@ use gcbench_model::plan::CellIndex;
 use gcbench_model::trial::Outcome;
 
 use super::cluster::Cluster;
-use super::{Shared, Software, software};
+use super::{Shared, Software, differences, software};
 use crate::error::Result;
 use crate::trial_loop::{Ending, Prepared, Runner};
 
@@ -29,7 +29,7 @@ impl<'a> Standalone<'a> {
         if !self.clusters.get(&wanted).is_some_and(Cluster::is_up) {
             self.discard(wanted).await?;
             let (toolchain, needs) = self.shared.open(wanted, self.lane_cpus.clone()).await?;
-            let cluster = Cluster::start(toolchain, &needs, &self.shared.cells(wanted), self.shared.inputs).await?;
+            let cluster = Cluster::start(toolchain, &needs, &self.shared.cells(wanted), self.shared).await?;
             self.clusters.insert(wanted, cluster);
         }
         Ok(&self.clusters[&wanted])
@@ -47,12 +47,19 @@ impl<'a> Standalone<'a> {
 impl Runner for Standalone<'_> {
     async fn prepare(&mut self) -> Result<Prepared> {
         let mut prepared = Prepared::default();
-        for cell in &self.shared.plan.cells {
-            let toolchain = &self.cluster(software(cell)).await?.toolchain;
+        let Shared { plan, inputs, .. } = self.shared;
+        for (index, cell) in plan.cells.iter().enumerate() {
+            let cluster = self.cluster(software(cell)).await?;
+            let toolchain = &cluster.toolchain;
             if !prepared.runtimes.contains(&toolchain.versions) {
                 prepared.runtimes.push(toolchain.versions.clone());
             }
             prepared.notes.extend(toolchain.nodes.notes());
+            if index == plan.baseline() {
+                prepared.differences =
+                    differences::of(plan, toolchain, &cluster.properties(cell, inputs.of(index))?, false)?;
+                prepared.memory_limit = toolchain.nodes.memory_limit();
+            }
         }
         Ok(prepared)
     }

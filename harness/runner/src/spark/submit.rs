@@ -1,15 +1,22 @@
-//! The `spark-submit` arguments of a trial. gcbench's own paths in them are relative to the job's folder on the
-//! nodes, so they need no quoting.
+//! The Spark properties and the `spark-submit` arguments of a trial. gcbench's own paths in them are relative, so they
+//! need no quoting.
 
 use std::collections::BTreeMap;
 
-use gcbench_model::settings::{Job, Settings, join_java_options};
+use gcbench_logs::secret::REDACTION_PROPERTY;
+use gcbench_model::jvm_flags::{self, DRIVER_OPTIONS, EXECUTOR_OPTIONS, Placement, join_java_options};
+use gcbench_model::settings::{Job, Settings};
 
 use super::archive::ARCHIVE;
 use super::hooks::Hooks;
 use crate::error::{Error, Result};
-use crate::inputs::{JobFiles, Role};
+use crate::inputs::{CONF_FOLDER, JobFiles, Role};
 use crate::runtime::maven;
+
+pub(super) type Properties = BTreeMap<String, String>;
+
+/// Holds the properties on the driver's node. node.sh knows the name too.
+pub(super) const PROPERTIES_FILE: &str = "job.properties";
 
 /// What makes the logs tell more, or the trial quieter. A scenario's `[conf]` may override these.
 const DEFAULTS: [(&str, &str); 4] = [
@@ -23,9 +30,7 @@ const ON_LOOPBACK: [(&str, &str); 2] = [("spark.driver.host", "127.0.0.1"), ("sp
 /// Its name on the driver's node.
 pub(super) const COURIER_JAR: &str = "gcbench-courier.jar";
 
-pub(super) const DRIVER_OPTIONS: &str = "spark.driver.extraJavaOptions";
-const REDACTION: &str = "spark.redaction.regex";
-const EXECUTOR_OPTIONS: &str = "spark.executor.extraJavaOptions";
+const DRIVER_CLASS_PATH: &str = "spark.driver.extraClassPath";
 
 fn gc_logging(java_release: u32, file: &str) -> Vec<String> {
     match java_release {
@@ -37,56 +42,97 @@ fn gc_logging(java_release: u32, file: &str) -> Vec<String> {
     }
 }
 
-fn append_options(properties: &mut BTreeMap<String, String>, name: &str, options: &[String]) {
-    let value = properties.entry(name.to_owned()).or_default();
-    *value = format!("{value} {}", join_java_options(options)).trim_start().to_owned();
+/// Adds `value` to the list in the property `name`.
+pub(super) fn append(properties: &mut Properties, name: &str, separator: &str, value: &str) {
+    let list = properties.entry(name.to_owned()).or_default();
+    *list = if list.is_empty() { value.to_owned() } else { format!("{list}{separator}{value}") };
 }
 
-/// Every Spark property that a trial is launched with. The class-data archive is for the driver alone.
-pub(super) fn properties(
-    settings: &Settings,
-    java_release: u32,
-    master_url: &str,
-    use_archive: bool,
-    job: &Hooks,
-) -> BTreeMap<String, String> {
+/// Where and how a trial is launched.
+pub(super) struct Target<'a> {
+    pub(super) master_url: &'a str,
+    pub(super) java_release: u32,
+    /// Whether the nodes have a class-data archive. It is for the driver alone.
+    pub(super) has_archive: bool,
+    pub(super) is_remote: bool,
+    /// The JVM flags in which the cells differ.
+    pub(super) tested_flags: &'a [String],
+}
+
+/// Every Spark property that a trial is launched with, but for the guard's.
+pub(super) fn properties(settings: &Settings, files: &JobFiles, target: &Target, job: &Hooks) -> Properties {
     let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
     let mut properties = BTreeMap::from(DEFAULTS.map(owned));
     properties.extend(ON_LOOPBACK.map(owned));
     // Otherwise Spark starts without its executors after 30 s.
     let wait = format!("{}ms", settings.workload.timeout_ms);
     properties.insert("spark.scheduler.maxRegisteredResourcesWaitingTime".to_owned(), wait);
-    properties.extend(settings.spark_properties().into_iter().map(|(name, value)| (name, job.redirect(&value))));
+    properties.extend(settings.spark_properties());
+    fit_java_options(&mut properties, settings, target);
+    properties.values_mut().for_each(|value| *value = job.redirect(value));
     properties.retain(|name, _| !maven::PROPERTIES.contains(&name.as_str()));
     properties.extend(job.env.iter().map(|(name, value)| (format!("spark.executorEnv.{name}"), value.clone())));
-    if let Some(regex) = job.secrets.for_spark() {
-        properties.entry(REDACTION.to_owned()).and_modify(|own| *own = format!("(?:{own})|{regex}")).or_insert(regex);
+    if let Some(regex) = job.secrets.for_spark(properties.get(REDACTION_PROPERTY)) {
+        properties.insert(REDACTION_PROPERTY.to_owned(), regex);
     }
+    add_files(&mut properties, settings, files);
     properties.extend(
         [
-            ("spark.master", master_url),
+            ("spark.master", target.master_url),
             ("spark.cores.max", &(settings.cluster.executors * settings.cluster.cores).to_string()),
+            // For YARN and Kubernetes. A standalone master goes by the cores.
+            ("spark.executor.instances", &settings.cluster.executors.to_string()),
             ("spark.scheduler.minRegisteredResourcesRatio", "1"),
             ("spark.eventLog.enabled", "true"),
             ("spark.eventLog.dir", "../out/eventlog"),
         ]
         .map(owned),
     );
-    append_options(&mut properties, EXECUTOR_OPTIONS, &gc_logging(java_release, "gc.log"));
-    let mut driver_options = gc_logging(java_release, "../out/gc/driver.log");
-    if use_archive {
+    append(&mut properties, EXECUTOR_OPTIONS, " ", &join_java_options(&gc_logging(target.java_release, "gc.log")));
+    let mut driver_options = gc_logging(target.java_release, "../out/gc/driver.log");
+    // A class path of the user's would come first, and no longer fit the archive.
+    if target.has_archive && !properties.contains_key(DRIVER_CLASS_PATH) {
         driver_options.push(format!("-XX:SharedArchiveFile=../{ARCHIVE}"));
     }
     // A driver that is killed cannot tidy up after itself.
     if !properties.get(DRIVER_OPTIONS).is_some_and(|options| options.contains("-Djava.io.tmpdir=")) {
         driver_options.push("-Djava.io.tmpdir=../local".to_owned());
     }
-    append_options(&mut properties, DRIVER_OPTIONS, &driver_options);
+    append(&mut properties, DRIVER_OPTIONS, " ", &join_java_options(&driver_options));
     properties
 }
 
+fn fit_java_options(properties: &mut Properties, settings: &Settings, target: &Target) {
+    let is_for_spark = |name: &str| name.starts_with("spark.driver.") || name.starts_with("spark.executor.");
+    for (name, text) in properties.iter_mut().filter(|(name, _)| is_for_spark(name) && name.ends_with("JavaOptions")) {
+        let is_for_driver = name.starts_with("spark.driver.");
+        let placement = Placement {
+            // What lies in the driver's working folder is taken for the job's output.
+            log_folder: if is_for_driver { "../local/" } else { "" },
+            is_on_their_cluster: target.is_remote && !is_for_driver,
+            is_guarded: settings.is_guarded(),
+            tested: target.tested_flags,
+        };
+        *text = join_java_options(&jvm_flags::for_trial(&jvm_flags::words(text), placement));
+    }
+}
+
+fn add_files(properties: &mut Properties, settings: &Settings, files: &JobFiles) {
+    let python_code: &[Role] = if files.is_python() { &[Role::PythonCode, Role::Package] } else { &[] };
+    for (property, roles) in [
+        ("spark.jars", &[Role::Jar, Role::Package][..]),
+        ("spark.submit.pyFiles", python_code),
+        ("spark.files", &[Role::Data]),
+    ] {
+        files.with_roles(roles).for_each(|name| append(properties, property, ",", &local_path(name)));
+    }
+    if !settings.workload.surroundings.conf_files.is_empty() {
+        append(properties, DRIVER_CLASS_PATH, ":", CONF_FOLDER);
+    }
+}
+
 /// Adapts [`properties`] to a cluster of the user's. `root` is the folder of the driver's node.
-pub(super) fn for_remote(properties: &mut BTreeMap<String, String>, settings: &Settings, root: &str) -> Result<()> {
+pub(super) fn for_remote(properties: &mut Properties, settings: &Settings, root: &str) -> Result<()> {
     properties.retain(|name, _| settings.conf.contains_key(name) || ON_LOOPBACK.iter().all(|(own, _)| own != name));
     // A bare path would be one of the cluster's default file system.
     let event_log = reqwest::Url::from_file_path(format!("{root}/out/eventlog"));
@@ -94,46 +140,29 @@ pub(super) fn for_remote(properties: &mut BTreeMap<String, String>, settings: &S
     for (name, value) in [
         ("spark.submit.deployMode", "client"),
         ("spark.dynamicAllocation.enabled", "false"),
-        // For YARN and Kubernetes. A standalone master goes by spark.cores.max.
-        ("spark.executor.instances", &settings.cluster.executors.to_string()),
         ("spark.eventLog.dir", event_log.as_str()),
     ] {
         properties.insert(name.to_owned(), value.to_owned());
     }
-    for (name, own) in [("spark.plugins", "gcbench.agent.Courier"), ("spark.jars", &format!("../{COURIER_JAR}"))] {
-        properties.entry(name.to_owned()).and_modify(|list| *list = format!("{list},{own}")).or_insert(own.to_owned());
-    }
+    append(properties, "spark.plugins", ",", "gcbench.agent.Courier");
+    append(properties, "spark.jars", ",", &format!("../{COURIER_JAR}"));
     Ok(())
 }
 
-pub(super) fn conf_arguments(properties: &BTreeMap<String, String>) -> Vec<String> {
+pub(super) fn conf_arguments(properties: &Properties) -> Vec<String> {
     properties.iter().flat_map(|(name, value)| ["--conf".to_owned(), format!("{name}={value}")]).collect()
 }
 
-pub(super) fn arguments(
-    settings: &Settings,
-    files: &JobFiles,
-    properties: &BTreeMap<String, String>,
-    job: &Hooks,
-) -> Vec<String> {
-    let mut arguments = conf_arguments(properties);
-    let mut option = |name: &str, value: String| arguments.extend([name.to_owned(), value]);
-    if let Some(class) = &files.class {
-        option("--class", class.clone());
-    }
-    let python_code: &[Role] = if files.is_python() { &[Role::PythonCode, Role::Package] } else { &[] };
-    for (flag, property, roles) in [
-        ("--jars", "spark.jars", &[Role::Jar, Role::Package][..]),
-        ("--py-files", "spark.submit.pyFiles", python_code),
-        ("--files", "spark.files", &[Role::Data]),
-    ] {
-        let names: Vec<String> = files.with_roles(roles).map(local_path).collect();
-        if !names.is_empty() {
-            // The flag would replace the property.
-            let listed = properties.get(property).cloned();
-            option(flag, listed.into_iter().chain(names).collect::<Vec<_>>().join(","));
-        }
-    }
+/// Those that make `spark-submit` act as the job's user.
+pub(super) fn identity(settings: &Settings) -> Vec<String> {
+    let user = settings.workload.surroundings.proxy_user.iter();
+    user.flat_map(|user| ["--proxy-user".to_owned(), user.clone()]).collect()
+}
+
+/// All that is no property.
+pub(super) fn arguments(settings: &Settings, files: &JobFiles, job: &Hooks) -> Vec<String> {
+    let mut arguments = identity(settings);
+    arguments.extend(files.class.iter().flat_map(|class| ["--class".to_owned(), class.clone()]));
     arguments.push(local_path(&files.app));
     match &settings.workload.job {
         Job::BuiltIn { .. } => arguments.extend(settings.params.iter().map(|(name, value)| format!("{name}={value}"))),
@@ -154,11 +183,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_cluster_of_the_users_gets_a_fixed_number_of_executors_and_keeps_its_plugins() {
+    fn a_cluster_of_the_users_gets_no_dynamic_allocation_and_keeps_its_plugins() {
         let text = "workload.app = 'a.jar'\ncluster.executors = 3\n\
                     conf = { spark.plugins = 'my.Plugin', spark.driver.host = 'gateway' }";
-        let request =
-            Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+        let request = Request::of_text(text);
         let settings = &scenario::plan(&request).unwrap().plan.cells[0].settings;
         let mut properties = BTreeMap::from(ON_LOOPBACK.map(|(name, value)| (name.to_owned(), value.to_owned())));
         properties.extend(settings.conf.clone());
@@ -166,7 +194,7 @@ mod tests {
         assert_eq!(
             conf_arguments(&properties).join(" ").replace("--conf spark.", ""),
             "driver.host=gateway dynamicAllocation.enabled=false eventLog.dir=file:///my%20cache/out/eventlog \
-             executor.instances=3 jars=../gcbench-courier.jar plugins=my.Plugin,gcbench.agent.Courier \
+             jars=../gcbench-courier.jar plugins=my.Plugin,gcbench.agent.Courier \
              submit.deployMode=client"
         );
     }

@@ -1,18 +1,24 @@
 //! What is done with a runtime before any trial: reading its versions, trying flags and compiling.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use gcbench_model::run::RuntimeVersions;
 
 use crate::cache::{Cache, digest};
+use crate::copies;
 use crate::error::{Context, Error, Result};
 use crate::inputs::Source;
 use crate::inventory;
 use crate::nodes::{Node, Nodes, Process, tethered};
+use crate::preflight::require_fitting_versions;
 use crate::progress::{Event, Observer};
 
 const NODE_SCRIPT: Source = Source { file_name: "node.sh", text: include_str!("node/node.sh") };
+
+/// The actions that run the job's code, or its flags.
+const RUNNING_THE_JOB: [&str; 3] = ["worker", "submit", "try_flags"];
 
 pub(super) struct Toolchain {
     pub(super) nodes: Box<dyn Nodes>,
@@ -20,6 +26,8 @@ pub(super) struct Toolchain {
     pub(super) java_release: u32,
     /// Tells apart all runtimes that could compile a source differently.
     pub(super) identity: String,
+    /// What the daemons ask of anyone who connects, where other users could.
+    pub(super) secret: Option<String>,
     pub(super) cache: Cache,
     pub(super) observer: Observer,
 }
@@ -27,22 +35,27 @@ pub(super) struct Toolchain {
 /// Starts one of node.sh's actions.
 async fn act(nodes: &dyn Nodes, node: Node, action: &str, arguments: &[String]) -> Result<Process> {
     let command = ["bash", NODE_SCRIPT.file_name, action].map(String::from).into_iter().chain(arguments.to_vec());
-    nodes.spawn(node, tethered(command.collect())).await
+    match RUNNING_THE_JOB.contains(&action) {
+        true => nodes.spawn_confined(node, tethered(command.collect())).await,
+        false => nodes.spawn(node, tethered(command.collect())).await,
+    }
 }
 
-/// Puts embedded sources into `folder` on the nodes.
-async fn send(nodes: &dyn Nodes, cache: &Cache, folder: &str, sources: &[Source]) -> Result<()> {
+/// Makes files on the nodes, from their names and texts.
+async fn write(nodes: &dyn Nodes, cache: &Cache, files: &[(String, &str)]) -> Result<()> {
     let scratch = cache.temporary()?;
-    let write = |source: &Source| {
-        let path = scratch.path().join(source.file_name);
-        fs::write(&path, source.text).map(|()| (path, format!("{folder}{}", source.file_name)))
-    };
-    nodes.copy_in(sources.iter().map(write).collect::<std::io::Result<_>>().or_could_not("write to the cache")?).await
+    let mut written = Vec::new();
+    for (index, (name, text)) in files.iter().enumerate() {
+        let path = scratch.path().join(index.to_string());
+        fs::write(&path, text).or_could_not("write to the cache")?;
+        written.push((path, name.clone()));
+    }
+    nodes.copy_in(written).await
 }
 
 impl Toolchain {
     pub(super) async fn probe(nodes: Box<dyn Nodes>, python: bool, cache: &Cache, observer: &Observer) -> Result<Self> {
-        send(&*nodes, cache, "", &[NODE_SCRIPT]).await?;
+        write(&*nodes, cache, &[(NODE_SCRIPT.file_name.to_owned(), NODE_SCRIPT.text)]).await?;
         let arguments: Vec<String> = python.then(|| "python".to_owned()).into_iter().collect();
         let probed = act(&*nodes, Node::Driver, "probe", &arguments).await?.finish().await?;
         let value = |prefix| probed.output.lines().find_map(|line| line.trim().strip_prefix(prefix));
@@ -52,13 +65,16 @@ impl Toolchain {
             return Err(Error::Environment(format!("the runtime cannot run this job: {cause}")));
         };
         let spark = spark_jar.trim_end_matches(".jar").split_once('-').map_or(spark_jar, |(_scala, spark)| spark);
+        let java_release = release.trim_start_matches("1.").parse().or_could_not("read the JDK's version")?;
+        require_fitting_versions(spark, java_release)?;
         Ok(Toolchain {
+            secret: nodes.shares_loopback().then(|| format!("{:032x}", rand::random::<u128>())),
             versions: RuntimeVersions {
                 spark: spark.to_owned(),
                 java: java.to_owned(),
                 python: value("Python ").map(String::from),
             },
-            java_release: release.trim_start_matches("1.").parse().or_could_not("read the JDK's version")?,
+            java_release,
             identity: format!("{spark_jar} {java}"),
             nodes,
             cache: cache.clone(),
@@ -67,7 +83,35 @@ impl Toolchain {
     }
 
     pub(super) async fn send(&self, folder: &str, sources: &[Source]) -> Result<()> {
-        send(&*self.nodes, &self.cache, &format!("{folder}/"), sources).await
+        let files: Vec<_> = sources.iter().map(|it| (format!("{folder}/{}", it.file_name), it.text)).collect();
+        write(&*self.nodes, &self.cache, &files).await
+    }
+
+    /// Any user can read a process's arguments, so what may be secret goes into a file among the nodes' own.
+    pub(super) async fn write(&self, files: &[(&str, &str)]) -> Result<()> {
+        let files: Vec<_> = files.iter().map(|(name, text)| ((*name).to_owned(), *text)).collect();
+        write(&*self.nodes, &self.cache, &files).await
+    }
+
+    /// The properties with which to reach gcbench's own master and workers.
+    pub(super) fn login(&self) -> BTreeMap<String, String> {
+        let login = |secret: &String| {
+            [("spark.authenticate", "true".to_owned()), ("spark.authenticate.secret", secret.clone())]
+        };
+        self.secret.iter().flat_map(login).map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// Refuses to send `sent_bytes` to the nodes if those, and `more_bytes` there, would fill a disk.
+    pub(super) async fn require_room(&self, sent_bytes: u64, more_bytes: u64) -> Result<()> {
+        let free_here = self.cache.free_bytes()?;
+        if self.nodes.shares_files() {
+            return copies::require_room(sent_bytes + more_bytes, free_here, "the cache");
+        }
+        // They travel as an archive, which is made in the cache.
+        copies::require_room(sent_bytes, free_here, "the cache")?;
+        let table = self.start(Node::Driver, "free_space", &[]).await?.finish().await?.output;
+        let free_kib = table.lines().nth(1).and_then(|row| row.split_whitespace().nth(3)?.parse::<u64>().ok());
+        free_kib.map_or(Ok(()), |kib| copies::require_room(sent_bytes + more_bytes, kib * 1024, "the engine's storage"))
     }
 
     pub(super) async fn start(&self, node: Node, action: &str, arguments: &[String]) -> Result<Process> {

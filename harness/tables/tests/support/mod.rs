@@ -8,8 +8,7 @@ use gcbench_model::trial::Trial;
 
 pub(crate) fn plan() -> Plan {
     let text = "[workload]\napp = \"job.py\"\n[matrix.kind]\nplain = {}\n\"=1+1\" = { cluster.cores = 1 }";
-    let request =
-        Request { name: "", origin: "", text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
+    let request = Request::of_text(text);
     scenario::plan(&request).unwrap().plan
 }
 

@@ -1,14 +1,15 @@
 //! A job's current settings, as near as a scenario can come to them.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use gcbench_logs::gc::Collector;
-use gcbench_logs::secret::{REDACTED, is_secret};
+use indexmap::IndexSet;
 
+use super::carried::Carried;
 use super::flags;
 use super::job::{self, Job};
 use crate::analysis::{Analysis, ApplicationAnalysis, JvmAnalysis};
-use crate::diagnosis::setup::{self, Properties};
+use crate::diagnosis::setup;
 use crate::memory::MIN_HEAP_BYTES;
 use crate::units::{GIB, MIB, parse_size};
 
@@ -21,19 +22,28 @@ pub(super) struct Current {
     pub(super) heap_bytes: u64,
     pub(super) collector: Collector,
     pub(super) options: Vec<String>,
-    pub(super) conf: Properties,
+    pub(super) driver_heap_bytes: Option<u64>,
+    pub(super) carried: Carried,
+    /// Whether a smaller heap is out of the question.
+    pub(super) had_failures: bool,
     pub(super) job: Option<Job>,
 }
 
 impl Current {
-    pub(super) fn of_application(application: &ApplicationAnalysis, analysis: &Analysis) -> Current {
+    pub(super) fn of_application(
+        application: &ApplicationAnalysis,
+        analysis: &Analysis,
+        exists: &dyn Fn(&Path) -> bool,
+    ) -> Current {
         let settings = &application.settings;
         let workers = || application.executors.iter().filter(|executor| executor.total_tasks > 0);
         let jvm = workers().find_map(|executor| analysis.gc_logs.get(executor.gc_log?));
-        let heap = settings.get(&format!("spark.{}.memory", setup::role(settings)));
         // Spark reads a bare number here as MiB.
-        let heap_bytes =
-            heap.and_then(|heap| heap.trim().parse::<u32>().map(|mib| u64::from(mib) * MIB).or(parse_size(heap)).ok());
+        let heap_of = |role: &str| {
+            let heap = settings.get(&format!("spark.{role}.memory"))?;
+            heap.trim().parse::<u32>().map(|mib| u64::from(mib) * MIB).or(parse_size(heap)).ok()
+        };
+        let heap_bytes = heap_of(setup::role(settings));
         let java = jvm.and_then(|jvm| jvm.java_version.as_deref()).or(application.java_version.as_deref());
         let base = Current::new(
             application.spark_version.as_deref(),
@@ -43,14 +53,16 @@ impl Current {
         );
         let cores = workers().find_map(|executor| executor.cores);
         let cores = cores.or_else(|| settings.get("spark.executor.cores")?.trim().parse().ok());
-        let tuning = setup::java_options(settings).into_iter().filter(|flag| flags::is_tuning(flag, base.jdk));
-        let is_kept =
-            |key: &str, value: &str| setup::is_portable(key) && !is_secret(key, value) && !value.contains(REDACTED);
+        let is_kept = |flag: &String| flags::is_tuning(flag, base.jdk) || flags::is_the_jobs(flag);
+        let kept: IndexSet<String> = setup::java_options(settings).into_iter().filter(is_kept).collect();
+        let job = application.command.as_deref().and_then(job::of);
         Current {
             cores: cores.filter(|cores| *cores > 0).unwrap_or(base.cores),
-            options: base.options.iter().cloned().chain(tuning).collect(),
-            conf: settings.clone().into_iter().filter(|(key, value)| is_kept(key, value)).collect(),
-            job: application.command.as_deref().and_then(job::of),
+            options: base.options.iter().cloned().chain(kept).collect(),
+            driver_heap_bytes: heap_of("driver").filter(|bytes| *bytes >= MIN_HEAP_BYTES),
+            carried: Carried::of(application, job.as_ref(), exists),
+            had_failures: application.had_failures,
+            job,
             ..base
         }
     }
@@ -75,6 +87,11 @@ impl Current {
             _ => 8,
         };
         let chosen = match spark.map(numbers) {
+            // What a job does can depend on its Spark, so an older one stays as long as it runs on that JDK.
+            Some((3, 1)) if jdk < 17 => "3.1",
+            Some((3, 2)) if jdk < 17 => "3.2",
+            Some((3, 3)) if jdk < 21 => "3.3",
+            Some((3, 4)) if jdk < 21 => "3.4",
             _ if jdk < 17 => "3.5",
             Some((..4, _)) => "3.5",
             Some((4, 0)) => "4.0",
@@ -90,7 +107,9 @@ impl Current {
             heap_bytes: heap_bytes.map_or(GIB, |bytes| bytes - bytes % MIB).max(MIN_HEAP_BYTES),
             collector,
             options: is_generational.then(|| "-XX:+ZGenerational".to_owned()).into_iter().collect(),
-            conf: BTreeMap::new(),
+            driver_heap_bytes: None,
+            carried: Carried::default(),
+            had_failures: false,
             job: None,
         }
     }

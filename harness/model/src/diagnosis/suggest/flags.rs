@@ -1,11 +1,13 @@
 //! The JVM flags that a suggested scenario may carry.
 //!
-//! Only flags that are known to tune memory or GC pass, which keeps out logging, agents, paths and secrets.
+//! Only system properties and flags that are known to tune memory or GC pass, which keeps out logging and agents.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::diagnosis::setup;
+use gcbench_logs::secret::{REDACTED, holds_secret};
+
+use crate::jvm_flags::{self, name};
 use crate::units::{MIB, jvm_size, parse_size};
 
 /// With the JDKs that have them, among 8, 11, 17 and 21.
@@ -36,21 +38,27 @@ const TUNING: [(RangeInclusive<u32>, &str); 6] = [
     (21..=21, "ZGenerational"),
 ];
 
-/// The name in `-XX:+Name`, `-XX:-Name` or `-XX:Name=value`, or the start of `-Xms`, `-Xmn` or `-Xss`.
-pub(super) fn name(flag: &str) -> Option<&str> {
-    match flag.strip_prefix("-XX:") {
-        Some(rest) => rest.trim_start_matches(['+', '-']).split('=').next(),
-        None => ["-Xms", "-Xmn", "-Xss"].into_iter().find(|start| flag.starts_with(start)),
-    }
-}
-
 pub(super) fn is_tuning(flag: &str, jdk: u32) -> bool {
     let is_plain = flag.chars().all(|c| c.is_ascii_alphanumeric() || "-+:=.".contains(c));
-    let has = |name: &str| {
-        let mut known = TUNING.iter().filter(|(jdks, _)| jdks.contains(&jdk)).flat_map(|(_, names)| names.split(' '));
-        name.starts_with("-X") || known.any(|known| known == name)
-    };
-    is_plain && name(flag).is_some_and(has)
+    let mut known = TUNING.iter().filter(|(jdks, _)| jdks.contains(&jdk)).flat_map(|(_, names)| names.split(' '));
+    let is_a_size = ["-Xms", "-Xmn", "-Xss"].contains(&name(flag));
+    is_plain && (is_a_size || flag.starts_with("-XX:") && known.any(|known| known == name(flag)))
+}
+
+/// Whether the job could behave otherwise without `flag`, as without `-Duser.timezone=UTC`.
+pub(super) fn is_the_jobs(flag: &str) -> bool {
+    // Spark adds these itself, or they are for the logs of the job's own cluster.
+    const NOT_THE_JOBS: [&str; 7] = [
+        "-Dspark.",
+        "-Djdk.reflect.",
+        "-Dio.netty.",
+        "-Djava.net.preferIPv6",
+        "-Dlog4j",
+        "-Djava.io.tmpdir",
+        "-Dderby.conn",
+    ];
+    let is_property = flag.starts_with("-D") && !NOT_THE_JOBS.iter().any(|start| flag.starts_with(start));
+    (is_property || ["-ea", "-enableassertions"].contains(&flag)) && !flag.contains(REDACTED) && !holds_secret(flag)
 }
 
 /// `options`, which go with a heap of `heap_bytes`, after the `experiment` of a finding.
@@ -70,7 +78,7 @@ pub(crate) fn changed_options(
             }
         }
     }
-    for flag in experiment.get("jvm.options").into_iter().flat_map(|added| setup::split(added)).filter(is_usable) {
+    for flag in experiment.get("jvm.options").into_iter().flat_map(|added| jvm_flags::words(added)).filter(is_usable) {
         if !options.contains(&flag) {
             options.retain(|old| name(old) != name(&flag));
             options.push(flag);

@@ -1,5 +1,6 @@
 //! A scenario that tests the top advice against the job's current settings.
 
+mod carried;
 mod current;
 mod flags;
 mod job;
@@ -14,10 +15,10 @@ pub(crate) use self::flags::changed_options;
 use super::pressure::{HIGH_GC, LEAST_RUN_MS, LOW_GC, Share};
 use super::{headline, setup};
 use crate::analysis::{Analysis, ApplicationAnalysis, Finding, Severity};
-use crate::memory::MIN_HEAP_BYTES;
+use crate::memory::{MIN_HEAP_BYTES, worth_growing_to};
 use crate::scenario::{self, Request};
 use crate::settings::Settings;
-use crate::units::{MIB, jvm_size};
+use crate::units::{MIB, jvm_size, parse_size};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Suggestion {
@@ -55,7 +56,7 @@ impl Test {
 pub fn suggest(analysis: &Analysis, exists: &dyn Fn(&Path) -> bool) -> Option<Suggestion> {
     let applications = analysis.applications.iter().map(|application| {
         let pressure = pressure(application);
-        (&application.source, Current::of_application(application, analysis), &application.findings, pressure)
+        (&application.source, Current::of_application(application, analysis, exists), &application.findings, pressure)
     });
     let alone = analysis.gc_logs.iter().filter(|jvm| jvm.app_id.is_none() && jvm.executor.is_none()).map(|jvm| {
         (
@@ -76,10 +77,14 @@ pub fn suggest(analysis: &Analysis, exists: &dyn Fn(&Path) -> bool) -> Option<Su
         keep_accepted_conf(&mut current);
         let test =
             tests.iter().find(|test| cells(&current, test).is_some_and(|cells| cells.first() != cells.last()))?;
-        let (workload, todo) = text::workload(current.job.as_ref(), exists);
+        let (workload, todo) = text::workload(&current, exists);
         let (change, rule) = (test.change(), test.rule);
-        let sentence =
+        let mut sentence =
             format!("The scenario tests {change}, aimed at {rule}, against the settings in {source}. {todo}");
+        if !current.carried.missing.is_empty() {
+            let names = current.carried.missing.keys().cloned().collect::<Vec<_>>().join(", ");
+            sentence += &format!(" Put back what its [conf] marks as missing: {names}.");
+        }
         Some(Suggestion { toml: text::scenario(&current, test, &workload), sentence })
     })
 }
@@ -111,31 +116,38 @@ fn tests(current: &Current, findings: &[Finding], pressure: Option<Severity>) ->
     });
     let mut tests: Vec<Test> = causes.collect();
     if let Some(severity) = pressure {
-        let experiment = heap(current.heap_bytes.saturating_add(current.heap_bytes / 2));
+        let experiment =
+            heap(worth_growing_to(current.heap_bytes, current.heap_bytes.saturating_add(current.heap_bytes / 2)));
         tests.push(Test { rule: HIGH_GC, goal: goal(HIGH_GC, &experiment), experiment, rank: (true, severity, false) });
     } else if findings.iter().any(|it| it.rule == LOW_GC) && findings.iter().all(|it| it.severity == Severity::Info) {
         let experiment = heap((current.heap_bytes / 4 * 3).max(MIN_HEAP_BYTES));
         tests.push(Test { rule: LOW_GC, experiment, goal: NO_SLOWER, rank: (false, Severity::Info, false) });
     }
+    // Little GC is no sign of room to spare in an application that failed: it may have died of its first large object.
+    let shrinks_heap = |test: &Test| {
+        test.experiment.get("cluster.heap").is_some_and(|heap| parse_size(heap).is_ok_and(|it| it < current.heap_bytes))
+    };
+    tests.retain(|test| !(current.had_failures && shrinks_heap(test)));
     tests
 }
 
 /// The settings of the two cells, or `None` if the planner refuses the scenario.
 fn cells(current: &Current, test: &Test) -> Option<Vec<Settings>> {
-    let text = text::scenario(current, test, r#"app = "job.py""#);
-    let request =
-        Request { name: "", origin: "", text: &text, overrides: &[], claims: &[], workloads: &[], exists: &|_| true };
-    Some(scenario::plan(&request).ok()?.plan.cells.into_iter().map(|cell| cell.settings).collect())
+    let text = text::scenario(current, test, &format!("app = \"job.py\"\n{}", text::own_keys(current)));
+    Some(scenario::plan(&Request::of_text(&text)).ok()?.plan.cells.into_iter().map(|cell| cell.settings).collect())
 }
 
 /// A log can hold values that Spark never read, or that only an older Spark takes.
 fn keep_accepted_conf(current: &mut Current) {
     let unchanged = Test { rule: LOW_GC, experiment: BTreeMap::new(), goal: NO_SLOWER, rank: Default::default() };
+    if cells(current, &unchanged).is_some() {
+        return;
+    }
     // In reverse, so that `spark.memory.offHeap.size` is there before the `enabled` that needs it.
-    for (key, value) in std::mem::take(&mut current.conf).into_iter().rev() {
-        current.conf.insert(key.clone(), value);
+    for (key, value) in std::mem::take(&mut current.carried.conf).into_iter().rev() {
+        current.carried.conf.insert(key.clone(), value);
         if cells(current, &unchanged).is_none() {
-            current.conf.remove(&key);
+            current.carried.missing.extend(current.carried.conf.remove_entry(&key));
         }
     }
 }

@@ -4,12 +4,16 @@ use std::path::Path;
 
 use gcbench_logs::secret::REDACTED;
 
+use super::carried::Carried;
 use super::current::Current;
 use super::job::Job;
 use super::{Test, flags};
 use crate::diagnosis::setup;
-use crate::scenario::collector_name;
+use crate::jvm_flags;
+use crate::scenario::{baseline, collector_name, production};
 use crate::units::jvm_size;
+
+const STAND_IN: &str = "# STAND-IN:";
 
 /// A TOML string on one line, so that it is also safe inside a comment. JSON's escapes are all TOML's too.
 fn quote(text: &str) -> String {
@@ -26,37 +30,73 @@ fn job_lines(job: &Job) -> Vec<String> {
     [format!("app = {}", quote(&job.app))].into_iter().chain(class).chain(args).collect()
 }
 
+/// The line that lets the logged keys pass which look misspelt, if there are any.
+pub(super) fn own_keys(current: &Current) -> String {
+    let keys = baseline::odd_keys(current.carried.conf.keys());
+    if keys.is_empty() { String::new() } else { format!("own_keys = {}", list(&keys)) }
+}
+
+/// The lines that keep the job away from the user's data.
+fn safety_lines(carried: &Carried) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !carried.paths.is_empty() {
+        lines.extend(["# Each trial gets copies of these.".to_owned(), format!("paths = {}", list(&carried.paths))]);
+    }
+    lines.push("# What the job writes below these goes to a scratch place. Any other write stops the run.".to_owned());
+    lines.push(format!("outputs = {}", list(&carried.outputs)));
+    lines
+}
+
 /// The `[workload]` section's lines, and what the user must still do to them.
-pub(super) fn workload(job: Option<&Job>, exists: &dyn Fn(&Path) -> bool) -> (String, &'static str) {
-    match job {
+pub(super) fn workload(current: &Current, exists: &dyn Fn(&Path) -> bool) -> (String, &'static str) {
+    let job = current.job.as_ref();
+    let own = job.map_or_else(|| vec![r#"app = "job.py""#.to_owned()], job_lines);
+    let own = [own, safety_lines(&current.carried)].concat();
+    let (lines, todo) = match job {
         Some(job) if Path::new(&job.app).is_absolute() && exists(Path::new(&job.app)) => {
             let todo = match job.args.iter().any(|arg| arg.contains(REDACTED)) {
-                true => {
-                    "It runs your job many times: check its arguments, and put back the secrets that were redacted."
-                }
-                false => "It runs your job many times, so check its arguments and what it writes.",
+                true => "Check the job's arguments, and put back the secrets that were redacted.",
+                false => "Check the job's arguments: the log does not show where one with a space in it ends.",
             };
-            (format!("# {todo}\n{}", job_lines(job).join("\n")), todo)
+            (format!("# {todo}\n{}", own.join("\n")), todo)
         }
-        _ => {
-            let own = job.map_or_else(|| vec![r#"app = "job.py""#.to_owned()], job_lines).join("\n# ");
-            let lines = format!(
-                "# STAND-IN: this built-in workload says nothing about your job. Replace it with the lines below it.\n\
-                 name = \"cache\"\n# {own}"
-            );
-            (
-                lines,
-                "Your job was not found on this machine, so the built-in cache workload stands in: put your job in [workload] first.",
-            )
-        }
+        _ => (
+            format!(
+                "{STAND_IN} this built-in workload says nothing about your job. Replace it with the lines below it.\n\
+                 name = \"cache\"\n# {}",
+                own.join("\n# ")
+            ),
+            "Your job was not found on this machine, so the built-in cache workload stands in: put your job in [workload] first.",
+        ),
+    };
+    (format!("{lines}\n{}", own_keys(current)).trim_end().to_owned(), todo)
+}
+
+/// The lines of `[conf]`. What only the job's own cluster has would stop a stand-in.
+fn conf(carried: &Carried, is_stand_in: bool) -> String {
+    let mut lines = String::new();
+    for (key, value) in &carried.conf {
+        let mark = if is_stand_in && !setup::is_portable(key) { "# " } else { "" };
+        lines += &format!("{mark}{} = {}\n", quote(key), quote(value));
     }
+    for (key, value) in &carried.missing {
+        lines += &format!("# MISSING: {} = {}\n", quote(key), quote(value));
+    }
+    lines
+}
+
+fn production(carried: &Carried) -> String {
+    let Some(real) = &carried.production else { return String::new() };
+    let section = production::table(real, &|_, value| value.clone());
+    let document = toml::Table::from_iter([("production".to_owned(), section.into())]);
+    format!("\n# The job as it was logged. A run lists how its trials differ from this.\n{document}")
 }
 
 /// The settings of the `advised` cell, as TOML.
 fn advised(current: &Current, test: &Test) -> String {
     let mut settings: Vec<String> = Vec::new();
     let jdk = test.experiment.get("runtime.jdk").and_then(|jdk| jdk.parse().ok()).unwrap_or(current.jdk);
-    let is_usable = |flag: &String| flags::is_tuning(flag, jdk) || setup::collector_of(flag).is_some();
+    let is_usable = |flag: &String| flags::is_tuning(flag, jdk) || jvm_flags::collector_of(flag).is_some();
     let options = flags::changed_options(&current.options, current.heap_bytes, &test.experiment, is_usable);
     for (name, value) in test.experiment.iter().filter(|(name, _)| *name != "jvm.options") {
         // Fewer slots on the same CPUs, or the test would also take CPUs from the collector.
@@ -72,7 +112,9 @@ fn advised(current: &Current, test: &Test) -> String {
 }
 
 pub(super) fn scenario(current: &Current, test: &Test, workload: &str) -> String {
-    let conf: String = current.conf.iter().map(|(key, value)| format!("{} = {}\n", quote(key), quote(value))).collect();
+    // A copy of a slow task never runs on the same host.
+    let executors = if test.experiment.contains_key("spark.speculation") { 2 } else { 1 };
+    let driver_heap = current.driver_heap_bytes.map(|bytes| format!("driver_heap = \"{}\"\n", jvm_size(bytes)));
     format!(
         r#"title = {title}
 
@@ -82,14 +124,14 @@ spark = "{spark}"
 jdk = {jdk}
 
 [cluster]
-# One executor of the job's size. To fit a workstation, divide the cores, each heap and the job's input by one factor.
-executors = 1
+# Executors of the job's size. To fit a workstation, divide the cores, each heap and the job's input by one factor.
+executors = {executors}
 cores = {cores}
 heap = "{heap}"
-
+{driver_heap}
 [jvm]
 collector = "{collector}"
-# Only the flags that tune memory or GC, and that this JDK has.
+# The job's system properties, and the flags that tune memory or GC and that this JDK has.
 options = {options}
 
 [workload]
@@ -109,7 +151,10 @@ baseline = {{ settings = "current" }}
 candidate = {{ settings = "advised" }}
 expect = "{expect}"
 by = "10%"
-"#,
+{production}"#,
+        driver_heap = driver_heap.unwrap_or_default(),
+        conf = conf(&current.carried, workload.starts_with(STAND_IN)),
+        production = production(&current.carried),
         title = quote(&format!("A test of {}", test.change())),
         logged = quote(&current.logged_runtime),
         spark = current.spark,

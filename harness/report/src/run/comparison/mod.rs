@@ -14,7 +14,7 @@ use super::html::Figure;
 use super::view::{INCOMPLETE, byline, command_line, failures, title};
 use crate::chart::{series, series_hex};
 use crate::screen::{BOLD, DIM, Screen};
-use crate::table::Entry;
+use crate::table::{Entry, Table};
 use crate::template;
 use crate::tone::Tone;
 
@@ -33,6 +33,8 @@ pub(super) struct Report {
     /// Lines of shell: the settings to paste, and the command that repeats the run.
     paste: Vec<String>,
     command: Vec<String>,
+    paste_notes: Vec<String>,
+    differences: Option<Table>,
 }
 
 impl Report {
@@ -50,6 +52,8 @@ impl Report {
             failures: Vec::new(),
             paste: Vec::new(),
             command: Vec::new(),
+            paste_notes: Vec::new(),
+            differences: None,
         }
     }
 
@@ -70,6 +74,8 @@ impl Report {
             failures: failures.collect(),
             paste: Some(super::claim::conf_lines(claim)).filter(|lines| is_chosen && fits(lines)).unwrap_or_default(),
             command: Some(vec![command_line(summary)]).filter(fits).unwrap_or_default(),
+            paste_notes: if is_chosen { claim.paste_notes.clone() } else { Vec::new() },
+            differences: super::differences::table(&summary.differences),
             ..Report::of_logs(comparison)
         })
     }
@@ -119,10 +125,11 @@ impl Report {
                 (&format!("  up to {}", heap.peak), DIM),
             ]);
         }
-        if !self.paste.is_empty() {
+        if !self.paste.is_empty() || !self.paste_notes.is_empty() {
             heading(&mut screen, "To apply, give spark-submit");
         }
         self.paste.iter().for_each(|line| screen.unwrapped(2, line));
+        self.paste_notes.iter().for_each(|note| screen.labelled("  ", plain, note, plain));
         screen.finish()
     }
 }

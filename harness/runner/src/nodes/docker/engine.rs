@@ -19,26 +19,65 @@ const ANSWER_UNDER_LOAD_WITHIN: Duration = Duration::from_secs(30);
 /// Building an image sends a gigabyte before the first answer.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(900);
 
+const DELEGATE: &str =
+    "Have systemd delegate the cpu, cpuset and memory controllers of cgroup v2 to your user, or use --runner native";
+
 pub(crate) struct Engine {
     pub(super) docker: Docker,
     pub(crate) machine: Machine,
     pub(super) platform: Platform,
-    pub(super) address: String,
+    pub(crate) address: String,
+    /// Podman's version, if that is what answers.
+    podman: Option<String>,
+    is_rootless: bool,
+    has_cpu_quotas: bool,
+    pub(super) has_cpu_sets: bool,
     pub(super) is_lost: Cell<bool>,
 }
 
 impl Engine {
+    /// Refuses an engine that lacks what every trial needs.
     pub(crate) async fn connect() -> Result<Engine> {
-        Engine::at(address::find()?).await
+        let engine = Engine::at(address::find()?).await?;
+        let (name, address) = (engine.name(), &engine.address);
+        let release =
+            |version: &String| version.split('.').take(2).map_while(|it| it.parse().ok()).collect::<Vec<u32>>();
+        if engine.podman.as_ref().is_some_and(|version| release(version) < vec![5, 1]) {
+            return Err(Error::Environment(format!(
+                "cannot use {name} at {address}: before 5.1 it cannot change a running container's limits, as trials \
+                 need. Upgrade it, or use --runner native"
+            )));
+        }
+        if !engine.has_cpu_quotas {
+            let cure = if engine.is_rootless { DELEGATE } else { "Use --runner native" };
+            return Err(Error::Environment(format!(
+                "cannot use {name} at {address}: it cannot limit a container's CPUs. {cure}"
+            )));
+        }
+        Ok(engine)
+    }
+
+    pub(super) fn name(&self) -> String {
+        let name = self.machine.engine.as_deref().unwrap_or_default();
+        if self.is_rootless { format!("rootless {name}") } else { name.to_owned() }
+    }
+
+    /// Podman does not tell beforehand which limits it has.
+    pub(super) fn explain_limits(&self, error: Error) -> Error {
+        match self.is_rootless {
+            true => error.followed_by(&format!("This is {}, which may lack those limits. {DELEGATE}.", self.name())),
+            false => error,
+        }
     }
 
     pub(crate) async fn at(address: String) -> Result<Engine> {
         let action = format!("reach a Docker engine at {address}");
         let ask = async {
             let docker = Docker::connect_with_host(&address)?.with_timeout(REQUEST_TIMEOUT).negotiate_version().await?;
-            docker.info().await.map(|info| (docker, info))
+            let version = docker.version().await?;
+            docker.info().await.map(|info| (docker, info, version))
         };
-        let (docker, info) =
+        let (docker, info, version) =
             tokio::time::timeout(ANSWER_WITHIN, ask).await.or_could_not(&action)?.or_could_not(&action)?;
         let arch = info.architecture.unwrap_or_default();
         let platform = match (info.os_type.as_deref(), arch.as_str()) {
@@ -46,6 +85,9 @@ impl Engine {
             (Some("linux"), "aarch64" | "arm64") => Platform::LinuxAarch64,
             _ => return Err(Error::Environment(format!("the engine at {address} runs no Linux on x86-64 or Arm64"))),
         };
+        let mut components = version.components.into_iter().flatten();
+        let podman = components.find(|part| part.name.starts_with("Podman")).map(|part| part.version);
+        let maker = if podman.is_some() { "Podman" } else { "Docker" };
         let machine = Machine {
             os: info.operating_system.unwrap_or_default(),
             arch,
@@ -53,9 +95,21 @@ impl Engine {
             cpu_model: address.starts_with("unix://").then(this_machine).and_then(|machine| machine.cpu_model),
             cpus: info.ncpu.unwrap_or(1) as u32,
             memory_bytes: info.mem_total.unwrap_or_default() as u64,
-            engine: Some(format!("Docker {}", info.server_version.unwrap_or_default())),
+            engine: Some(format!("{maker} {}", info.server_version.unwrap_or_default())),
         };
-        Ok(Engine { docker, machine, platform, address, is_lost: Cell::new(false) })
+        // Under cgroup v2, Podman denies limits here that it has.
+        let has = |limit: Option<bool>| podman.is_some() || limit != Some(false);
+        Ok(Engine {
+            is_rootless: info.security_options.iter().flatten().any(|option| option.contains("rootless")),
+            has_cpu_quotas: has(info.cpu_cfs_quota),
+            has_cpu_sets: has(info.cpu_set),
+            is_lost: Cell::new(false),
+            docker,
+            machine,
+            platform,
+            address,
+            podman,
+        })
     }
 
     /// Asks for containers, since an engine that hangs often still answers a ping.

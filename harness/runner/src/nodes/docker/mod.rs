@@ -1,5 +1,6 @@
-//! Nodes that are containers. The master's has no network but loopback, which the others join, so nothing is
-//! published and no DNS is needed. Each container idles while Spark's processes run in it as execs.
+//! Nodes that are containers. The master's has no network but loopback, unless the user names one. The others join
+//! it, so nothing is published and no DNS is needed.
+//! Each container idles while Spark's processes run in it as execs.
 
 mod address;
 mod archive;
@@ -22,6 +23,7 @@ use bollard::query_parameters::{DownloadFromContainerOptionsBuilder, UploadToCon
 use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use gcbench_model::measure::AppliedLimits;
+use gcbench_model::memory::MemoryLimit;
 use gcbench_model::run::{Machine, RunnerKind};
 use gcbench_model::settings::Cluster;
 use gcbench_model::units::MIB;
@@ -43,6 +45,17 @@ const OOM_COUNTERS: &str = "cat /sys/fs/cgroup/memory/memory.oom_control /sys/fs
 
 /// Prints its memory limit likewise.
 const MEMORY_LIMIT: &str = "cat /sys/fs/cgroup/memory/memory.limit_in_bytes /sys/fs/cgroup/memory.max";
+
+/// Kills the processes whose parents have ended, which the containers' first process has adopted; then their children.
+const END_ORPHANS: &str = r#"for _ in {1..20}; do
+  found=
+  for stat in /proc/[0-9]*/stat; do
+    read -r line <"$stat" && read -r state parent _ <<<"${line##*) }" || continue
+    if [ "$parent" = 1 ] && [ "$state" != Z ]; then kill -KILL "${line%% *}" && found=1; fi
+  done 2>/dev/null
+  [ -n "$found" ] || break
+  sleep 0.02
+done"#;
 
 pub(crate) struct DockerHost {
     engine: Engine,
@@ -90,6 +103,12 @@ impl Host for DockerHost {
     }
 
     async fn open(&self, needs: &Needs) -> Result<Box<dyn Nodes>> {
+        if needs.lane_cpus.is_some() && !self.engine.has_cpu_sets {
+            return Err(Error::Input(format!(
+                "{} cannot give a container CPUs of its own: leave out --jobs",
+                self.engine.name()
+            )));
+        }
         let image = self.image(needs).await?;
         let scratch = self.cache.scratch()?;
         scratch.note_engine(&self.engine.address).or_could_not("write to the cache")?;
@@ -98,8 +117,10 @@ impl Host for DockerHost {
 
         let listed = |cpus: &Vec<usize>| cpus.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
         let in_lane = HostConfig { cpuset_cpus: needs.lane_cpus.as_ref().map(listed), ..HostConfig::default() };
-        let isolated = HostConfig { network_mode: Some("none".to_owned()), ..in_lane.clone() };
-        let master = containers.start("master", isolated).await?.id;
+        let network = needs.network.clone().unwrap_or_else(|| "none".to_owned());
+        let shares_loopback = network == "host";
+        let master =
+            containers.start("master", HostConfig { network_mode: Some(network), ..in_lane.clone() }).await?.id;
         let joined = HostConfig {
             network_mode: Some(format!("container:{master}")),
             // So that the sampler can tell the run's own load from the rest.
@@ -118,7 +139,8 @@ impl Host for DockerHost {
         let (driver, workers) = tokio::try_join!(
             containers.start("driver", joined),
             try_join_all((0..needs.cluster.executors).map(start_worker))
-        )?;
+        )
+        .map_err(|error| self.engine.explain_limits(error))?;
         let warnings = workers.first().into_iter().flat_map(|worker| &worker.warnings);
         let notes = warnings.map(|warning| format!("The engine dropped a limit on the executors: {warning}")).collect();
         let mut nodes = DockerNodes {
@@ -132,6 +154,7 @@ impl Host for DockerHost {
             limits: Cell::new(limits),
             notes,
             has_memory_limit: false,
+            shares_loopback,
             containers,
         };
         // A rootless engine may accept a limit, and show it, without passing it to the kernel.
@@ -173,6 +196,7 @@ struct DockerNodes {
     workers: Vec<String>,
     limits: Cell<Limits>,
     has_memory_limit: bool,
+    shares_loopback: bool,
     notes: Vec<String>,
 }
 
@@ -230,6 +254,22 @@ impl Nodes for DockerNodes {
         Ok(Process { input: Input(input), output: Box::pin(output), exit_code, pid: None })
     }
 
+    fn shares_loopback(&self) -> bool {
+        self.shares_loopback
+    }
+
+    fn shares_files(&self) -> bool {
+        false
+    }
+
+    async fn end_strays(&self) -> Result<()> {
+        self.spawn(Node::Driver, tethered(script(END_ORPHANS, [""; 0]))).await?.finish().await.map(drop)
+    }
+
+    fn memory_limit(&self) -> MemoryLimit {
+        if self.has_memory_limit { MemoryLimit::ClusterMemory } else { MemoryLimit::None }
+    }
+
     async fn limit(&self, cluster: &Cluster, _: &[u32]) -> Result<AppliedLimits> {
         let limits = Limits::of(cluster, self.machine_cpus);
         if self.limits.get() != limits {
@@ -243,10 +283,7 @@ impl Nodes for DockerNodes {
             try_join_all(updates).await.or_could_not("limit the workers' CPUs and memory")?;
             self.limits.set(limits);
         }
-        Ok(AppliedLimits {
-            cpus: Some(cluster.cpus.min(self.machine_cpus.into())),
-            has_memory_limit: self.has_memory_limit,
-        })
+        Ok(AppliedLimits { cpus: Some(cluster.cpus.min(self.machine_cpus.into())), memory: self.memory_limit() })
     }
 
     async fn killed_at_limit(&self) -> Result<bool> {

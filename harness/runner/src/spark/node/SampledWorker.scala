@@ -8,6 +8,8 @@ import scala.collection.mutable
 object SampledWorker {
   private val IntervalMs = 50L
   private val LeastFreeBytes = 16L << 20
+  private val MostPrintedBytes = 4L << 30
+  private val TicksInASecond = 20
 
   def main(args: Array[String]): Unit = {
     val workFolder = args(args.indexOf("--work-dir") + 1)
@@ -15,8 +17,9 @@ object SampledWorker {
       override def run(): Unit = {
         val sampler = if (new File("/proc/self/stat").exists) Some(new Sampler(workFolder)) else None
         val disk = new File(".")
-        while (true) {
+        for (tick <- Iterator.from(0)) {
           sampler.foreach(_.sample())
+          if (tick % TicksInASecond == 0 && printedBytes(workFolder) > MostPrintedBytes) println("gcbench: too much output")
           // Some file systems report no size at all.
           if (disk.getUsableSpace < LeastFreeBytes && disk.getTotalSpace > 0) println("gcbench: the disk is full")
           Thread.sleep(IntervalMs)
@@ -26,6 +29,13 @@ object SampledWorker {
     thread.setDaemon(true)
     thread.start()
     Class.forName("org.apache.spark.deploy.worker.Worker").getMethod("main", classOf[Array[String]]).invoke(null, args)
+  }
+
+  /** By the driver, and by this worker's executors. */
+  private def printedBytes(workFolder: String): Long = {
+    def inside(folder: File): Seq[File] = Option(folder.listFiles).toSeq.flatMap(_.toSeq)
+    val folders = new File("out") +: inside(new File(workFolder)).flatMap(inside)
+    folders.flatMap(folder => Seq("stdout", "stderr").map(new File(folder, _).length)).sum
   }
 }
 

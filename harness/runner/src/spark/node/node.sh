@@ -10,6 +10,8 @@ export SPARK_HOME=${SPARK_HOME:-/opt/spark} SPARK_LOCAL_DIRS=$root/local
 # So that no spark-defaults.conf changes a trial behind the scenario's back. It begins the driver's class path, which
 # must be the same in every run for the class-data archive to fit. The user's own cluster needs the user's own.
 [ -n "${GCBENCH_REMOTE:-}" ] || export SPARK_LOCAL_IP=127.0.0.1 SPARK_CONF_DIR=/nonexistent/gcbench
+# The job may write nowhere else.
+export TMPDIR=$root/tmp
 # For the short-lived JVM that only builds the driver's command line.
 export SPARK_LAUNCHER_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 export PYSPARK_PYTHON=${PYSPARK_PYTHON:-python3}
@@ -21,12 +23,13 @@ daemon_flags=(
   -Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:+IgnoreUnrecognizedVMOptions
   --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
   --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dspark.master.rest.enabled=false -Dspark.ui.killEnabled=false
+  -Djava.io.tmpdir=local
 )
-free_ports=(--port 0 --webui-port 0)
+daemon_options=(--port 0 --webui-port 0 --properties-file daemon.properties)
 
 # probe [python]
 probe() {
-  mkdir -p local job
+  mkdir -p local job tmp
   if [ "${#spark_core[@]}" != 1 ]; then
     echo "$SPARK_HOME is not a Spark: it has no jars/spark-core_*.jar"
     exit 1
@@ -34,6 +37,10 @@ probe() {
   echo "spark ${spark_core[0]##*/}"
   "$java" -XshowSettings:properties -version || exit
   [ $# = 0 ] || "$PYSPARK_PYTHON" -V
+}
+
+free_space() {
+  df -Pk .
 }
 
 # try_flags INPUTS FLAG...: the job's files are at hand, since a flag may name one.
@@ -51,7 +58,7 @@ compile() {
 
 master() {
   exec "$java" "${daemon_flags[@]}" -cp "$spark_jars" org.apache.spark.deploy.master.Master \
-    --host 127.0.0.1 "${free_ports[@]}"
+    --host 127.0.0.1 "${daemon_options[@]}"
 }
 
 # worker NUMBER CORES MEMORY MASTER_URL
@@ -61,32 +68,42 @@ worker() {
   [[ $OSTYPE != linux* ]] || host=127.0.$(($1 / 250)).$(($1 % 250 + 1))
   export SPARK_SCALA_VERSION=${versions%%-*}
   exec "$java" "${daemon_flags[@]}" -cp "$spark_jars:$root/agent.jar" gcbench.agent.SampledWorker \
-    --host "$host" "${free_ports[@]}" --work-dir "$root/work/$1" --cores "$2" --memory "$3" "$4"
+    --host "$host" "${daemon_options[@]}" --work-dir "$root/work/$1" --cores "$2" --memory "$3" "$4"
 }
 
 # stage INPUTS [FOLDER...]: each trial's driver finds only new copies of the job's files, so none sees another's output.
 stage() {
-  rm -rf out job/* job/.[!.]* && mkdir -p out/eventlog out/gc "$1" && cp -R "$1/." job/ && cd job && shift || exit
-  mkdir -p -- . "$@"
+  chmod -R u+w job tmp
+  rm -rf out scratch tmp job/* job/.[!.]* && mkdir -p out/eventlog out/gc tmp "$1" || exit
+  cp -R "$1/." job/ && cd job && shift && mkdir -p -- . "$@"
 }
 
-# with NAME=VALUE... -- ACTION [ARGUMENT...]: the variables are for the job alone, and leave this script's as they are.
-in_job_env=(env)
-with() {
-  while [ "$1" != -- ]; do in_job_env+=("$1") && shift; done
-  shift && "$@"
+# Takes on the job's variables. They come in a file, since any user can read a process's arguments.
+load_job_env() {
+  local gcbench_variable
+  while IFS= read -r -d '' gcbench_variable; do export "${gcbench_variable?}"; done <../job.env
 }
 
 # submit ARGUMENT...
 submit() {
   : >submitted && cd job || exit
-  exec "${in_job_env[@]}" bash "$SPARK_HOME/bin/spark-submit" "$@" >../out/stdout 2>../out/stderr
+  set -- "$root" "$SPARK_HOME/bin/spark-submit" --properties-file ../job.properties "$@"
+  load_job_env
+  [ ! -e ../guard.json ] || export GCBENCH_GUARD=$1/guard.json PYTHONPATH=$1/guard${PYTHONPATH:+:$PYTHONPATH}
+  exec bash "${@:2}" >../out/stdout 2>../out/stderr
+}
+
+# submit_with_defaults ARGUMENT...: a properties file takes the place of spark-defaults.conf, so it gets those lines too.
+submit_with_defaults() {
+  local defaults=${SPARK_CONF_DIR:-$SPARK_HOME/conf}/spark-defaults.conf
+  [ ! -r "$defaults" ] || { { cat "$defaults" && echo && cat job.properties; } >merged && mv merged job.properties; }
+  submit "$@"
 }
 
 # hook NAME COMMAND
 hook() {
-  cd job && exec "${in_job_env[@]}" GCBENCH_STDOUT="$root/out/stdout" bash -e -o pipefail -c "$2" \
-    </dev/null >"../out/$1.stdout" 2>"../out/$1.stderr"
+  cd job && export GCBENCH_STDOUT=$root/out/stdout && load_job_env || exit
+  exec bash -e -o pipefail -c "$2" </dev/null >"../out/$1.stdout" 2>"../out/$1.stderr"
 }
 
 # written FOLDER: the files below it that the job wrote, without the marks of Hadoop, Derby and Python.
@@ -94,17 +111,27 @@ written() {
   local entry
   for entry in "$1"/*; do
     case ${entry##*/} in _* | derby.log | metastore_db) continue ;; esac
-    if [ -d "$entry" ]; then written "$entry"; elif [ "$entry" -nt submitted ]; then printf '%s\0' "$entry"; fi
+    if [ -d "$entry" ]; then written "$entry"; elif [ "$entry" -nt ../submitted ]; then printf '%s\0' "$entry"; fi
   done
 }
 
-# Prints nothing if the job wrote no file.
+# tool ARGUMENT...: one of gcbench's own small applications, from the job's folder and with its logins.
+tool() {
+  load_job_env
+  exec bash "$SPARK_HOME/bin/spark-submit" --properties-file ../tool.properties --master 'local[*]' --deploy-mode client \
+    --conf spark.ui.enabled=false --conf spark.driver.host=127.0.0.1 --driver-java-options -Djava.io.tmpdir=../local "$@"
+}
+
+# digest_output SCRATCH [OPTION...]: prints nothing if the job wrote no file. SCRATCH may be empty.
 digest_output() {
-  written job >written
-  [ -s written ] || exit 0
-  exec bash "$SPARK_HOME/bin/spark-submit" --master 'local[*]' --conf spark.ui.enabled=false \
-    --conf spark.driver.host=127.0.0.1 --conf spark.eventLog.enabled=false --driver-java-options -Djava.io.tmpdir=local \
-    --class gcbench.agent.Output agent.jar written
+  cd job && written . >../written || exit
+  [ -s ../written ] || [ -n "$1" ] || exit 0
+  tool "${@:2}" --class gcbench.agent.Output ../agent.jar ../written ${1:+"$1"}
+}
+
+# drop_scratch SCRATCH [OPTION...]
+drop_scratch() {
+  cd job && tool "${@:2}" --class gcbench.agent.DropScratch ../agent.jar "$1"
 }
 
 # Succeeds if the driver's class-data archive is undamaged, and fits this JVM and these jars.

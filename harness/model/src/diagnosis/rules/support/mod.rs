@@ -12,6 +12,7 @@ pub(crate) use jvm::JvmView;
 pub(crate) use stage::StageView;
 pub(crate) use suspect::Suspect;
 
+use crate::memory;
 use crate::units::{MIB, Unit, jvm_size};
 
 pub(super) struct Rule {
@@ -67,5 +68,5 @@ pub(super) fn median(values: impl IntoIterator<Item = u64>) -> Option<u64> {
 pub(super) fn larger_heap(heap_bytes: u64, factor: f64) -> (&'static str, String) {
     const STEP_BYTES: u64 = 128 * MIB;
     let steps = (heap_bytes as f64 * factor / STEP_BYTES as f64).ceil() as u64;
-    ("cluster.heap", jvm_size(steps.max(4).saturating_mul(STEP_BYTES)))
+    ("cluster.heap", jvm_size(memory::worth_growing_to(heap_bytes, steps.max(4).saturating_mul(STEP_BYTES))))
 }
