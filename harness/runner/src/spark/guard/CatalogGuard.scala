@@ -64,7 +64,7 @@ final class CatalogGuard(val real: ExternalCatalog, isLasting: Boolean, tables: 
     name.matches("(get|list|require).*|.*Exists|setCurrentDatabase|toString|hashCode|equals")
 
   private def isAboutOneTable(name: String): Boolean =
-    name != "listTables" && (name.contains("Table") || name.contains("Partition"))
+    name == "tableExists" || (name != "listTables" && name.matches(".*(Table|Partition).*"))
 
   private def changesNothing(name: String, arguments: List[Any]): Boolean = (name, arguments) match {
     case ("createDatabase", List(database: CatalogDatabase, true)) => real.databaseExists(database.name)
