@@ -74,15 +74,20 @@ jobs:
             results/*.html
             results/*/report.html
       # A job that fails saves no cache, and the history should have the bad nights too.
-      - if: ${{ steps.gate.outputs.code != '0' && steps.gate.outputs.code != '3' }}
+      - if: ${{ steps.gate.outputs.code != '0' }}
         uses: actions/cache/save@v4
         with:
           path: results
           key: results-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - name: Fail unless it passed or could not decide
+      # Exit code 3 is forgiven only for noise. A build that computes something else, or cannot show that it does not,
+      # ends there too.
+      - name: Fail unless it passed or was too noisy to decide
         env:
           CODE: ${{ steps.gate.outputs.code }}
         run: |
-          [ "$CODE" != 3 ] || echo "::warning::The gate could not decide. See the job summary."
-          [ "$CODE" = 0 ] || [ "$CODE" = 3 ]
+          [ "$CODE" != 0 ] || exit 0
+          [ "$CODE" = 3 ] || exit 1
+          jq -e 'all(.claims[]; .verdict != "invalid" and .verdict != "not_exercised" and .unproven == null)' \
+            "results/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT/summary.json"
+          echo "::warning::The gate could not decide. See the job summary."

@@ -17,7 +17,7 @@ pub(crate) struct Access {
     #[arg(long, conflicts_with = "outputs")]
     allow_real_writes: bool,
     /// Give the Docker runner's containers this network: host, bridge or one of your own
-    #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = "host")]
+    #[arg(long, value_name = "NAME")]
     network: Option<String>,
 }
 

@@ -63,3 +63,38 @@ fn holds_no_secret(path: &Path) {
         Err(_) => assert!(!String::from_utf8_lossy(&fs::read(path).unwrap()).contains("hunter"), "{}", path.display()),
     }
 }
+
+pub(crate) fn an_unruly_job_harms_nothing_of_its_users(bench: &Bench) {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    bench.write("unruly.py", include_str!("jobs/unruly.py"));
+    bench.write("logs/kept.txt", "");
+    let log = format!("\"-Xlog:gc:file={}\"", bench.path("logs/gc.log").display());
+    let of_their_cluster = "-javaagent:/opt/agents/apm.jar -Dlogs=<LOG_DIR> -XX:+PrintGCDateStamps";
+    let secrets = "spark.db.password hunter7a\nspark.redaction.regex licence\nspark.vendor.licence hunter7b";
+    let options =
+        format!("spark.executor.extraJavaOptions {log} {of_their_cluster}\nspark.driver.extraJavaOptions {log}");
+    bench.write("job.conf", format!("spark.master yarn\nspark.executor.instances 1\n{secrets}\n{options}"));
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut command = bench.command(&format!(
+        "ab --runner {} --network host --rounds 1 --out out --env DB_LOGIN --candidate cluster.heap=900m \
+         -- --properties-file job.conf unruly.py {}",
+        bench.runner,
+        server.local_addr().unwrap().port()
+    ));
+    command.env("DB_LOGIN", "hunter7c");
+    let Ran { stdout, stderr, .. } = bench.finish(bench.spawn(command)).exits(0);
+
+    for trial in ["out/trials/0001", "out/trials/0002"] {
+        assert_eq!(bench.json(&format!("{trial}/trial.json"))["answer"], "0 survivors, 0 exposed");
+        assert!(fs::metadata(bench.path(trial).join("stdout")).unwrap().len() < 17 << 20);
+    }
+    assert!(!bench.path("logs/gc.log").exists());
+    assert!(
+        stderr.contains("leaves out") && stderr.contains("apm.jar") && stderr.contains("No guard can see"),
+        "{stderr}"
+    );
+    assert!(bench.read("out/report.html").contains("apm.jar") && !(stdout + &stderr).contains("hunter"));
+    holds_no_secret(&bench.path("out"));
+}

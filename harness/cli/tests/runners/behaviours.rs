@@ -1,11 +1,13 @@
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, docker, wait_until};
+use crate::plain::Plain;
 
 const SMALL: &str = r#"
 [workload]
@@ -71,8 +73,8 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
 
     bench.measure("small.toml --out out").exits(2).says("holds a run already");
     bench.measure("small.toml --out out --resume --set params.passes=2").exits(2).says("params.passes has changed");
-    bench.measure("small.toml --out out --resume --set spark.db.password=other").exits(2).says("has changed");
-    let ran = bench.measure("small.toml --out out --resume --check --junit out.xml").exits(1);
+    let ran =
+        bench.measure("small.toml --out out --resume --set spark.db.password=rotated --check --junit out.xml").exits(1);
     let (recheck, junit) = (bench.json("out/recheck/summary.json"), bench.read("out.xml"));
     assert_eq!((&recheck["claims"][0]["id"], recheck["trials"].as_array().unwrap().len()), (&json!("tiny"), 2));
     assert!(recheck["command"].as_array().unwrap().contains(&json!("--check")), "{}", recheck["command"]);
@@ -271,4 +273,30 @@ pub(crate) fn trials_side_by_side_get_cpus_of_their_own(bench: &Bench) {
     let trials = [1, 2].map(|number| bench.json(&format!("out/trials/000{number}/trial.json")));
     assert!(trials.iter().all(|trial| trial["outcome"] == "ok" && trial["mismatches"] == json!([])));
     assert_ne!(trials[0]["lane"], trials[1]["lane"]);
+}
+
+#[test]
+fn nobody_else_can_submit_to_the_native_runners_master() {
+    let Some(bench) = Bench::on("native") else { return };
+    let plain = Plain::new(&bench);
+    write_python_job(&bench, "args = [\"asleep\"]\n");
+    let mut run = bench.start("'my job/moods.toml' --out out");
+    bench.wait_for_file(&mut run, "out/trials/0001/launch.json");
+    let launch = bench.read("out/trials/0001/launch.json");
+    let master = launch.split('"').find_map(|word| word.strip_prefix("spark.master=")).unwrap();
+
+    bench.write("other.py", "from pyspark import SparkContext\nSparkContext()");
+    let mut other = plain.command(&bench, "spark-submit");
+    other.args(["--master", master, "other.py"]).stderr(fs::File::create(bench.path("other.log")).unwrap());
+    let mut other = other.process_group(0).spawn().unwrap();
+    let answers = ["Expected SaslMessage", "Failed to connect to master", "Connected to Spark cluster"];
+    wait_until("the master answers", Duration::from_secs(120), || {
+        answers.iter().any(|it| bench.read("other.log").contains(it))
+    });
+    for (signal, process) in [("-KILL", format!("-{}", other.id())), ("-INT", run.id().to_string())] {
+        assert!(Command::new("kill").args([signal, "--", &process]).status().unwrap().success());
+    }
+    other.wait().unwrap();
+    bench.finish(run).exits(130);
+    assert!(!bench.read("other.log").contains(answers[2]));
 }

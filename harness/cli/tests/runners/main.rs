@@ -1,13 +1,17 @@
 //! One set of behaviours, on real Spark, for every runner.
 
 mod ab;
+mod baseline;
 mod behaviours;
 mod bench;
+mod gate;
+mod plain;
 mod remote;
 #[path = "../support/mod.rs"]
 mod support;
 mod tune;
 mod workloads;
+mod writes;
 
 macro_rules! on_each_runner {
     ($($file:ident::$behaviour:ident),* $(,)?) => {
@@ -38,4 +42,5 @@ on_each_runner!(
     tune::a_search_recommends_settings_that_fresh_trials_confirm,
     ab::the_examples_run_from_their_spark_submit_lines,
     ab::a_job_gets_its_surroundings_and_keeps_its_secrets,
+    ab::an_unruly_job_harms_nothing_of_its_users,
 );

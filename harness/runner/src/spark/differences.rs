@@ -41,6 +41,8 @@ pub(super) fn of(
         differences.push(Difference::new("writes", Some(output), Some("a scratch place")));
     }
     differences.extend(production.differences(launched));
+    // What the job loses matters more than what gcbench adds.
+    differences.sort_by_key(|difference| difference.production.is_none());
 
     let (redaction, root) = (settings.redaction(), format!("{}/", toolchain.nodes.root()));
     for difference in &mut differences {
