@@ -17,8 +17,14 @@ object Bytecode {
     val reader = new ClassReader(original)
     val writer = new ClassWriter(reader, 0)
     val visitor = new ClassVisitor(NewestApi, writer) {
-      override def visitMethod(access: Int, name: String, descriptor: String, generic: String, thrown: Array[String]) = {
-        val plain = super.visitMethod(access, name, descriptor, generic, thrown)
+      override def visitMethod(
+          access: Int,
+          name: String,
+          descriptor: String,
+          generics: String,
+          exceptions: Array[String]
+      ): MethodVisitor = {
+        val plain = super.visitMethod(access, name, descriptor, generics, exceptions)
         val method = Signature(name, descriptor, access)
         val hasOwnCode = (access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE)) == 0
         val matching = if (hasOwnCode) patches.filter(_.matches(method)) else Nil
@@ -34,8 +40,13 @@ object Bytecode {
   }
 
   /** The added code keeps the slots of a [[Call]] on the stack, so the method's own locals and frames stay valid. */
-  private final class Patched(out: MethodVisitor, method: Signature, before: List[Int], after: List[Int], framed: Boolean)
-      extends MethodVisitor(NewestApi, out) {
+  private final class Patched(
+      out: MethodVisitor,
+      method: Signature,
+      before: List[Int],
+      after: List[Int],
+      hasFrames: Boolean
+  ) extends MethodVisitor(NewestApi, out) {
     private val parameters = Type.getArgumentTypes(method.descriptor)
     private val locals = parameters.scanLeft(if (method.isStatic) 0 else 1)(_ + _.getSize)
     private val returned = Type.getReturnType(method.descriptor)
@@ -131,7 +142,7 @@ object Bytecode {
       load(Call.Result, returned)
       out.visitInsn(returned.getOpcode(IRETURN))
       out.visitLabel(proceed)
-      if (framed) out.visitFrame(F_SAME1, 0, null, 1, Array[AnyRef]("[Ljava/lang/Object;"))
+      if (hasFrames) out.visitFrame(F_SAME1, 0, null, 1, Array[AnyRef]("[Ljava/lang/Object;"))
     }
   }
 

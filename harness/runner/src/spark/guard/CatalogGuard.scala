@@ -114,7 +114,8 @@ object CatalogGuard {
   def of(session: SparkSession): CatalogGuard =
     behind(Reflect.field[AnyRef](session.sharedState.externalCatalog, "delegate"))
 
-  def stopTable(database: String, table: String): Nothing = Stop("table", s"$database.$table", Some(s"$database.$table"))
+  def stopTable(database: String, table: String): Nothing =
+    Stop("table", s"$database.$table", Some(s"$database.$table"))
 
   private def behind(proxy: AnyRef): CatalogGuard = Proxy.getInvocationHandler(proxy).asInstanceOf[CatalogGuard]
 

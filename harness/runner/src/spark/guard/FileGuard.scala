@@ -105,7 +105,8 @@ object FileGuard {
   private def onNewFileSystem(call: Call): Unit = {
     val kind = call.self.getClass
     // Hadoop makes one of every kind, only to ask for its scheme.
-    if (!Patcher.has(kind, fileSystemPatch) && !Reflect.isCalledFrom("FileSystem.loadFileSystems")) patchFileSystem(kind)
+    def isOnlyListed = Reflect.isCalledFrom("FileSystem.loadFileSystems")
+    if (!Patcher.has(kind, fileSystemPatch) && !isOnlyListed) patchFileSystem(kind)
   }
 
   private def onNewPath(call: Call): Unit = {

@@ -15,7 +15,8 @@ final class HiveLoader(catalog: ExternalCatalog, table: CatalogTable, conf: Conf
   def loadPartition(source: Path, spec: TablePartitionSpec, replaces: Boolean, keepsSource: Boolean): Unit = {
     val whole = table.partitionColumnNames.map(column => column -> valueIn(spec, column)).toMap
     if (catalog.getPartitionOption(table.database, name, whole).isEmpty) {
-      val folder = ExternalCatalogUtils.generatePartitionPath(whole, table.partitionColumnNames, new Path(table.location))
+      val root = new Path(table.location)
+      val folder = ExternalCatalogUtils.generatePartitionPath(whole, table.partitionColumnNames, root)
       val partition = CatalogTablePartition(whole, table.storage.copy(locationUri = Some(folder.toUri)))
       catalog.createPartitions(table.database, name, Seq(partition), true)
     }

@@ -10,8 +10,10 @@ import scala.util.Try
   */
 object JdbcGuard {
 
-  /** A metastore's writes are judged by [[CatalogGuard]]. Drivers use SQL of their own to connect and to describe. */
-  private val Trusted = List("org.apache.hadoop.hive.metastore.", "org.datanucleus.", "DatabaseMetaData", "Driver.connect")
+  /** Callers whose SQL passes. A metastore's writes are judged by [[CatalogGuard]], and drivers use SQL of their own
+    * to describe a database and to connect.
+    */
+  @volatile private var trusted = Set("org.apache.hadoop.hive.metastore.", "org.datanucleus.", "DatabaseMetaData")
 
   private val Executes = Set("execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch")
   private val Prepares = Set("prepareStatement", "prepareCall")
@@ -42,11 +44,16 @@ object JdbcGuard {
   )
 
   def install(): Unit = {
-    val onRegister = Patch.before(_.name == "registerDriver")(call => if (call(0) != null) patchDriver(call(0).getClass))
+    val onRegister = Patch.before(_.name == "registerDriver") { call =>
+      if (call(0) != null) patchDriver(call(0).getClass)
+    }
     Patcher.patch(classOf[DriverManager], onRegister)
   }
 
-  def patchDriver(kind: Class[_]): Unit = Patcher.patchHierarchy(kind, driverPatches)
+  def patchDriver(kind: Class[_]): Unit = {
+    synchronized(trusted ++= Reflect.lineage(kind).map(_.getName + ".connect"))
+    Patcher.patchHierarchy(kind, driverPatches)
+  }
 
   /** `canRedirect` says whether `--output` with the table's name would help. */
   def checkTable(url: String, table: Option[String], canRedirect: Boolean): Unit = if (!Databases.isOwn(url)) {
@@ -61,7 +68,7 @@ object JdbcGuard {
     if (sql != null && !Sql.onlyReads(sql.toString) && !Unguarded.isOn) {
       // A driver may run SQL to find its URL.
       val url = Unguarded(Try(connection.getMetaData.getURL)).toOption.flatMap(Option(_)).getOrElse("a JDBC database")
-      if (!Databases.isOwn(url) && !Reflect.isCalledFrom(Trusted: _*)) {
+      if (!Databases.isOwn(url) && !Reflect.isCalledFrom(trusted.toList: _*)) {
         checkTable(url, Sql.tableOf(sql.toString), canRedirect = false)
       }
     }

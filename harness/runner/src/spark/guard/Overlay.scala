@@ -46,8 +46,8 @@ final class Overlay extends FileSystem {
   override def setWorkingDirectory(folder: Path): Unit = real.setWorkingDirectory(folder)
   override def getHomeDirectory: Path = real.getHomeDirectory
   override def getCanonicalServiceName: String = null
-  override def getDefaultBlockSize: Long = scratch.getDefaultBlockSize
-  override def getDefaultReplication: Short = scratch.getDefaultReplication
+  override def getDefaultBlockSize: Long = scratch.getDefaultBlockSize(new Path(scratchRoot))
+  override def getDefaultReplication: Short = scratch.getDefaultReplication(new Path(scratchRoot))
 
   /** Real paths are welcome: [[FileGuard]] passes those on to their own file system. */
   override protected def checkPath(path: Path): Unit = ()
@@ -251,7 +251,7 @@ object Overlay {
 
 /** The overlay for Hadoop's other file API, FileContext, which streaming checkpoints use. */
 final class OverlayForContext(uri: URI, conf: Configuration)
-    extends DelegateToFileSystem(uri, new Overlay, conf, uri.getScheme, uri.getAuthority != null) {
+    extends DelegateToFileSystem(uri, new Overlay, conf, uri.getScheme, false) {
   override def getUriDefaultPort: Int = -1
 
   /** Hadoop's rule is that of HDFS, which allows no colon. */

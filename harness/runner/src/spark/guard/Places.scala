@@ -35,13 +35,19 @@ object Place {
       case "s3a" | "s3n" => "s3"
       case other => other
     }
-    val authority = if (scheme == "file" || uri.getAuthority == null) "" else uri.getAuthority
-    // Drops a port, and the keys that an S3 URI may hold. Azure's container@account stays whole.
-    val host = if (authority.contains(":")) authority.drop(authority.indexOf('@') + 1).takeWhile(_ != ':') else authority
+    val host = if (scheme == "file" || uri.getAuthority == null) "" else hostIn(uri.getAuthority)
     Place(scheme, host, if (uri.getPath.length > 1) uri.getPath.stripSuffix("/") else "/")
   }
 
   def local(file: File): Place = Place("file", "", file.getAbsolutePath)
+
+  /** Drops a port, and the keys that an S3 URI may hold. Azure's container@account stays whole. */
+  private def hostIn(authority: String): String = {
+    val colon = authority.indexOf(':')
+    if (colon < 0) authority
+    else if (colon < authority.lastIndexOf('@')) hostIn(authority.drop(authority.lastIndexOf('@') + 1))
+    else authority.take(colon)
+  }
 
   private def isBelow(path: String, folder: String): Boolean =
     path.startsWith(folder) && (path.length == folder.length || folder == "/" || path.charAt(folder.length) == '/')
@@ -80,7 +86,11 @@ object Places {
   def isOwn(place: Place): Boolean = looksOwn(place.canonical)
 
   /** Does not follow links, and so needs no system call. */
-  def looksOwn(place: Place): Boolean = own.exists(_.contains(place))
+  def looksOwn(place: Place): Boolean = own.exists(_.contains(place)) || isScratchByAnotherName(place)
+
+  /** A mount table such as viewfs hands a write to scratch on to another file system. */
+  private def isScratchByAnotherName(place: Place): Boolean =
+    !scratch.isLocal && scratch.name.startsWith("gcbench-") && place.path.split('/').contains(scratch.name)
 
   def isOutput(place: Place): Boolean = outputs.exists(_.contains(place)) && !looksOwn(place)
 

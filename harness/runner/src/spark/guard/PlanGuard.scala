@@ -1,8 +1,8 @@
 package gcbench.guard
 
-import scala.util.Try
+import scala.collection.JavaConverters._
 
-import org.apache.hadoop.fs.Path
+import org.apache.hadoop.fs.{FileSystem, Path}
 import org.apache.spark.sql.{SaveMode, SparkSession}
 import org.apache.spark.sql.catalyst.TableIdentifier
 import org.apache.spark.sql.catalyst.catalog.{CatalogStorageFormat, CatalogTable}
@@ -34,7 +34,7 @@ final class PlanGuard(session: SparkSession) extends (LogicalPlan => Unit) {
       case "InsertIntoHiveTable" => checkTable(field[CatalogTable]("table"))
       case "InsertIntoHiveDirCommand" =>
         val path = new Path(field[CatalogStorageFormat]("storage").locationUri.get)
-        val local = org.apache.hadoop.fs.FileSystem.getLocal(conf)
+        val local = FileSystem.getLocal(conf)
         FileGuard.check(if (field[Boolean]("isLocal")) local.makeQualified(path) else FileGuard.qualify(path, conf))
       case "CreateDataSourceTableAsSelectCommand" | "CreateHiveTableAsSelectCommand" |
           "OptimizedCreateHiveTableAsSelectCommand" =>
@@ -78,8 +78,7 @@ final class PlanGuard(session: SparkSession) extends (LogicalPlan => Unit) {
     val catalogs = parts.collect { case catalog: CatalogPlugin => catalog }
     relation match {
       case Some(found) =>
-        val options = Try(SinkGuard.toMap(found.options)).getOrElse(Map.empty[String, String])
-        SinkGuard.checkTable(found.table, options, canRedirect = found.catalog.isEmpty)
+        SinkGuard.checkTable(found.table, found.options.asScala.toMap, canRedirect = found.catalog.isEmpty)
       case None if catalogs.isEmpty => Stop("sink", s"the command ${command.nodeName}", None)
       case None =>
         for (catalog <- catalogs if !PlanGuard.Watched.exists(catalog.getClass.getName.startsWith) || isJdbc(catalog)) {
@@ -87,8 +86,9 @@ final class PlanGuard(session: SparkSession) extends (LogicalPlan => Unit) {
           Stop("table", name.fold(s"catalog ${catalog.name}")(table => s"${catalog.name}.$table"), None)
         }
         // The session's catalog may hold a table whose data lies with a connector.
-        for (table <- parts.collect { case table: Table => table } if command.nodeName.matches("Truncate.*|.*Partitions?")) {
-          SinkGuard.checkTable(table, Map.empty, canRedirect = false)
+        if (command.nodeName.matches("Truncate.*|.*Partitions?")) {
+          val tables = parts.collect { case table: Table => table }
+          tables.foreach(SinkGuard.checkTable(_, Map.empty, canRedirect = false))
         }
     }
   }
@@ -115,15 +115,16 @@ object PlanGuard {
     ".*(Variable|Cursor|TempView).*|CompoundBody"
 
   def install(): Unit = {
-    val addRule = Patch.before(_.name == "buildCheckRules")(call => session.set(call(0).asInstanceOf[SparkSession]))
-    val withRule = Patch.after(_.name == "buildCheckRules") { call =>
+    val noteSession = Patch.before(_.name == "buildCheckRules")(call => session.set(call(0).asInstanceOf[SparkSession]))
+    val addRule = Patch.after(_.name == "buildCheckRules") { call =>
       call.answer(call.result.asInstanceOf[Seq[LogicalPlan => Unit]].toList :+ new PlanGuard(session.get))
       session.remove()
     }
-    Patcher.patch(Patcher.named("org.apache.spark.sql.SparkSessionExtensions"), addRule, withRule)
+    Patcher.patch(Patcher.named("org.apache.spark.sql.SparkSessionExtensions"), noteSession, addRule)
     // Spark 4 runs a procedure while it analyzes the plan, before any check rule.
     for (rule <- Patcher.find("org.apache.spark.sql.catalyst.analysis.InvokeProcedures")) {
-      Patcher.patch(rule, Patch.before(_.name.matches("(.*\\$\\$)?invoke"))(_ => Stop("sink", "a stored procedure", None)))
+      def isInvoke(method: Signature) = method.name == "invoke" || method.name.endsWith("$$invoke")
+      Patcher.patch(rule, Patch.before(isInvoke)(_ => Stop("sink", "a stored procedure", None)))
     }
   }
 

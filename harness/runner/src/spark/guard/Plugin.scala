@@ -41,8 +41,9 @@ final class OnExecutor extends ExecutorPlugin {
     } catch {
       case error: Exception =>
         val cause = Option(error.getCause).getOrElse(error)
-        val advice = "It needs a JVM that allows agents, and on Java 8 a whole JDK. --allow-real-writes does without it."
-        throw new IllegalStateException(s"gcbench cannot load its write guard into this executor: $cause. $advice", error)
+        val message = s"gcbench cannot load its write guard into this executor: $cause. It needs a JVM that allows " +
+          "agents, and on Java 8 a whole JDK. Pass --allow-real-writes to run without the guard."
+        throw new IllegalStateException(message, error)
     }
   }
 

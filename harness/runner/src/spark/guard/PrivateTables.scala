@@ -55,8 +55,9 @@ final class PrivateTables {
   def defaultLocation(real: ExternalCatalog, table: CatalogTable): URI =
     defaultLocation(real, table.database, table.identifier.table)
 
-  def dropTablesOf(database: String): Unit =
-    if (knowsDatabase(database)) for (table <- catalog.listTables(database)) catalog.dropTable(database, table, true, false)
+  def dropTablesOf(database: String): Unit = if (knowsDatabase(database)) {
+    for (table <- catalog.listTables(database)) catalog.dropTable(database, table, true, false)
+  }
 
   /** Runs a method of ExternalCatalog, with what Hive's catalog can do and the one in memory cannot. */
   def invoke(method: Method, arguments: Array[AnyRef]): AnyRef = {
@@ -135,7 +136,8 @@ final class PrivateTables {
   private def redirectArgument(argument: AnyRef): AnyRef = argument match {
     case table: CatalogTable => redirectTable(table)
     case partition: CatalogTablePartition => redirectPartition(partition)
-    case list: Seq[_] => list.toList.map(item => redirectArgument(item.asInstanceOf[AnyRef]))
+    case list: Seq[_] if list.exists(_.isInstanceOf[CatalogTablePartition]) =>
+      list.toList.map(partition => redirectPartition(partition.asInstanceOf[CatalogTablePartition]))
     case other => other
   }
 }

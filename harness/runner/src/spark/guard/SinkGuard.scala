@@ -1,7 +1,5 @@
 package gcbench.guard
 
-import scala.collection.JavaConverters._
-
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
 import org.apache.spark.sql.SparkSession
@@ -34,8 +32,6 @@ object SinkGuard {
       Patch.before(_.name == "saveAsNewAPIHadoopDataset")(checkRdd(_, "mapreduce.job.outputformat.class"))
     )
   }
-
-  def toMap(options: java.util.Map[String, String]): Map[String, String] = options.asScala.toMap
 
   /** `canRedirect` says whether the write came by a way that [[StandIns]] covers. */
   def checkProvider(kind: Class[_], anyCase: Map[String, String], canRedirect: Boolean): Unit = if (!isSafe(kind)) {
@@ -71,7 +67,8 @@ object SinkGuard {
 
   private def checkStream(call: Call): Unit = {
     val session = Reflect.field[SparkSession](call.self, "sparkSession")
-    def checkPath(path: String) = FileGuard.check(FileGuard.qualify(new Path(path), session.sessionState.newHadoopConf()))
+    val conf = session.sessionState.newHadoopConf()
+    def checkPath(path: String): Unit = FileGuard.check(FileGuard.qualify(new Path(path), conf))
     val (options, sink) = (call(3).asInstanceOf[Map[String, String]], call(4).asInstanceOf[Table])
     checkTable(sink, options, canRedirect = true)
     if (sink.getClass.getSimpleName == "FileStreamSink") checkPath(Reflect.field[String](sink, "path"))

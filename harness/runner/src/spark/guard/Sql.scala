@@ -6,9 +6,10 @@ import java.util.Locale
 object Sql {
   private val CommentOrQuoted = """(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]""".r
   private val Queries = Set("select", "with", "values", "table", "explain")
-  private val WritingWords = Set("insert", "update", "delete", "merge", "into", "create", "drop", "nextval", "setval")
+  private val Descriptions = Set("show", "describe", "desc")
+  private val WritingWords = "insert update delete merge into create drop exec nextval setval".split(' ').toSet
   private val AboutTheSession = (
-    "(show|describe|desc|use|commit|rollback|savepoint|alter session|start transaction)( .*)?|" +
+    "(use|commit|rollback|savepoint|alter session|start transaction)( .*)?|" +
       "begin( transaction| work| read only)?|set (?!global|persist|password|default role).*"
   ).r
 
@@ -19,9 +20,10 @@ object Sql {
   def onlyReads(sql: String): Boolean =
     CommentOrQuoted.replaceAllIn(sql, " ").toLowerCase(Locale.ROOT).split(';').forall { statement =>
       val words = statement.replaceAll("\\bfor\\s+update\\b", " ").split("[^\\w$]+").filter(_.nonEmpty)
-      if (words.isEmpty) true
-      else if (Queries(words.head)) !words.exists(WritingWords)
-      else AboutTheSession.pattern.matcher(words.mkString(" ")).matches
+      def isAboutTheSession = AboutTheSession.pattern.matcher(words.mkString(" ")).matches
+      // SQL Server needs no semicolon between statements, so a harmless start is not enough.
+      if (words.isEmpty || Descriptions(words.head)) true
+      else (Queries(words.head) || isAboutTheSession) && !words.exists(WritingWords)
     }
 
   /** The table that a statement changes, if that is plain. The rest of the statement may hold secrets. */

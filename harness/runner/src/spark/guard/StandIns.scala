@@ -23,10 +23,11 @@ object StandIns {
     val format: String = Names.plain(Option(Reflect.field[String](owner, "source")).getOrElse(""))
     val options: Map[String, String] = CaseInsensitiveMap(Reflect.field[Map[String, String]](owner, "extraOptions"))
     val isKafka: Boolean = format == "kafka"
+    val topic: Option[String] = options.get("topic").orElse(options.get("subscribe"))
 
     /** Where the stand-in lies, if the request is about an output. */
     val folder: Option[String] =
-      if (isKafka) options.get("topic").orElse(options.get("subscribe")).filter(Names.hasTopic).map(inScratch("kafka", _))
+      if (isKafka) topic.filter(Names.hasTopic).map(inScratch("kafka", _))
       else if (format != "jdbc") None
       else for {
         url <- options.get("url")
@@ -77,7 +78,7 @@ object StandIns {
     for (folder <- request.folder if keepsRealRows.containsKey(folder)) {
       val session = Reflect.field[SparkSession](call.self, "sparkSession")
       val written = session.read.parquet(folder)
-      if (request.isKafka) call.answer(asRecords(written, request.options("subscribe")))
+      if (request.isKafka) call.answer(asRecords(written, request.topic.get))
       else {
         val real = if (keepsRealRows.get(folder)) realTable(session, request) else None
         call.answer(real.fold(written)(_.unionByName(written, true)))
