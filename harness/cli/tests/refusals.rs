@@ -80,6 +80,7 @@ fn the_users_spark_is_found_and_must_fit_its_jdk() {
     let workspace = Workspace::new();
     workspace.write("job.py", "");
     workspace.write("spark/jars/spark-core_2.12-3.3.2.jar", "");
+    workspace.write("spark/jars/hadoop-client-api-3.3.2.jar", "");
     workspace.write("spark/bin/spark-submit", "");
     workspace.write("spark/conf/spark-defaults.conf", "\u{feff}spark.master yarn\r\nspark.executor.instances 20\r\n");
     workspace.write("spark/conf/spark-env.sh", "SPARK_EXECUTOR_MEMORY=$((4 * 2))g");

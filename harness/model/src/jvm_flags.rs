@@ -84,6 +84,11 @@ pub fn name(flag: &str) -> &str {
     flag.split(['=', ':']).next().unwrap_or(flag)
 }
 
+/// Whether a later flag of the same [`name`] takes its place, as is not so for agents and logs.
+pub(crate) fn holds_one_value(flag: &str) -> bool {
+    ["-XX:", "-Xm", "-Xss", "-D"].iter().any(|start| flag.starts_with(start))
+}
+
 pub(crate) fn collector_flag(collector: Collector) -> &'static str {
     match collector {
         Collector::Serial => "-XX:+UseSerialGC",

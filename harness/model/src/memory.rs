@@ -48,7 +48,10 @@ impl Container {
         let has_off_heap = conf.get("spark.memory.offHeap.enabled").is_some_and(|enabled| enabled == "true");
         let off_heap = size("spark.memory.offHeap.size").filter(|_| has_off_heap).unwrap_or(0);
         let overhead = size("spark.executor.memoryOverhead").unwrap_or_else(|| {
-            let factor = conf.get("spark.executor.memoryOverheadFactor").and_then(|factor| factor.parse().ok());
+            let factor = conf
+                .get("spark.executor.memoryOverheadFactor")
+                .or(conf.get(KUBERNETES_FACTOR))
+                .and_then(|factor| factor.parse().ok());
             let least_bytes = size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
             overhead_bytes(heap_bytes, factor.unwrap_or(OVERHEAD_FACTOR), least_bytes)
         });
@@ -57,9 +60,14 @@ impl Container {
     }
 }
 
+pub(crate) const KUBERNETES_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
 /// The properties that decide the overhead.
-pub(crate) const OF_THE_OVERHEAD: [&str; 3] =
-    ["spark.executor.memoryOverhead", "spark.executor.memoryOverheadFactor", "spark.executor.minMemoryOverhead"];
+pub(crate) const OF_THE_OVERHEAD: [&str; 4] = [
+    "spark.executor.memoryOverhead",
+    KUBERNETES_FACTOR,
+    "spark.executor.memoryOverheadFactor",
+    "spark.executor.minMemoryOverhead",
+];
 
 /// What an executor would have been killed for passing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

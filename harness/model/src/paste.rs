@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use gcbench_logs::gc::Collector;
 
-use crate::jvm_flags::{
-    self, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, EXECUTOR_OPTIONS, FIXED_IHOP, join_java_options,
-};
+use crate::jvm_flags::{self, DRIVER_OPTIONS, EXECUTOR_OPTIONS, FIXED_IHOP, join_java_options};
 use crate::memory::{Container, MemoryLimit, OF_THE_OVERHEAD, UNCOMPRESSED_HEAP_BYTES};
 use crate::production::Production;
 use crate::run::Run;
 use crate::scenario::option_for;
 use crate::settings::Settings;
-use crate::units::jvm_size;
+use crate::units::{MIB, jvm_size, parse_size};
 
 type Properties = BTreeMap<String, String>;
 
@@ -35,14 +33,16 @@ pub(crate) fn between(run: &Run, baseline: &Settings, candidate: &Settings) -> P
 
     paste.settle_overhead(run.memory_limit(), baseline, candidate, &mut removed);
     paste.settle_executors(production, baseline, candidate);
+    if let Some(production) = production {
+        paste.withhold_scaled_sizes(production, baseline, candidate);
+    }
     let is_local = production.is_some_and(Production::is_local);
-    if before.get(EXECUTOR_OPTIONS) != after.get(EXECUTOR_OPTIONS) {
+    if baseline.jvm != candidate.jvm {
         removed.retain(|name| name != EXECUTOR_OPTIONS);
-        let name = if is_local { DRIVER_OPTIONS } else { EXECUTOR_OPTIONS };
         paste.properties.remove(EXECUTOR_OPTIONS);
-        paste
-            .properties
-            .insert(name.to_owned(), join_java_options(&java_options(production, name, baseline, candidate)));
+        let flags = production.map_or(candidate.executor_flags(), |real| java_options(real, baseline, candidate));
+        let name = if is_local { DRIVER_OPTIONS } else { EXECUTOR_OPTIONS };
+        paste.properties.insert(name.to_owned(), join_java_options(&flags));
     }
     if is_local {
         paste.give_to_the_driver(baseline, candidate);
@@ -98,6 +98,33 @@ impl Paste {
         }
     }
 
+    /// Trials of a job that was scaled down say nothing of its real sizes, and theirs could starve it.
+    fn withhold_scaled_sizes(&mut self, production: &Production, baseline: &Settings, candidate: &Settings) {
+        let real = |name: &str| production.conf.get(name).map(|value| value.trim());
+        let (before, after) = (&baseline.cluster, &candidate.cluster);
+        let real_heap = real(&format!("spark.{}.memory", production.role()));
+        // A bare number is MiB.
+        let real_heap = real_heap.and_then(|heap| parse_size(&format!("{heap}m")).or(parse_size(heap)).ok());
+        let real_cores = real("spark.executor.cores").filter(|_| !production.is_local()).and_then(|it| it.parse().ok());
+        let in_mib: fn(u64) -> String = |bytes| jvm_size(bytes - bytes % MIB);
+        let counted: fn(u64) -> String = |cores| cores.max(1).to_string();
+        for (name, real, before, after, shown) in [
+            ("spark.executor.memory", real_heap, before.heap_bytes, after.heap_bytes, in_mib),
+            ("spark.executor.cores", real_cores, before.cores.into(), after.cores.into(), counted),
+        ] {
+            let Some(real) = real.filter(|real| *real != before && before != after) else { continue };
+            let scaled = shown((real as f64 * after as f64 / before as f64) as u64);
+            let [real, before, after] = [real, before, after].map(shown);
+            self.properties
+                .retain(|pasted, _| pasted != name && (name.ends_with("memory") || pasted != "spark.cores.max"));
+            self.notes.push(format!(
+                "The trials compared {before} with {after} for {}, but your job has {real}. If they ran it scaled down, the \
+                 same step is {scaled}, which no trial has tried.",
+                name.replace("executor", production.role())
+            ));
+        }
+    }
+
     /// A local master runs its tasks in the driver, and ignores all that is said of executors.
     fn give_to_the_driver(&mut self, baseline: &Settings, candidate: &Settings) {
         if let Some(heap) = self.properties.remove("spark.executor.memory") {
@@ -127,23 +154,24 @@ impl Paste {
     }
 }
 
-/// The whole new value of the real job's property `name`, which replaces the old one.
-fn java_options(production: Option<&Production>, name: &str, baseline: &Settings, candidate: &Settings) -> Vec<String> {
-    let mut flags = candidate.executor_flags();
-    let Some(production) = production else { return flags };
-    let real = jvm_flags::listed(&production.conf, name);
-    let defaults = jvm_flags::listed(&candidate.conf, EXECUTOR_DEFAULT_OPTIONS);
-    // gcbench names the collector that the job has anyway, which is no change to make.
-    let is_named = real.iter().chain(&defaults).any(|flag| jvm_flags::collector_of(flag).is_some());
-    let default = candidate.runtime.jdk().map(jvm_flags::default_collector);
-    if !is_named && [baseline.jvm.collector, candidate.jvm.collector] == [default; 2] {
-        flags.retain(|flag| jvm_flags::collector_of(flag).is_none());
-    }
-    let tried = [baseline.executor_flags(), flags.clone()].concat();
-    let is_untouched = |flag: &String| {
-        jvm_flags::collector_of(flag).is_none() && tried.iter().all(|it| jvm_flags::name(it) != jvm_flags::name(flag))
+/// The whole new value of the real job's extra Java options, which replaces the old one.
+fn java_options(production: &Production, baseline: &Settings, candidate: &Settings) -> Vec<String> {
+    let listed =
+        |kind: &str| jvm_flags::listed(&production.conf, &format!("spark.{}.{kind}JavaOptions", production.role()));
+    let (before, after) = (&baseline.jvm, &candidate.jvm);
+    // Only a collector that changes is named. gcbench names the other only because the job has it anyway.
+    let collector = after.collector.filter(|_| before.collector != after.collector);
+    let is_replaced = |flag: &String| {
+        let is_the_same = |new: &String| !before.options.contains(new) && jvm_flags::name(new) == jvm_flags::name(flag);
+        before.collector != after.collector && jvm_flags::collector_of(flag).is_some()
+            || before.options.contains(flag) && !after.options.contains(flag)
+            || jvm_flags::holds_one_value(flag) && after.options.iter().any(is_the_same)
     };
-    real.into_iter().filter(is_untouched).chain(flags).collect()
+    let mut flags = listed("extra");
+    flags.retain(|flag| !is_replaced(flag));
+    flags.extend(after.options.iter().filter(|flag| !before.options.contains(flag)).cloned());
+    let jdk = if baseline.runtime == candidate.runtime { production.jdk } else { None };
+    jvm_flags::with_collector(collector, &flags, &listed("default"), jdk.or(candidate.runtime.jdk()))
 }
 
 /// Changes that do less than they seem to.

@@ -55,14 +55,23 @@ impl Production {
         self.conf.get("spark.master").is_some_and(|master| is_local_master(master))
     }
 
+    /// Whose properties set up the JVMs that run its tasks.
+    pub(crate) fn role(&self) -> &'static str {
+        if self.is_local() { "driver" } else { "executor" }
+    }
+
     /// How a trial with these properties differs. The values may hold secrets.
     pub fn differences(&self, trial: &BTreeMap<String, String>) -> Vec<Difference> {
         let mut differences = Vec::new();
         for name in self.conf.keys().chain(trial.keys()).collect::<BTreeSet<_>>() {
             let (own, other) = (self.conf.get(name).map(String::as_str), trial.get(name).map(String::as_str));
             if name.ends_with("JavaOptions") {
-                let (own, other) = (jvm_flags::listed(&self.conf, name), jvm_flags::listed(trial, name));
-                let (lost, added) = (only_in(&own, &other), only_in(&other, &own));
+                // A JVM gets its default options and its extra ones alike.
+                let kinds = [name.replace(".extra", ".default"), name.replace(".default", ".extra")];
+                let all =
+                    |properties| kinds.iter().flat_map(|kind| jvm_flags::listed(properties, kind)).collect::<Vec<_>>();
+                let lost = only_in(&jvm_flags::listed(&self.conf, name), &all(trial));
+                let added = only_in(&jvm_flags::listed(trial, name), &all(&self.conf));
                 if lost.is_some() || added.is_some() {
                     differences.push(Difference::new(name, lost.as_deref(), added.as_deref()));
                 }

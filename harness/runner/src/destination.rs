@@ -92,7 +92,9 @@ pub(crate) fn require_same(stored: &Run, now: &Run, folder: &Path) -> Result<()>
     let cells = || stored.plan.cells.iter().zip(&now.plan.cells);
     let setting = cells().find_map(|(then, now)| {
         let (then, now) = (then.settings.normal_form(), now.settings.normal_form());
-        then.keys().chain(now.keys()).find(|name| !is_same(then.get(*name), now.get(*name))).cloned()
+        // Consent changes no figure, and a run that the guard has stopped can go on with it.
+        let mut names = then.keys().chain(now.keys()).filter(|name| *name != "workload.allow_real_writes");
+        names.find(|name| !is_same(then.get(*name), now.get(*name))).cloned()
     });
     let input =
         now.inputs.iter().find(|(name, digest)| *digest != REDACTED && stored.inputs.get(*name) != Some(digest));

@@ -23,11 +23,13 @@ pub fn find_site(
     let own = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     let mut site = Site { env: own.chain(assigned.to_vec()).collect(), ..Site::default() };
     site.cpus = std::thread::available_parallelism().ok().map(|cpus| cpus.get() as u32);
-    let home = spark_home(&site, launcher.unwrap_or("spark-submit"))?;
+    let home = spark_home(&site, launcher.unwrap_or("spark-submit"));
     // A line from another machine may still tell its version, as /opt/spark-3.3.2/bin/spark-submit does.
     let named = launcher.and_then(|path| path.split("spark-").find_map(versions::minor));
     site.spark = home.as_deref().and_then(spark_version).or(named);
     site.spark_home = home.as_ref().map(|home| home.display().to_string());
+    let mut jars = home.iter().flat_map(|home| fs::read_dir(home.join("jars"))).flatten().flatten();
+    site.has_hadoop = jars.any(|jar| jar.file_name().to_string_lossy().starts_with("hadoop-"));
 
     let conf_folder = folder(&site, "SPARK_CONF_DIR").or(home.as_ref().map(|home| home.join("conf")));
     if let Some(script) = conf_folder.as_ref().map(|folder| folder.join("spark-env.sh")).filter(|it| it.is_file()) {
@@ -50,27 +52,18 @@ fn folder(site: &Site, variable: &str) -> Option<PathBuf> {
     site.env.get(variable).and_then(|path| std::path::absolute(path).ok())
 }
 
-fn spark_home(site: &Site, launcher: &str) -> Result<Option<PathBuf>, String> {
-    if let Some(home) = folder(site, "SPARK_HOME") {
-        return match spark_version(&home) {
-            Some(_) => Ok(Some(home)),
-            None => Err(format!(
-                "{} is not a Spark: it has no jars/spark-core_*.jar. Correct SPARK_HOME or runtime.spark_home, or unset it",
-                home.display()
-            )),
-        };
+fn spark_home(site: &Site, launcher: &str) -> Option<PathBuf> {
+    if let Some(home) = folder(site, "SPARK_HOME").filter(|home| spark_version(home).is_some()) {
+        return Some(home);
     }
     let on_path = || env::split_paths(site.env.get("PATH")?).map(|it| it.join(launcher)).find(|it| it.is_file());
     let script = if launcher.contains('/') { Some(PathBuf::from(launcher)) } else { on_path() };
-    let Some(prefix) = script.and_then(|script| Some(script.canonicalize().ok()?.parent()?.parent()?.to_owned()))
-    else {
-        return Ok(None);
-    };
+    let prefix = script?.canonicalize().ok()?.parent()?.parent()?.to_owned();
     // pip and conda put the script beside their Python, and Homebrew above the real one.
     let pythons = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
     let packaged = pythons.map(|python| python.path().join("site-packages/pyspark"));
     let mut homes = [prefix.clone(), prefix.join("libexec"), prefix.join("lib/spark")].into_iter().chain(packaged);
-    Ok(homes.find(|home| spark_version(home).is_some()).and_then(|home| home.canonicalize().ok()))
+    homes.find(|home| spark_version(home).is_some())?.canonicalize().ok()
 }
 
 fn environment_after(script: &Path, site: &Site) -> Result<Vec<(String, String)>, String> {

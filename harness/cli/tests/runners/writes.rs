@@ -168,3 +168,18 @@ fn a_suggested_experiment_leaves_a_partitioned_table_as_it_was() {
         assert_eq!(bench.json(&format!("out/trials/{trial}/trial.json"))["answer"], "['mon', 'tue']");
     }
 }
+
+#[test]
+fn the_users_commands_reach_an_output_only_in_the_scratch_place() {
+    let Some(bench) = Bench::on("native") else { return };
+    let data = tempfile::tempdir().unwrap();
+    fs::write(data.path().join("part-0"), "old").unwrap();
+    let (before, out) = (contents(data.path()), data.path().display());
+    let write = "SparkContext().parallelize(['new'], 1).saveAsTextFile(os.environ['OUT'] + '/today')";
+    bench.write("job.py", format!("import os\nfrom pyspark import SparkContext\n{write}"));
+    let commands = format!("prepare = 'rm -rf \"$OUT\" {out}'\nverify = 'cat \"$OUT\"/today/part-*'");
+    bench.write("job.toml", format!("env.OUT = '{out}'\n[workload]\napp = 'job.py'\n{commands}"));
+    bench.measure(&format!("job.toml --output {out} --rounds 1 --out out")).exits(0);
+    assert!(contents(data.path()) == before);
+    assert_eq!(bench.json("out/trials/0001/trial.json")["answer"], "new");
+}

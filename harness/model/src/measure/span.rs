@@ -46,7 +46,7 @@ impl Span {
             end_ms,
             application_end_ms,
             stage_ids: jobs().flat_map(|job| job.stage_ids.iter().copied()).collect(),
-            failed_jobs: jobs().filter(|job| job.failure.as_deref().is_some_and(|why| !was_called_off(why))).count(),
+            failed_jobs: jobs().filter(|job| job.failure.is_some() && !was_called_off(job)).count(),
         })
     }
 
@@ -97,7 +97,10 @@ impl Span {
     }
 }
 
-/// Spark cancels the jobs of a stage that it turns out not to need, and of a streaming query that is stopped.
-fn was_called_off(failure: &str) -> bool {
-    failure.contains(" cancelled ") && !failure.contains("stage failure")
+/// Whether Spark itself cancelled it: for a stage that it turned out not to need, or a streaming query that was stopped.
+/// Its own groups are named by a UUID. A job that the application gave up on has failed.
+fn was_called_off(job: &gcbench_logs::event::Job) -> bool {
+    let is_sparks_group = job.group.as_ref().is_some_and(|group| group.split('-').map(str::len).eq([8, 4, 4, 4, 12]));
+    let why = job.failure.as_deref().unwrap_or_default();
+    why.contains(" cancelled ") && !why.contains("stage failure") && (is_sparks_group || why.contains("daptive query"))
 }

@@ -3,23 +3,22 @@
 use std::path::Path;
 
 use gcbench_logs::secret::{REDACTED, REDACTION_PROPERTY, Redaction};
-use indexmap::{IndexMap, IndexSet};
 use toml::{Table, Value};
 
 use super::baseline::{self, Properties};
-use super::error::{Place, quoted};
+use super::builds::Build;
+use super::copies::Copies;
+use super::error::Place;
+use super::group::{Group, changed, extend_list, items, typed, words};
 use super::named_paths::{self, Files};
 use super::site::{FindSite, Site};
 use super::submit_line::{self, SubmitLine};
-use super::{builds, claims, java_options, production, table};
+use super::{claims, production};
 use crate::comparison::SIDES;
-use crate::jvm_flags::{self, DRIVER_OPTIONS};
+use crate::jvm_flags::DRIVER_OPTIONS;
 use crate::metric::Metric;
 use crate::production::Production;
 use crate::redact::hidden;
-
-const OPTIONS: &str = "jvm.options";
-const SUBSTITUTES: &str = "workload.substitutes";
 
 pub struct Ab<'a> {
     /// The arguments of `spark-submit`, with or without that word.
@@ -56,17 +55,20 @@ pub struct Draft {
     pub notes: Vec<String>,
 }
 
-/// By canonical name. A list's value is a TOML array.
-type Group = IndexMap<String, Value>;
-
 impl Ab<'_> {
     pub fn draft(&self, files: &Files) -> Result<Draft, String> {
         let line = submit_line::parse(self.line, files.read)?;
         let site = (self.site)(line.launcher.as_deref(), &line.env)?;
-        let of_site = site.properties(line.reads_defaults())?;
-        let real: Properties = of_site.into_iter().chain(line.properties.clone()).collect();
-        let is_local = baseline::is_local(&real, self.master.is_some());
-        let mut production = self.production(&line, &site, &real, is_local);
+        let of_site: Properties = site.properties(line.reads_defaults())?.into_iter().collect();
+        let mut real: Properties = of_site.into_iter().chain(line.properties.clone()).collect();
+        // Spark's default is a local master, unless the line or `--master` shows that its cluster has another.
+        if self.master.is_none() && !baseline::is_for_a_cluster(&line.properties) {
+            real.entry("spark.master".to_owned()).or_insert_with(|| "local[*]".to_owned());
+        }
+        let mut production = self.production(&line, &site, &real);
+        real.retain(|name, value| {
+            line.properties.contains_key(name) || baseline::keep_files_at_hand(name, value, files.exists)
+        });
         let mut shared = self.of_line(&line, &site, &real, &mut production.left_out)?;
 
         let (assigned, inherited): (Vec<_>, Vec<_>) = self.env.iter().cloned().partition(|it| it.contains('='));
@@ -85,17 +87,19 @@ impl Ab<'_> {
         extend_list(&mut shared, "workload.own_keys", &own_keys);
         extend_list(&mut shared, "workload.outputs", self.outputs);
         let mut sides = [changed(&mut shared.clone(), self.sides[0])?, changed(&mut shared.clone(), self.sides[1])?];
-        if is_local {
+        if production.is_local() {
             sides.iter().try_for_each(|side| refuse_tuning_the_driver(&shared, side))?;
         }
 
-        let mut notes = self.add_paths(&mut shared, &mut sides, files)?;
+        let (inherited, is_remote) = (&production.inherited, self.master.is_some());
+        let copies = Copies { inputs: self.paths, inherited, is_remote, folder: self.folder, files };
+        let mut notes = copies.add(&mut shared, &mut sides)?;
+        let variables = line.env.iter().map(|(name, value)| (format!("env.{name}"), value.clone()));
+        let on_the_line = baseline::settings(&line.properties, self.master, None).into_iter().chain(variables);
+        let of_line = on_the_line.filter(|(name, _)| !for_both.contains_key(name)).map(|(name, it)| (name, it.into()));
+        let build = Build { shared: &shared, of_line: &of_line.collect(), folder: self.folder, files };
         for (name, side) in SIDES.iter().zip(&mut sides) {
-            notes.extend(self.complete_build(name, side, &shared, &for_both, files)?);
-        }
-        // What `--set` has named, it has named for both builds.
-        for name in for_both.keys().filter(|name| named_paths::is_of_the_build(name)) {
-            sides.iter_mut().for_each(|side| _ = side.entry(name.clone()).or_insert(shared[name].clone()));
+            notes.extend(build.complete(name, side)?);
         }
 
         let class = shared.get("workload.class").and_then(Value::as_str).and_then(|class| class.rsplit('.').next());
@@ -107,12 +111,9 @@ impl Ab<'_> {
         Ok(Draft { text: text(&|_, value| value.clone()), stored_text, name, notes })
     }
 
-    fn production(&self, line: &SubmitLine, site: &Site, real: &Properties, is_local: bool) -> Production {
+    fn production(&self, line: &SubmitLine, site: &Site, real: &Properties) -> Production {
         let mut conf = real.clone();
         conf.retain(|name, _| name.starts_with("spark."));
-        if is_local {
-            conf.entry("spark.master".to_owned()).or_insert_with(|| "local[*]".to_owned());
-        }
         let mut left_out = if self.master.is_some() { Vec::new() } else { site.left_out() };
         left_out.extend(line.switches.iter().filter(|switch| *switch != submit_line::LOAD_DEFAULTS).cloned());
         Production {
@@ -149,8 +150,11 @@ impl Ab<'_> {
                 Err(_) => left_out.push(format!("${name}")),
             }
         }
-        for (name, value) in baseline::runtime(site).into_iter().chain(baseline::settings(real, self.master, site.cpus))
-        {
+        for (name, value) in baseline::runtime(site, self.master.is_some()).into_iter().chain(baseline::settings(
+            real,
+            self.master,
+            site.cpus,
+        )) {
             let value = typed(&name, &value)?;
             group.insert(name, value);
         }
@@ -158,99 +162,6 @@ impl Ab<'_> {
         extend_list(&mut group, "workload.own_keys", &odd_keys);
         extend_list(&mut group, "workload.conf_files", &site.conf_files());
         Ok(group)
-    }
-
-    /// Gives `shared` the local files and folders that the line and either side name. Returns what to say of them.
-    fn add_paths(&self, shared: &mut Group, sides: &mut [Group; 2], files: &Files) -> Result<Vec<String>, String> {
-        if let Some(missing) = self.paths.iter().find(|path| !(files.exists)(Path::new(path))) {
-            return Err(format!("`--input` names {}, which does not exist", quoted(missing)));
-        }
-        let outputs = shared.get("workload.outputs").map(items).unwrap_or_default();
-        let mut paths: IndexSet<String> = self.paths.iter().cloned().collect();
-        let mut builds = [IndexSet::new(), IndexSet::new()];
-        let mut schemes = IndexSet::new();
-        for (side, build) in sides.iter_mut().zip(&mut builds) {
-            let settings: IndexMap<&String, &Value> = shared.iter().chain(&*side).collect();
-            let arguments = settings.get(&"workload.args".to_owned()).map(|it| words(it)).unwrap_or_default();
-            schemes.extend(arguments.iter().flat_map(|it| named_paths::remote_schemes(it)).map(quoted));
-            // Only the cluster knows what the job's own paths mean there, and its executors could reach no copy.
-            let is_sent = |name: &str| {
-                name.starts_with("workload.") && name != "workload.args" || named_paths::is_file_list(name)
-            };
-            let is_for_the_driver = |name: &str| name.starts_with("spark.driver.");
-            for (name, value) in settings {
-                if named_paths::is_file_list(name) {
-                    build.extend(paths_in(name, value, files)?);
-                } else if self.master.is_none() || is_sent(name) || is_for_the_driver(name) {
-                    paths.extend(paths_in(name, value, files)?);
-                }
-            }
-            side.shift_remove("workload.paths");
-        }
-        // The job reads an output where it lies, which a relative path would not reach.
-        paths.retain(|path| Path::new(path).is_relative() || !named_paths::is_below_any(path, &outputs, self.folder));
-
-        let mut notes = Vec::new();
-        if self.master.is_none() && !schemes.is_empty() {
-            let schemes = Vec::from_iter(schemes).join(", ");
-            notes.push(format!("Nothing is copied for {schemes}. The Docker runner reaches that only with --network."));
-        }
-        let all: IndexSet<&String> = paths.iter().chain(builds.iter().flatten()).collect();
-        if !all.is_empty() {
-            let listed = all.iter().map(|path| quoted(path)).collect::<Vec<_>>().join(", ");
-            notes.push(format!("Each trial reads and writes copies of its own, in place of {listed}."));
-        }
-        // One side's module in the job's folder would hide the other's from the driver.
-        if builds[0] == builds[1] {
-            paths.extend(builds[0].clone());
-        } else {
-            for (side, build) in sides.iter_mut().zip(builds) {
-                side.insert("workload.paths".to_owned(), Vec::from_iter(paths.union(&build).cloned()).into());
-            }
-        }
-        shared.extend((!paths.is_empty()).then(|| ("workload.paths".to_owned(), Vec::from_iter(paths).into())));
-        Ok(notes)
-    }
-
-    /// Gives a side that has an app of its own the rest of that build, or refuses. Returns what to say of it.
-    fn complete_build(
-        &self,
-        name: &str,
-        side: &mut Group,
-        shared: &Group,
-        for_both: &Group,
-        files: &Files,
-    ) -> Result<Option<String>, String> {
-        let [own_app, other_app] = [shared, &*side].map(|group| group.get("workload.app").and_then(Value::as_str));
-        let Some((own_app, other_app)) = own_app.zip(other_app).filter(|(own, other)| own != other) else {
-            return Ok(None);
-        };
-        let mut parts: Vec<(&str, String)> = Vec::new();
-        for (setting, value) in shared.iter().filter(|(setting, _)| named_paths::is_of_the_build(setting)) {
-            if !side.contains_key(setting) && !for_both.contains_key(setting) {
-                let listed = if setting == "workload.files" { items(value) } else { paths_in(setting, value, files)? };
-                parts.extend(listed.into_iter().map(|file| (setting.as_str(), file)));
-            }
-        }
-        let is_code = |path: &&String| [".py", ".jar", ".zip", ".egg", ".whl"].iter().any(|end| path.ends_with(end));
-        parts.extend(self.paths.iter().filter(is_code).map(|path| ("--input", path.clone())));
-
-        let mut substitutes = side.get(SUBSTITUTES).map(items).unwrap_or_default();
-        for (setting, file) in parts {
-            if !substitutes.iter().any(|pair| pair.split_once('=').is_some_and(|(named, _)| named == file)) {
-                let counterpart = builds::counterpart(&file, own_app, other_app, self.folder, files);
-                let counterpart = counterpart.ok_or_else(|| builds::unclear(name, other_app, setting, &file))?;
-                substitutes.push(format!("{file}={counterpart}"));
-            }
-        }
-        if substitutes.is_empty() {
-            return Ok(None);
-        }
-        let given = substitutes.iter().filter_map(|pair| pair.split_once('=')).map(|(_, given)| quoted(given));
-        let note =
-            format!("The {name}'s build is {}, with {}.", quoted(other_app), given.collect::<Vec<_>>().join(", "));
-        side.insert(SUBSTITUTES.to_owned(), substitutes.into());
-        Ok(Some(note))
     }
 
     fn text(
@@ -291,81 +202,6 @@ fn refuse_tuning_the_driver(shared: &Group, side: &Group) -> Result<(), String> 
             .to_owned());
     }
     Ok(())
-}
-
-fn extend_list(group: &mut Group, name: &str, more: &[String]) {
-    if !more.is_empty() {
-        let earlier = group.get(name).map(items).unwrap_or_default();
-        group.insert(name.to_owned(), [&earlier, more].concat().into());
-    }
-}
-
-/// Those of a list, or of one string with commas.
-fn items(value: &Value) -> Vec<String> {
-    match value.as_str() {
-        Some(text) if text.trim_start().starts_with('[') => text.parse().as_ref().map(words).unwrap_or_default(),
-        Some(text) => text.split_terminator(',').map(|item| item.trim().to_owned()).collect(),
-        None => words(value),
-    }
-}
-
-/// Lists are split here, so that a secret or a path inside one can be found.
-fn typed(name: &str, text: &str) -> Result<Value, String> {
-    let words = match name {
-        OPTIONS => jvm_flags::split(text),
-        "workload.args" => super::value::shell_words(text),
-        _ => return Ok(text.into()),
-    };
-    words
-        .map(Value::from)
-        .ok_or_else(|| format!("`{name}` cannot be split into words: close each quote, and quote any `#`"))
-}
-
-fn words(value: &Value) -> Vec<String> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    items.iter().filter_map(Value::as_str).map(String::from).collect()
-}
-
-/// The settings that `assignments` give. Java options go after those of `under`, so that the user's own are kept.
-fn changed(under: &mut Group, assignments: &[String]) -> Result<Group, String> {
-    let mut group = Group::new();
-    for assignment in assignments {
-        let Some((written, text)) = assignment.split_once('=') else {
-            return Err(format!("{} is not NAME=VALUE. The spark-submit line goes after `--`", quoted(assignment)));
-        };
-        let written = written.trim();
-        let name = table::canonical(written).ok_or_else(|| table::unknown(written, &Place::Nowhere, &[]).sentence())?;
-        let value = typed(name, text)?;
-        let is_collector = |option: &String| java_options::collector_of(option).is_some();
-        let mut options = under.get(OPTIONS).map(words).unwrap_or_default();
-        if name == OPTIONS || name == "jvm.collector" && options.iter().any(is_collector) {
-            let added = if name == OPTIONS { words(&value) } else { Vec::new() };
-            if name != OPTIONS || added.iter().any(is_collector) {
-                options.retain(|option| !is_collector(option));
-            }
-            let options = Value::from([options, added].concat());
-            under.insert(OPTIONS.to_owned(), options.clone());
-            group.insert(OPTIONS.to_owned(), options);
-        }
-        match under.get(name).and_then(Value::as_str) {
-            _ if name == OPTIONS => {}
-            Some(own) if name == DRIVER_OPTIONS => group.extend([(name.to_owned(), format!("{own} {text}").into())]),
-            _ => group.extend([(name.to_owned(), value)]),
-        }
-    }
-    Ok(group)
-}
-
-fn paths_in(name: &str, value: &Value, files: &Files) -> Result<Vec<String>, String> {
-    let text = words(value).join(" ");
-    match name {
-        "workload.app" if !(files.exists)(Path::new(&text)) => Err(format!("the job {} does not exist", quoted(&text))),
-        "workload.paths" => Ok(items(value)),
-        _ if name == "workload.args" || name.starts_with("env.") => {
-            Ok(words(value).iter().flat_map(|word| named_paths::in_argument(word, files)).collect())
-        }
-        _ => named_paths::in_setting(name, &text, files),
-    }
 }
 
 fn without_secrets(name: &str, value: &Value, redaction: &Redaction) -> Value {

@@ -1,10 +1,15 @@
 //! Turns the Spark properties of a real job into the settings of its trials.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 
+use super::assign::check_variable;
+use super::error::Place;
 use super::site::Site;
 use super::{named_paths, spark_keys, table};
 use crate::jvm_flags::{self, DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, EXECUTOR_OPTIONS};
+use crate::memory::KUBERNETES_FACTOR;
 use crate::production::is_local_master;
 use crate::versions;
 
@@ -44,15 +49,23 @@ const OF_YARN: [(&str, &str); 5] = [
     ("spark.yarn.executor.memoryOverhead", "spark.executor.memoryOverhead"),
 ];
 
-/// Spark's default is a local master, unless the job or `--master` shows that its cluster has another.
-pub(super) fn is_local(properties: &Properties, is_remote: bool) -> bool {
-    let is_for_a_cluster = |name: &String| {
-        ["spark.executor.", "spark.cores.max", "spark.submit.deployMode"].iter().any(|start| name.starts_with(start))
-    };
-    match properties.get("spark.master") {
-        Some(master) => is_local_master(master),
-        None => !is_remote && !properties.keys().any(is_for_a_cluster),
+/// Whether a line's properties make sense only under a master that is not local.
+pub(super) fn is_for_a_cluster(properties: &Properties) -> bool {
+    let starts = ["spark.executor.", "spark.cores.max", "spark.submit.deployMode"];
+    properties.keys().any(|name| starts.iter().any(|start| name.starts_with(start)))
+}
+
+/// Takes the local files that are not on this machine out of a site's list. False if that leaves none.
+pub(super) fn keep_files_at_hand(name: &str, value: &mut String, exists: &dyn Fn(&Path) -> bool) -> bool {
+    if !named_paths::is_file_list(name) {
+        return true;
     }
+    let is_at_hand = |entry: &&str| {
+        let path = named_paths::local(entry.trim()).filter(|_| !entry.starts_with("local:") && !entry.contains('*'));
+        path.is_none_or(|path| exists(Path::new(path.split('#').next().unwrap_or(path))))
+    };
+    *value = value.split(',').filter(is_at_hand).collect::<Vec<_>>().join(",");
+    !value.is_empty()
 }
 
 /// The flags that shape a heap and its collector.
@@ -64,7 +77,7 @@ pub(super) fn memory_flags(options: &str) -> Vec<String> {
 /// By canonical name. `master` is that of `--master`, and `cpus` are the slots of `local[*]`.
 pub(crate) fn settings(real: &Properties, master: Option<&str>, cpus: Option<u32>) -> Properties {
     let mut properties = real.clone();
-    if is_local(real, master.is_some()) {
+    if real.get("spark.master").is_some_and(|master| is_local_master(master)) {
         make_the_executor_like_the_driver(&mut properties, cpus);
     } else {
         count_executors(&mut properties, real.get("spark.master").map(String::as_str).or(master));
@@ -72,17 +85,32 @@ pub(crate) fn settings(real: &Properties, master: Option<&str>, cpus: Option<u32
     if master != Some("yarn") {
         translate_from_yarn(&mut properties);
     }
-    let mut settings = Properties::new();
+    let mut settings = variables_of_the_driver(real);
     for (name, value) in properties {
         let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-        let is_dropped =
-            spark_keys::is_owned(&name) || is_among(&NEVER) || master.is_none() && is_among(&OF_THE_CLUSTER);
+        let is_dropped = spark_keys::is_owned(&name)
+            || is_among(&NEVER)
+            || master.is_none() && is_among(&OF_THE_CLUSTER) && name != KUBERNETES_FACTOR;
         let is_known = name.starts_with("spark.") || ["workload.class", "workload.proxy_user"].contains(&name.as_str());
         if let Some(canonical) = table::canonical(&name).filter(|_| is_known && !is_dropped) {
             settings.insert(canonical.to_owned(), with_unit(canonical, value));
         }
     }
     settings
+}
+
+/// In cluster mode these are the driver's environment. A trial's driver always runs here.
+fn variables_of_the_driver(real: &Properties) -> Properties {
+    let is_in_cluster = real.get("spark.submit.deployMode").is_some_and(|mode| mode == "cluster");
+    let mut variables = Properties::new();
+    for (name, value) in real.iter().filter(|_| is_in_cluster) {
+        let variable =
+            name.strip_prefix("spark.yarn.appMasterEnv.").or(name.strip_prefix("spark.kubernetes.driverEnv."));
+        let variable =
+            variable.filter(|name| !name.starts_with("SPARK_") && check_variable(name, &Place::Nowhere).is_ok());
+        variables.extend(variable.map(|variable| (format!("env.{variable}"), value.clone())));
+    }
+    variables
 }
 
 /// Spark reads an executor's bare number as MiB, which a scenario may not leave open.
@@ -161,11 +189,11 @@ fn translate_from_yarn(properties: &mut Properties) {
     }
 }
 
-/// The Spark and the JDK of the site, as far as they are known.
-pub(super) fn runtime(site: &Site) -> Properties {
+/// The Spark and the JDK of the site, as far as they are known. One without Hadoop starts only with its spark-env.sh.
+pub(super) fn runtime(site: &Site, is_remote: bool) -> Properties {
     let mut settings = Properties::new();
     let Some(spark) = &site.spark else { return settings };
-    match (&site.spark_home, versions::minor(spark)) {
+    match (site.spark_home.as_ref().filter(|_| is_remote || site.has_hadoop), versions::minor(spark)) {
         (Some(home), _) => settings.insert("runtime.spark_home".to_owned(), home.clone()),
         (None, minor) => minor.and_then(|minor| settings.insert("runtime.spark".to_owned(), minor)),
     };

@@ -85,7 +85,7 @@ fn build(request: &Request, rivals: &Rivals) -> Result<Planned, Problem> {
     }
     let name = request.name.to_owned();
     let plan = Plan { scenario: name.clone(), title: name, cells, claims: Vec::new(), production: None };
-    let (plan, warnings) = (parts.with_production(plan, of_site), warnings.into_iter().collect());
+    let (plan, warnings) = (parts.with_production(plan, of_site, &overrides), warnings.into_iter().collect());
     Ok(Planned { plan, base: parts.base.clone(), warnings, unclear_builds: None })
 }
 

@@ -7,9 +7,11 @@ mod bind;
 mod builds;
 mod claims;
 mod condition;
+mod copies;
 mod document;
 mod error;
 mod field;
+mod group;
 mod java_options;
 mod mask;
 mod matrix;
@@ -159,8 +161,6 @@ impl<'d> Parts<'d> {
         let arguments = document::overrides(request.overrides)?;
         let mut reader = Reader::new(request.workloads, arguments.iter().chain(document));
         let mut sections = reader.group(self.sections.iter().copied(), Layer::Section)?;
-        let pattern = sections.get(REDACTION_PROPERTY).map(|assigned| assigned.value.normal());
-        reader.redaction = Redaction::new(pattern.as_deref()).unwrap_or_default();
         let mut matrix = Matrix::read(self.matrix, &mut reader)?;
         let overrides = matrix.pin(&arguments, &mut reader)?;
         let is_built_in = [&sections, &overrides].iter().any(|layer| layer.contains_key("workload.name"))
@@ -172,14 +172,27 @@ impl<'d> Parts<'d> {
         };
         let of_site = match is_built_in || self.production.as_ref().is_some_and(|it| !needs_site(it)) {
             true => Production::default(),
-            false => production::add_site(&mut sections, &overrides, &self.base, request, &mut reader)?,
+            false => production::add_site(
+                &mut sections,
+                &overrides,
+                &self.base,
+                self.production.is_some(),
+                request,
+                &mut reader,
+            )?,
         };
+        // Only now is the user's pattern for secrets known, which the names of the cells must heed.
+        if let Some(pattern) = overrides.get(REDACTION_PROPERTY).or(sections.get(REDACTION_PROPERTY)) {
+            reader.redaction = Redaction::new(Some(&pattern.value.normal())).unwrap_or_default();
+            matrix = Matrix::read(self.matrix, &mut reader)?;
+            matrix.pin(&arguments, &mut reader)?;
+        }
         Ok(Layers { reader, sections, matrix, overrides, of_site })
     }
 
     /// Tells `plan` what the real job is.
-    fn with_production(&self, mut plan: Plan, of_site: Production) -> Plan {
-        let assumed = || production::assume(of_site, &plan.cells.get(plan.baseline())?.settings);
+    fn with_production(&self, mut plan: Plan, of_site: Production, overrides: &Assignments) -> Plan {
+        let assumed = || production::assume(of_site, &plan.cells.get(plan.baseline())?.settings, overrides);
         plan.production = self.production.clone().or_else(assumed);
         plan
     }
@@ -223,12 +236,17 @@ fn build(request: &Request) -> Result<Planned, Problem> {
         cells.insert(index, cell);
     }
 
+    // `ab` has settled the builds of its own scenario.
+    let is_from_a_line = parts.production.as_ref().is_some_and(|production| production.options.is_some());
     let mut unclear_builds = None;
     for claim in &mut claims {
         if let Some(baseline) = claim.baseline {
-            let is_shared = |name: &str| !matrix.sets(name);
+            // What the site adds has no place in the file, and belongs to no build.
+            let is_the_sites = |name: &str| sections.get(name).is_some_and(|assigned| assigned.place == Place::Nowhere);
+            let is_shared = |name: &str| !matrix.sets(name) && !is_the_sites(name);
             let sides = [baseline, claim.candidate].map(|cell| &cells[&cell].settings);
-            unclear_builds = unclear_builds.or(builds::shared_part(&claim.id, sides, &is_shared));
+            unclear_builds =
+                unclear_builds.or(builds::shared_part(&claim.id, sides, &is_shared).filter(|_| !is_from_a_line));
         }
         if let Some(baseline) = claim.baseline
             && cells[&baseline].settings == cells[&claim.candidate].settings
@@ -242,7 +260,7 @@ fn build(request: &Request) -> Result<Planned, Problem> {
     let title = parts.title.clone().unwrap_or_else(|| request.name.to_owned());
     let cells = cells.into_values().collect();
     let plan = Plan { scenario: request.name.to_owned(), title, cells, claims, production: None };
-    let plan = parts.with_production(plan, of_site);
+    let plan = parts.with_production(plan, of_site, &overrides);
     Ok(Planned { plan, base: parts.base.clone(), warnings: warnings.into_iter().collect(), unclear_builds })
 }
 

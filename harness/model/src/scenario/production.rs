@@ -4,14 +4,14 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
+use super::Request;
 use super::assign::{Assignments, Layer, Reader};
 use super::baseline::{self, Properties};
 use super::document::{Data, Entry, Node, leaves};
 use super::error::{Place, Problem, quoted};
 use super::site::Site;
-use super::{Request, java_options};
-use crate::jvm_flags::{self, EXECUTOR_OPTIONS, join_java_options};
-use crate::production::Production;
+use crate::jvm_flags::{self, EXECUTOR_DEFAULT_OPTIONS, EXECUTOR_OPTIONS, join_java_options};
+use crate::production::{Production, is_local_master};
 use crate::settings::{Job, Settings};
 
 pub(super) const SECTION: &str = "production";
@@ -58,26 +58,27 @@ pub(super) fn add_site(
     sections: &mut Assignments,
     others: &Assignments,
     base: &Path,
+    has_production: bool,
     request: &Request,
     reader: &mut Reader,
 ) -> Result<Production, Problem> {
     let given = |name: &str| others.get(name).or(sections.get(name)).map(|assigned| assigned.value.normal());
     let home = given("runtime.spark_home").map(|home| ("SPARK_HOME".to_owned(), base.join(home).display().to_string()));
     let site: Site = (request.site)(None, home.as_slice()).map_err(|why| Place::Nowhere.problem(why))?;
-    let real: Properties = site.properties(true).map_err(|why| Place::Nowhere.problem(why))?.into_iter().collect();
+    let mut real: Properties = site.properties(true).map_err(|why| Place::Nowhere.problem(why))?.into_iter().collect();
 
     // A scenario's [cluster] describes executors, whatever the site's master.
-    let mut of_a_cluster = real.clone();
-    of_a_cluster.retain(|name, value| name != "spark.master" || !crate::production::is_local_master(value));
-    of_a_cluster.entry("spark.submit.deployMode".to_owned()).or_default();
-    let mut settings = baseline::settings(&of_a_cluster, request.master, None);
+    real.retain(|name, value| name != "spark.master" || !is_local_master(value));
+    let mut at_hand = real.clone();
+    at_hand.retain(|name, value| baseline::keep_files_at_hand(name, value, request.exists));
+    let mut settings = baseline::settings(&at_hand, request.master, None);
     if given("runtime.spark").is_none() && given("runtime.image").is_none() {
-        settings.extend(baseline::runtime(&site));
+        settings.extend(baseline::runtime(&site, request.master.is_some()));
     }
-    if let (Some(options), Some(_)) = (settings.get_mut("jvm.options"), given("jvm.collector")) {
-        let mut flags = jvm_flags::words(options);
-        flags.retain(|flag| java_options::collector_of(flag).is_none());
-        *options = join_java_options(&flags);
+    // As default options, the site's stay in every cell, whatever `jvm.options` it has.
+    if let Some(options) = settings.shift_remove("jvm.options").filter(|_| !has_production) {
+        let defaults = settings.entry(EXECUTOR_DEFAULT_OPTIONS.to_owned()).or_default();
+        *defaults = format!("{defaults} {options}").trim_start().to_owned();
     }
     let is_inherited = |name: &&String| super::table::canonical(name).is_some_and(|name| given(name).is_none());
     let inherited = real.keys().filter(|name| *name != "spark.master").filter(is_inherited).cloned().collect();
@@ -103,17 +104,28 @@ pub(super) fn add_site(
     })
 }
 
-/// Without a `[production]` section, the real job is taken to have the settings of `baseline`.
-pub(super) fn assume(mut of_site: Production, baseline: &Settings) -> Option<Production> {
+/// Without a `[production]` section, the real job is taken to have the settings of `baseline`. Where those come from
+/// `overrides`, it keeps its site's.
+pub(super) fn assume(mut of_site: Production, baseline: &Settings, overrides: &Assignments) -> Option<Production> {
     let Job::App { .. } = baseline.workload.job else { return None };
-    // gcbench names a collector that the JVM would have chosen anyway.
-    let mut own = baseline.clone();
-    let is_default = own.jvm.collector == baseline.runtime.jdk().map(jvm_flags::default_collector);
-    if is_default && !own.conf.contains_key(jvm_flags::EXECUTOR_DEFAULT_OPTIONS) {
-        own.jvm.collector = None;
+    let mut properties = baseline.spark_properties();
+    if of_site.inherited.iter().any(|name| name == EXECUTOR_DEFAULT_OPTIONS)
+        || of_site.conf.contains_key(EXECUTOR_OPTIONS)
+    {
+        properties.remove(EXECUTOR_DEFAULT_OPTIONS);
     }
-    of_site.conf.remove(EXECUTOR_OPTIONS);
-    of_site.conf.retain(|name, value| name != "spark.master" || !crate::production::is_local_master(value));
-    of_site.conf.extend(own.spark_properties());
+    // gcbench names a collector that the JVM would have chosen anyway.
+    let mut flags = baseline.executor_flags();
+    let default = baseline.runtime.jdk().map(jvm_flags::default_collector);
+    if !baseline.conf.contains_key(EXECUTOR_DEFAULT_OPTIONS) {
+        flags.retain(|flag| jvm_flags::collector_of(flag).is_none_or(|named| Some(named) != default));
+    }
+    let flags = [jvm_flags::listed(&of_site.conf, EXECUTOR_OPTIONS), flags].concat();
+    properties.remove(EXECUTOR_OPTIONS);
+    properties.extend((!flags.is_empty()).then(|| (EXECUTOR_OPTIONS.to_owned(), join_java_options(&flags))));
+
+    let is_overridden = |name: &str| super::table::canonical(name).is_some_and(|name| overrides.contains_key(name));
+    properties.retain(|name, _| !(is_overridden(name) && of_site.conf.contains_key(name)));
+    of_site.conf.extend(properties);
     Some(of_site)
 }

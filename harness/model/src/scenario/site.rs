@@ -29,6 +29,8 @@ const UNFOLLOWED: [&str; 7] = [
 #[derive(Debug, Clone, Default)]
 pub struct Site {
     pub spark_home: Option<String>,
+    /// Whether its jars include Hadoop's.
+    pub has_hadoop: bool,
     /// Its version, as in `3.5.5`.
     pub spark: Option<String>,
     pub jdk: Option<u32>,

@@ -175,7 +175,15 @@ fn a_side_with_another_app_gets_that_builds_files_or_is_refused() {
     let other = "workload.app=released/job.py";
     let line = "--py-files helper.py job.py data";
     assert_eq!(setting(&[other], line, "workload.substitutes"), ["", "helper.py=released/helper.py"]);
+    assert_eq!(
+        setting(&[other], "job.py helper.py rules.yaml", "workload.substitutes")[1],
+        "helper.py=released/helper.py"
+    );
+    assert!(
+        draft(&[other], "--py-files s3://bucket/lib.zip job.py").unwrap_err().contains("--set spark.submit.pyFiles")
+    );
     for (candidate, line, file) in [
+        (other, "PYTHONPATH=lib spark-submit job.py", "lib"),
         (other, "--py-files helper.py --files rules.yaml job.py", "rules.yaml"),
         ("workload.app=new.jar", "--jars lib/a.jar job.jar", "lib/a.jar"),
     ] {

@@ -1,5 +1,6 @@
 //! The baseline has the settings that the user's own `spark-submit` would give the job.
 
+use gcbench_model::production::Difference;
 use gcbench_model::scenario::{self, Request, Site};
 use gcbench_model::settings::Settings;
 
@@ -12,6 +13,7 @@ const SITE: &str = "spark.master yarn\nspark.executor.instances 20\nspark.execut
 fn site(spark: &str, jdk: u32, defaults: &str) -> Site {
     Site {
         spark_home: Some("/opt/spark".into()),
+        has_hadoop: true,
         spark: Some(spark.into()),
         jdk: Some(jdk),
         defaults: Some(("spark-defaults.conf".into(), defaults.into())),
@@ -92,4 +94,46 @@ fn a_sites_misspelt_key_passes_and_the_lines_does_not() {
     assert!(sides(None, &site, &[], "job.py")[0].conf.contains_key("spark.memory.fracton"));
     let text = draft_for(None, &Site::default(), &[], "--conf spark.memory.fracton=0.5 job.py").unwrap().text;
     crate::refused(&text, &[], &[], &["`spark.memory.fraction`"]);
+}
+
+#[test]
+fn a_site_without_a_master_runs_the_job_locally_whatever_it_says_of_executors() {
+    let site = site("4.1.2", 17, "spark.executor.memory 4g\nspark.driver.memory 6g");
+    assert_eq!(size(&sides(None, &site, &[], "job.py")[0]), "1 x 6 x 6g");
+}
+
+#[test]
+fn a_sites_files_and_folders_are_no_part_of_the_job() {
+    let site = site("4.1.2", 17, "spark.yarn.dist.files /etc/gone.xml,rules.yaml\nspark.lineage.log.dir /srv/in");
+    let [baseline, _] = sides(None, &site, &["workload.app=released/job.py"], "job.py");
+    assert_eq!(
+        (&*baseline.conf["spark.files"], &baseline.workload.surroundings.paths),
+        ("rules.yaml", &vec!["rules.yaml".to_owned()])
+    );
+}
+
+#[test]
+fn a_scenario_keeps_its_sites_flags_and_secrets_and_lists_what_set_changes() {
+    let defaults =
+        "spark.executor.extraJavaOptions -Duser.timezone=UTC -XX:+UseParallelGC\nspark.redaction.regex licen";
+    let site = site("4.1.2", 17, &format!("{SITE}{defaults}"));
+    let text = "workload.app = 'job.py'\nmatrix.spark.acme.licence = ['L1111']\nmatrix.young = { no = {}, yes = { jvm.options = '-Xmn1g' } }";
+    let overrides = &["cluster.heap=2g".to_owned()];
+    let plan =
+        scenario::plan(&Request { site: &|_, _| Ok(site.clone()), overrides, ..Request::of_text(text) }).unwrap().plan;
+    assert!(!plan.cells[0].name.contains("L1111"));
+    let young = plan.cells[1].settings.spark_properties();
+    let flags = ["default", "extra"].map(|kind| young[&format!("spark.executor.{kind}JavaOptions")].as_str());
+    assert_eq!(flags, ["-Duser.timezone=UTC -XX:+UseParallelGC", "-Xmn1g"]);
+    let differences = plan.production.unwrap().differences(&plan.cells[0].settings.spark_properties());
+    assert!(differences.contains(&Difference::new("spark.executor.memory", Some("8g"), Some("2g"))), "{differences:?}");
+    assert!(differences.iter().all(|difference| !difference.setting.ends_with("JavaOptions")), "{differences:?}");
+}
+
+#[test]
+fn kubernetes_gives_its_overhead_and_the_drivers_variables() {
+    let line = "--master k8s://api --deploy-mode cluster --executor-memory 10g \
+                --conf spark.kubernetes.memoryOverheadFactor=0.4 --conf spark.kubernetes.driverEnv.STAGE=prod job.py";
+    let settings = sides(None, &Site::default(), &[], line)[0].normal_form();
+    assert_eq!([&settings["cluster.memory"], &settings["env.STAGE"]], ["14g", "prod"]);
 }

@@ -11,10 +11,14 @@ use crate::plan;
 
 /// The properties or options, and then the notes.
 fn pasted(runner: &str, candidate: &[&str], line: &str) -> (String, String) {
+    pasted_from(runner, &draft(candidate, line).unwrap().text)
+}
+
+fn pasted_from(runner: &str, scenario: &str) -> (String, String) {
     let run: Run = serde_json::from_value(json!({
         "format": 1, "gcbench_version": "", "started": "2026-01-01T00:00:00Z", "runner": runner, "seed": 1, "jobs": 1,
         "command": [], "machine": {"os": "", "arch": "", "cpus": 2, "memory_bytes": 0}, "runtimes": [], "inputs": {},
-        "notes": [], "plan": plan(&draft(candidate, line).unwrap().text),
+        "notes": [], "plan": plan(scenario),
     }))
     .unwrap();
     let claim = summarize(&run, &[], vec![Default::default(); 2]).claims.remove(0);
@@ -36,7 +40,7 @@ fn only_what_changed_is_pasted_under_the_name_that_wins() {
         ("jvm.options=-Xmn1g", on_yarn, &format!("{own_flags} -Xmn1g")),
         ("cluster.heap=1g", local, "--driver-memory=1g"),
         ("cluster.cores=2", local, "--master=local[2]"),
-        ("jvm.collector=parallel", local, "--driver-java-options=-Dlog4j.debug -XX:+UseParallelGC -Xss4m"),
+        ("jvm.collector=parallel", local, "--driver-java-options=-XX:+UseParallelGC -Dlog4j.debug -Xss4m"),
         ("cluster.heap=2g", "job.py", "spark.driver.memory=2g"),
         ("env.MODE=lean", on_yarn, ""),
     ] {
@@ -73,4 +77,15 @@ fn a_change_that_does_less_than_it_seems_to_says_so() {
     assert!(
         notes("cluster.heap=32g").contains("compressed pointers") && !notes("cluster.heap=31g").contains("pointers")
     );
+}
+
+#[test]
+fn what_is_pasted_fits_the_real_job_where_the_trials_had_another() {
+    let real = "[production]\njdk = 11\nconf.spark.master = 'yarn'\nconf.spark.executor.memory = '8g'\n\
+                conf.spark.executor.defaultJavaOptions = '-XX:+UseParallelGC'";
+    let pasted = |axis: &str| pasted_from("native", &format!("workload.app = 'job.py'\nmatrix.{axis}\n{real}"));
+    let flags = "-XX:-UseParallelGC -XX:+UnlockExperimentalVMOptions -XX:+UseZGC";
+    assert_eq!(pasted("jvm.collector = ['parallel', 'zgc']").0, format!("spark.executor.extraJavaOptions={flags}"));
+    let (properties, notes) = pasted("cluster.heap = ['512m', '1g']");
+    assert!(properties.is_empty() && notes.contains("the same step is 16g"), "{properties} {notes}");
 }

@@ -74,7 +74,7 @@ impl<'a> Application<'a> {
     ) -> Result<Self> {
         let hooks = Hooks::new(toolchain, settings)?;
         let folders = [std::slice::from_ref(&job.folder), &job.output_folders].concat();
-        tokio::try_join!(toolchain.run(Node::Driver, "stage", &folders), hooks.send_env())?;
+        tokio::try_join!(toolchain.run(Node::Driver, "stage", &folders), hooks.send_env(guard))?;
         let prepare = settings.workload.surroundings.prepare.as_deref();
         if let Some(failure) = hooks.command("prepare", prepare, guard).await? {
             toolchain.nodes.copy_out("out", folder).await?;

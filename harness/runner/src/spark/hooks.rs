@@ -15,8 +15,9 @@ use crate::nodes::Node;
 use crate::paths;
 use crate::secrets::{self, Secrets};
 
-/// The job's variables, each ended by a zero byte. node.sh knows the name too.
+/// The job's variables, each ended by a zero byte. node.sh knows both names.
 pub(super) const ENV_FILE: &str = "job.env";
+const HOOK_ENV_FILE: &str = "hook.env";
 const DIGEST_PREFIX: &str = "gcbench-output: ";
 
 pub(super) struct Hooks<'a> {
@@ -41,10 +42,14 @@ impl<'a> Hooks<'a> {
         paths::redirect(text, &self.settings.workload.surroundings.paths, &job_folder)
     }
 
-    /// Gives the job's environment to the actions that follow.
-    pub(super) async fn send_env(&self) -> Result<()> {
-        let text: String = self.env.iter().map(|(name, value)| format!("{name}={value}\0")).collect();
-        self.toolchain.write(&[(ENV_FILE, &text)]).await
+    /// Gives the job's environment to the actions that follow. The user's commands get theirs with each output
+    /// replaced, since no guard stands between them and the real one.
+    pub(super) async fn send_env(&self, guard: Option<&Guard>) -> Result<()> {
+        let text = |change: &dyn Fn(&str) -> String| -> String {
+            self.env.iter().map(|(name, value)| format!("{name}={}\0", change(value))).collect()
+        };
+        let for_commands = text(&|value| guard.map_or(value.to_owned(), |guard| guard.redirect(value)));
+        self.toolchain.write(&[(ENV_FILE, &text(&str::to_owned)), (HOOK_ENV_FILE, &for_commands)]).await
     }
 
     /// Runs `workload.NAME` if it is set, and says how it failed if it did.

@@ -76,6 +76,13 @@ pub(super) fn properties(settings: &Settings, files: &JobFiles, target: &Target,
         properties.insert(REDACTION_PROPERTY.to_owned(), regex);
     }
     add_files(&mut properties, settings, files);
+    // A bare path would otherwise lie on the site's HDFS, and no copy of the job's local data could be found.
+    let around = &settings.workload.surroundings;
+    let is_data = |path: &String| !settings.conf.values().any(|listed| listed.contains(path.as_str()));
+    let has_hadoop_site = around.conf_files.iter().any(|file| file.ends_with("core-site.xml"));
+    if !target.is_remote && has_hadoop_site && around.paths.iter().any(is_data) {
+        properties.entry("spark.hadoop.fs.defaultFS".to_owned()).or_insert_with(|| "file:///".to_owned());
+    }
     properties.extend(
         [
             ("spark.master", target.master_url),

@@ -14,7 +14,7 @@ use crate::scenario::{Files, baseline, named_paths};
 use crate::versions;
 
 /// The starts of properties that Spark or its platform fills in for one application.
-const FILLED_IN: [&str; 17] = [
+const FILLED_IN: [&str; 16] = [
     "spark.app.attempt",
     "spark.app.id",
     "spark.app.initial.",
@@ -26,7 +26,6 @@ const FILLED_IN: [&str; 17] = [
     "spark.driver.port",
     "spark.eventLog.",
     "spark.executor.id",
-    "spark.executorEnv.PYTHONPATH",
     "spark.org.apache.hadoop.",
     "spark.repl.",
     "spark.ui.",
@@ -40,6 +39,10 @@ pub(super) struct Carried {
     pub(super) conf: Properties,
     /// Those that the user must put back: redacted secrets, and files that are not on this machine.
     pub(super) missing: Properties,
+    /// Whether a Java option was left out that holds a secret.
+    pub(super) has_secret_flags: bool,
+    /// The variables that its driver had in cluster mode.
+    pub(super) env: Properties,
     /// Local files and folders that each trial gets copies of.
     pub(super) paths: Vec<String>,
     pub(super) outputs: Vec<String>,
@@ -47,24 +50,40 @@ pub(super) struct Carried {
 }
 
 impl Carried {
-    pub(super) fn of(application: &ApplicationAnalysis, job: Option<&Job>, exists: &dyn Fn(&Path) -> bool) -> Carried {
+    pub(super) fn of(
+        application: &ApplicationAnalysis,
+        job: Option<&Job>,
+        jdk: u32,
+        exists: &dyn Fn(&Path) -> bool,
+    ) -> Carried {
         let mut real: baseline::Properties = application.properties.clone().into_iter().collect();
         real.retain(|name, _| name.starts_with("spark.") && !FILLED_IN.iter().any(|start| name.starts_with(start)));
         let mut carried = Carried::default();
         for (name, value) in baseline::settings(&real, None, None) {
             if name == "spark.sql.warehouse.dir" && value.ends_with("/spark-warehouse") && !exists(local(&value)) {
                 // Spark's default, which the job has never used.
+            } else if name == "spark.executorEnv.PYTHONPATH" && value.contains("{{PWD}}") {
+                // Spark's own, on YARN.
+            } else if name == "jvm.options" || name.ends_with("JavaOptions") {
+                // The flags that can be kept are picked one by one.
+                carried.has_secret_flags |= value.contains(REDACTED);
+            } else if let Some(variable) = name.strip_prefix("env.") {
+                carried.env.insert(variable.to_owned(), value);
             } else if named_paths::is_file_list(&name) {
                 carried.add_files(&name, &value, job, exists);
-            } else if value.contains(REDACTED) && !name.ends_with("JavaOptions") {
+            } else if value.contains(REDACTED) {
                 carried.missing.insert(name, value);
-            } else if name.starts_with("spark.") && !name.ends_with("JavaOptions") {
+            } else if name.starts_with("spark.") {
                 carried.conf.insert(name, value);
             }
         }
         let for_driver =
             [DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS].map(|name| jvm_flags::listed(&application.properties, name));
-        let for_driver: Vec<String> = for_driver.concat().into_iter().filter(|flag| flags::is_the_jobs(flag)).collect();
+        let for_driver: Vec<String> = for_driver
+            .concat()
+            .into_iter()
+            .filter(|flag| flags::is_the_jobs(flag) || flags::is_tuning(flag, jdk))
+            .collect();
         carried
             .conf
             .extend((!for_driver.is_empty()).then(|| (DRIVER_OPTIONS.to_owned(), join_java_options(&for_driver))));

@@ -60,7 +60,7 @@ impl Current {
             cores: cores.filter(|cores| *cores > 0).unwrap_or(base.cores),
             options: base.options.iter().cloned().chain(kept).collect(),
             driver_heap_bytes: heap_of("driver").filter(|bytes| *bytes >= MIN_HEAP_BYTES),
-            carried: Carried::of(application, job.as_ref(), exists),
+            carried: Carried::of(application, job.as_ref(), base.jdk, exists),
             had_failures: application.had_failures,
             job,
             ..base

@@ -48,8 +48,10 @@ pub(super) fn is_tuning(flag: &str, jdk: u32) -> bool {
 /// Whether the job could behave otherwise without `flag`, as without `-Duser.timezone=UTC`.
 pub(super) fn is_the_jobs(flag: &str) -> bool {
     // Spark adds these itself, or they are for the logs of the job's own cluster.
-    const NOT_THE_JOBS: [&str; 7] = [
-        "-Dspark.",
+    const NOT_THE_JOBS: [&str; 9] = [
+        "-Dspark.driver.",
+        "-Dspark.ui.",
+        "-Dspark.yarn.",
         "-Djdk.reflect.",
         "-Dio.netty.",
         "-Djava.net.preferIPv6",
@@ -57,8 +59,15 @@ pub(super) fn is_the_jobs(flag: &str) -> bool {
         "-Djava.io.tmpdir",
         "-Dderby.conn",
     ];
+    const OPENED_BY_SPARK: &str = "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util \
+                                   java.util.concurrent java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs \
+                                   sun.security.action sun.util.calendar sun.security.krb5";
     let is_property = flag.starts_with("-D") && !NOT_THE_JOBS.iter().any(|start| flag.starts_with(start));
-    (is_property || ["-ea", "-enableassertions"].contains(&flag)) && !flag.contains(REDACTED) && !holds_secret(flag)
+    let opened = flag.strip_prefix("--add-opens=").or(flag.strip_prefix("--add-exports="));
+    let package = opened.and_then(|opened| opened.split(['/', '=']).nth(1));
+    let opens_more = package.is_some_and(|package| OPENED_BY_SPARK.split(' ').all(|known| known != package));
+    let is_kept = is_property || opens_more || ["-ea", "-enableassertions"].contains(&flag);
+    is_kept && !flag.contains(REDACTED) && !holds_secret(flag)
 }
 
 /// `options`, which go with a heap of `heap_bytes`, after the `experiment` of a finding.

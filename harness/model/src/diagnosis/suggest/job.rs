@@ -5,6 +5,7 @@ pub(super) struct Job {
     pub(super) app: String,
     pub(super) class: Option<String>,
     pub(super) args: Vec<String>,
+    pub(super) proxy_user: Option<String>,
 }
 
 /// The JVM joins its arguments with spaces and no quotes, so an argument that held a space comes back as two.
@@ -24,5 +25,11 @@ pub(super) fn of(command: &str) -> Option<Job> {
         true => after("--arg").collect(),
         false => words[position + 1..].iter().map(|word| (*word).to_owned()).collect(),
     };
-    Some(Job { app: app.to_owned(), class: after("--class").next().filter(|_| app.ends_with(".jar")), args })
+    let proxy_user = words[..position].windows(2).find(|pair| pair[0] == "--proxy-user").map(|pair| pair[1].to_owned());
+    Some(Job {
+        proxy_user,
+        app: app.to_owned(),
+        class: after("--class").next().filter(|_| app.ends_with(".jar")),
+        args,
+    })
 }

@@ -79,13 +79,11 @@ pub fn suggest(analysis: &Analysis, exists: &dyn Fn(&Path) -> bool) -> Option<Su
             tests.iter().find(|test| cells(&current, test).is_some_and(|cells| cells.first() != cells.last()))?;
         let (workload, todo) = text::workload(&current, exists);
         let (change, rule) = (test.change(), test.rule);
-        let mut sentence =
-            format!("The scenario tests {change}, aimed at {rule}, against the settings in {source}. {todo}");
-        if !current.carried.missing.is_empty() {
-            let names = current.carried.missing.keys().cloned().collect::<Vec<_>>().join(", ");
-            sentence += &format!(" Put back what its [conf] marks as missing: {names}.");
-        }
-        Some(Suggestion { toml: text::scenario(&current, test, &workload), sentence })
+        let toml = text::scenario(&current, test, &workload);
+        let missing = if toml.contains("# MISSING: ") { " Put back what it marks as MISSING." } else { "" };
+        let sentence =
+            format!("The scenario tests {change}, aimed at {rule}, against the settings in {source}. {todo}{missing}");
+        Some(Suggestion { toml, sentence })
     })
 }
 

@@ -26,8 +26,9 @@ fn list(words: &[String]) -> String {
 
 fn job_lines(job: &Job) -> Vec<String> {
     let class = job.class.as_deref().map(|class| format!("class = {}", quote(class)));
+    let user = job.proxy_user.as_deref().map(|user| format!("proxy_user = {}", quote(user)));
     let args = (!job.args.is_empty()).then(|| format!("args = {}", list(&job.args)));
-    [format!("app = {}", quote(&job.app))].into_iter().chain(class).chain(args).collect()
+    [format!("app = {}", quote(&job.app))].into_iter().chain(class).chain(args).chain(user).collect()
 }
 
 /// The line that lets the logged keys pass which look misspelt, if there are any.
@@ -81,6 +82,16 @@ fn conf(carried: &Carried, is_stand_in: bool) -> String {
     }
     for (key, value) in &carried.missing {
         lines += &format!("# MISSING: {} = {}\n", quote(key), quote(value));
+    }
+    if carried.has_secret_flags {
+        lines += "# MISSING: a Java option with a secret in it, for [jvm] or for the driver's options here.\n";
+    }
+    if !carried.env.is_empty() {
+        lines += "\n[env]\n";
+    }
+    for (name, value) in &carried.env {
+        let mark = if value.contains(REDACTED) { "# MISSING: " } else { "" };
+        lines += &format!("{mark}{name} = {}\n", quote(value));
     }
     lines
 }

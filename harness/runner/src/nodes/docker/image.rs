@@ -30,16 +30,31 @@ struct Layer {
     slim: bool,
 }
 
+/// A Spark of the user's has its site's passwords and its applications' files here, which no image may keep.
+const OF_THE_SITE: [&str; 3] = ["conf", "logs", "work"];
+
 impl Layer {
+    /// A vendor's Spark is made of links to jars elsewhere on the machine, so those are followed.
+    fn is_spark(&self) -> bool {
+        self.name == "spark"
+    }
+
     fn entries(&self) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
         let is_needed = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            !(name.ends_with(".a") || self.slim && LEFT_OUT.contains(&&*name))
+            let is_the_sites = self.is_spark() && entry.depth() == 1 && OF_THE_SITE.contains(&&*name);
+            !(is_the_sites || name.ends_with(".a") || self.slim && LEFT_OUT.contains(&&*name))
         };
-        walkdir::WalkDir::new(&self.folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_needed)
+        let entries =
+            walkdir::WalkDir::new(&self.folder).follow_links(self.is_spark()).min_depth(1).sort_by_file_name();
+        let leads_nowhere =
+            |error: &walkdir::Error| error.io_error().is_some_and(|it| it.kind() == io::ErrorKind::NotFound);
+        let is_dangling = move |error: &walkdir::Error| error.depth() > 0 && leads_nowhere(error);
+        entries.into_iter().filter_entry(is_needed).filter(move |entry| !entry.as_ref().is_err_and(is_dangling))
     }
 
     fn append_to(&self, context: &mut archive::Builder) -> io::Result<()> {
+        context.follow_symlinks(self.is_spark());
         for entry in self.entries() {
             let entry = entry?;
             let inside = entry.path().strip_prefix(&self.folder).map_err(io::Error::other)?;
@@ -112,7 +127,6 @@ impl DockerHost {
                 header.set_mode(0o644);
                 context.append_data(&mut header, path, text.as_bytes())?;
             }
-            context.follow_symlinks(false);
             layers.iter().try_for_each(|layer| layer.append_to(context))
         };
         let context = archive::pack(self.cache.scratch()?.path().to_owned(), fill)

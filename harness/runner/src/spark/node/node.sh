@@ -78,17 +78,17 @@ stage() {
   cp -R "$1/." job/ && cd job && shift && mkdir -p -- . "$@"
 }
 
-# Takes on the job's variables. They come in a file, since any user can read a process's arguments.
-load_job_env() {
+# load_env FILE: takes on the job's variables. They come in a file, since any user can read a process's arguments.
+load_env() {
   local gcbench_variable
-  while IFS= read -r -d '' gcbench_variable; do export "${gcbench_variable?}"; done <../job.env
+  while IFS= read -r -d '' gcbench_variable; do export "${gcbench_variable?}"; done <"$1"
 }
 
 # submit ARGUMENT...
 submit() {
   : >submitted && cd job || exit
   set -- "$root" "$SPARK_HOME/bin/spark-submit" --properties-file ../job.properties "$@"
-  load_job_env
+  load_env ../job.env
   [ ! -e ../guard.json ] || export GCBENCH_GUARD=$1/guard.json PYTHONPATH=$1/guard${PYTHONPATH:+:$PYTHONPATH}
   exec bash "${@:2}" >../out/stdout 2>../out/stderr
 }
@@ -102,7 +102,7 @@ submit_with_defaults() {
 
 # hook NAME COMMAND
 hook() {
-  cd job && export GCBENCH_STDOUT=$root/out/stdout && load_job_env || exit
+  cd job && export GCBENCH_STDOUT=$root/out/stdout && load_env ../hook.env || exit
   exec bash -e -o pipefail -c "$2" </dev/null >"../out/$1.stdout" 2>"../out/$1.stderr"
 }
 
@@ -117,7 +117,7 @@ written() {
 
 # tool ARGUMENT...: one of gcbench's own small applications, from the job's folder and with its logins.
 tool() {
-  load_job_env
+  load_env ../job.env
   exec bash "$SPARK_HOME/bin/spark-submit" --properties-file ../tool.properties --master 'local[*]' --deploy-mode client \
     --conf spark.ui.enabled=false --conf spark.driver.host=127.0.0.1 --driver-java-options -Djava.io.tmpdir=../local "$@"
 }
