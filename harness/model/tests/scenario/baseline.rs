@@ -76,7 +76,7 @@ fn the_collector_is_the_one_that_the_job_would_get() {
     let flags =
         |site: &Site, candidate| sides(None, site, &[candidate], "job.py").map(|it| it.executor_flags().join(" "));
     assert_eq!(flags(&site("3.5.5", 8, SITE), "runtime.jdk=17"), ["-XX:+UseParallelGC", "-XX:+UseG1GC"]);
-    let emr = site("3.5.5", 17, "spark.executor.defaultJavaOptions -verbose:gc -XX:+UseParallelGC");
+    let emr = site("3.5.5", 17, "spark.master yarn\nspark.executor.defaultJavaOptions -verbose:gc -XX:+UseParallelGC");
     assert_eq!(flags(&emr, "jvm.collector=g1"), ["", "-XX:-UseParallelGC -XX:+UseG1GC"]);
 }
 
