@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::{Component, Path, PathBuf};
 
-use gcbench_logs::secret::{REDACTED, holds_secret, is_secret};
 use gcbench_model::plan::{CellIndex, Plan};
 use gcbench_model::settings::{Job, Runtime};
 
-use crate::cache::{digest, digest_file};
+use crate::cache::digest;
 use crate::copies;
 use crate::error::{Context, Error, Result};
+use crate::fingerprint;
+use crate::output::Output;
 use crate::paths::name_of_copy;
 
 /// A source file that is embedded in gcbench.
@@ -81,50 +82,6 @@ pub(crate) struct JobFiles {
     pub(crate) outputs: Vec<Output>,
     /// The size of `files`.
     pub(crate) bytes: u64,
-}
-
-/// A path or a table whose writes go to the scratch place.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Output {
-    /// As it was typed.
-    pub(crate) name: String,
-    /// An absolute path or a URI, unless it can only be a database.
-    pub(crate) path: Option<String>,
-}
-
-impl Output {
-    fn new(name: &str, scenario_folder: &Path) -> Output {
-        let mut path = match name.strip_prefix("file://").or(name.strip_prefix("file:")) {
-            _ if name.starts_with("jdbc:") => return Output { name: name.to_owned(), path: None },
-            Some(local) => local.to_owned(),
-            None if name.contains(":/") => name.to_owned(),
-            None => without_dots(&scenario_folder.join(name)).display().to_string(),
-        };
-        // A job that writes one partition may well read the whole table back.
-        path.truncate(path.trim_end_matches('/').len().max(1));
-        while let Some((table, _)) =
-            path.rsplit_once('/').filter(|(table, last)| last.contains('=') && !table.is_empty())
-        {
-            path.truncate(table.len());
-        }
-        Output { name: name.to_owned(), path: Some(path) }
-    }
-
-    /// Its place on this machine, if that holds anything.
-    pub(crate) fn existing(&self) -> Option<&Path> {
-        self.path.as_deref().map(Path::new).filter(|path| path.is_absolute() && path.exists())
-    }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
-        }
-    }
-    plain
 }
 
 impl JobFiles {
@@ -215,8 +172,7 @@ impl Inputs {
 
     fn record(&mut self, name: &str, path: &Path) -> Result<()> {
         if let Entry::Vacant(place) = self.digests.entry(name.to_owned()) {
-            let digest = if may_be_guessed(path) { Ok(REDACTED.to_owned()) } else { digest_tree(path) };
-            place.insert(digest.map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
+            place.insert(fingerprint::of(path).map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
         }
         Ok(())
     }
@@ -326,35 +282,6 @@ fn name_in_job(written: &Path) -> Result<String> {
     Ok(name)
 }
 
-/// Whether it is a small file with a secret in it. If the rest can be known, its hash gives the secret away.
-fn may_be_guessed(path: &Path) -> bool {
-    const SMALL_BYTES: u64 = 64 << 10;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_code = [".py", ".jar", ".scala"].iter().any(|end| name.ends_with(end));
-    if is_code || !path.metadata().is_ok_and(|it| it.is_file() && it.len() <= SMALL_BYTES) {
-        return false;
-    }
-    let text = std::fs::read_to_string(path).unwrap_or_default();
-    // Hadoop's XML has a setting's name in one element, and its value in the next.
-    let names_one = text.split("<name>").skip(1).any(|rest| is_secret(rest.split('<').next().unwrap_or(""), ""));
-    is_secret(&name, "") || names_one || text.lines().any(holds_secret)
-}
-
-fn digest_tree(path: &Path) -> std::io::Result<String> {
-    if path.is_file() {
-        return digest_file(path);
-    }
-    let mut parts = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            parts.push(entry.path().strip_prefix(path).unwrap_or(entry.path()).to_string_lossy().into_owned());
-            parts.push(digest_file(entry.path())?);
-        }
-    }
-    Ok(digest(parts))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -363,19 +290,6 @@ mod tests {
     fn a_workload_is_named_after_its_file() {
         for file_name in ["SkewedJoin.scala", "skewed_join.py"] {
             assert_eq!(Source { file_name, text: "" }.workload_name(), "skewed-join");
-        }
-    }
-
-    #[test]
-    fn an_output_is_a_whole_table_at_an_absolute_path() {
-        for (name, path) in [
-            ("../t/day=1/hour=2/", Some("/srv/t")),
-            ("file:///data/t", Some("/data/t")),
-            ("s3a://bucket/t/day=1", Some("s3a://bucket/t")),
-            ("sales.daily", Some("/srv/jobs/sales.daily")),
-            ("jdbc:derby:/data/db", None),
-        ] {
-            assert_eq!(Output::new(name, Path::new("/srv/jobs")).path.as_deref(), path);
         }
     }
 

@@ -21,7 +21,8 @@ use super::toolchain::Toolchain;
 use crate::cache::digest;
 use crate::copies;
 use crate::error::{Context, Result};
-use crate::inputs::{Inputs, JobFiles, Output, Source};
+use crate::inputs::{Inputs, JobFiles, Source};
+use crate::output::Output;
 use crate::paths;
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/spark/guard");
