@@ -33,5 +33,5 @@ fn a_build_that_catches_its_failed_job_fails() {
 #[test]
 fn a_build_whose_helper_costs_three_times_as_much_fails() {
     let report = gate((3, "table[key]"), "--rounds 2 --metric broadcast_bytes --tolerance 512k");
-    assert!(report.as_ref().is_none_or(|it| it.contains("2 MiB higher")), "{report:?}");
+    assert!(report.as_ref().is_none_or(|it| it.contains("beyond the tolerance of 512 KiB")), "{report:?}");
 }

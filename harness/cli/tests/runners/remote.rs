@@ -79,7 +79,8 @@ fn logs_come_back_through_the_driver() {
         let original = docker(&["exec", worker, "bash", "-c", "cat /tmp/work/*/*/gc.log"]);
         let rest =
             received.iter().find_map(|log| original.strip_prefix(log.as_str())).expect("the start of the original");
-        assert!(rest.matches("Pause").count() <= 2, "{rest}");
+        // One pause may follow the last parcel, as the executor ends. It has two lines.
+        assert!(rest.lines().filter(|line| line.contains(" Pause ")).count() <= 2, "{rest}");
     }
 
     let refused = bench.finish(start("--out large --set cluster.heap=3g --cluster-wait 10s"));

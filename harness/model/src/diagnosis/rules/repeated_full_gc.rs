@@ -2,10 +2,10 @@
 
 use gcbench_logs::gc::Collector;
 
-use crate::jvm_flags::FIXED_IHOP;
-use crate::versions;
 use super::support::{Facts, JvmView, Remedy, Rule, Suspect, larger_heap, percent, ratio, size, time};
+use crate::jvm_flags::FIXED_IHOP;
 use crate::units::jvm_size;
+use crate::versions;
 
 pub(super) const RULE: Rule = Rule {
     name: "repeated-full-gc",
@@ -85,7 +85,11 @@ pub(super) fn earlier_marking(facts: &Facts<'_>) -> Step {
     // From JDK 9, G1 soon replaces the threshold with one of its own.
     let of_application = facts.application.and_then(|application| application.java_version.as_deref());
     let java = facts.jvms.iter().find_map(|jvm| jvm.log.java_version.as_deref()).or(of_application);
-    let fixed = if java.and_then(versions::java_release).is_some_and(|release| release <= 8) { String::new() } else { format!(" {FIXED_IHOP}") };
+    let fixed = if java.and_then(versions::java_release).is_some_and(|release| release <= 8) {
+        String::new()
+    } else {
+        format!(" {FIXED_IHOP}")
+    };
     let flags = format!(
         "{marking}{}{fixed} {reserve}{}",
         current(marking).unwrap_or(45).saturating_sub(10).max(10),
