@@ -75,6 +75,9 @@ def passes_plainly(run: Path, heap_mib: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(plain.workload_jar(), Path(folder, "cache.jar"))
         cluster = ["--master", f"local-cluster[1,2,{heap_mib}]", "--properties-file", str(run / "recommended.conf")]
+        # recommended.conf holds only the changes.
+        current = json.loads((run / "summary.json").read_text())["cells"][0]["settings"]
+        cluster += [f"--conf={name}={value}" for name, value in current.items() if name.startswith("spark.")]
         command = [*plain.spark_submit(Path(folder)), *cluster, *arguments[arguments.index("--class") :]]
         ended = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     # Spark gets over a lost executor by running its tasks again.

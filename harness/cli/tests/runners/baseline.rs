@@ -110,8 +110,8 @@ fn differs_only_as_printed(real: &Value, baseline: &Value, differences: &[Value]
         let (own, trials) = (&real["properties"][name], &baseline["properties"][name]);
         // Under any master but a local one, Spark lists a job's modules among its files too.
         let is_module_list = name == "spark.files" && real["tasks"] == real["driver"];
-        // SPARK_DRIVER_MEMORY gives the driver its heap without a property. The flags are compared below.
-        let is_from_variable = name == "spark.driver.memory" && own.is_null() && *trials != "1g";
+        // A variable such as SPARK_DRIVER_MEMORY gives a JVM its heap without a property. The flags are compared below.
+        let is_from_variable = name.ends_with(".memory") && own.is_null() && *trials != "1g";
         if plainly(own) != plainly(trials) && !is_module_list && !is_from_variable {
             assert!(listed(name).is_some() && printed.contains(name.as_str()), "{name}: {own} has become {trials}");
         }
