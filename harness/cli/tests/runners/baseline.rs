@@ -46,7 +46,8 @@ fn check(case: &Case) {
     let line = shlex::split(&filled(case.line)).unwrap();
     let submit = |options: &[String]| {
         let mut command = plain.command(&bench, "spark-submit");
-        command.env("SPARK_CONF_DIR", bench.path("site")).args(options).arg("probe.py");
+        // Relative, since Spark cannot load spark-env.sh from a path with a space, as the bench's has.
+        command.env("SPARK_CONF_DIR", "site").args(options).arg("probe.py");
         probed(&Ran::from(command.output().unwrap()).exits(0).stdout)
     };
 
@@ -110,9 +111,7 @@ fn differs_only_as_printed(real: &Value, baseline: &Value, differences: &[Value]
         let (own, trials) = (&real["properties"][name], &baseline["properties"][name]);
         // Under any master but a local one, Spark lists a job's modules among its files too.
         let is_module_list = name == "spark.files" && real["tasks"] == real["driver"];
-        // A variable such as SPARK_DRIVER_MEMORY gives a JVM its heap without a property. The flags are compared below.
-        let is_from_variable = name.ends_with(".memory") && own.is_null() && *trials != "1g";
-        if plainly(own) != plainly(trials) && !is_module_list && !is_from_variable {
+        if plainly(own) != plainly(trials) && !is_module_list {
             assert!(listed(name).is_some() && printed.contains(name.as_str()), "{name}: {own} has become {trials}");
         }
     }
