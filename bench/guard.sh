@@ -12,16 +12,6 @@ jvm.options = ["-Xms1g", "-Xmn128m"]
 matrix.guard.off = { workload.allow_real_writes = true }
 matrix.guard.on = { workload.outputs = ["$out/table"] }
 TOML
-  for metric in wall_ms cpu_ms pause_total_ms live_heap_bytes peak_memory_bytes; do
-    cat <<TOML
-[[claim]]
-id = "${metric//_/-}"
-metric = "$metric"
-baseline.guard = "off"
-candidate.guard = "on"
-expect = "same"
-by = "10%"
-TOML
-  done
+  "$(dirname "$0")/no_shift.sh" guard off on
 } >"$out/guard.toml"
 "$gcbench" run "$out/guard.toml" --rounds 12 --out "$out/run" "$@"

@@ -14,16 +14,6 @@ jvm.options = ["-Xms1g"]
 conf.spark.memory.fraction = 0.8
 matrix.plugin = { without = {}, with = { spark.plugins = "gcbench.agent.Courier" } }
 TOML
-  for metric in wall_ms cpu_ms pause_total_ms live_heap_bytes peak_memory_bytes; do
-    cat <<TOML
-[[claim]]
-id = "${metric//_/-}"
-metric = "$metric"
-baseline.plugin = "without"
-candidate.plugin = "with"
-expect = "same"
-by = "10%"
-TOML
-  done
+  "$(dirname "$0")/no_shift.sh" plugin without with
 } >"$2/plugin.toml"
 "$1" run "$2/plugin.toml" --runner native --rounds 12 --out "$2/run"
