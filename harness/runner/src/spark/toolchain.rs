@@ -65,7 +65,8 @@ impl Toolchain {
             return Err(Error::Environment(format!("the runtime cannot run this job: {cause}")));
         };
         let spark = spark_jar.trim_end_matches(".jar").split_once('-').map_or(spark_jar, |(_scala, spark)| spark);
-        let java_release = release.trim_start_matches("1.").parse().or_could_not("read the JDK's version")?;
+        let java_release = gcbench_model::versions::java_release(release)
+            .ok_or_else(|| Error::Environment(format!("could not read the JDK's version: {release}")))?;
         require_fitting_versions(spark, java_release)?;
         Ok(Toolchain {
             secret: nodes.shares_loopback().then(|| format!("{:032x}", rand::random::<u128>())),
