@@ -2,22 +2,30 @@
 
 use std::sync::LazyLock;
 
-use gcbench_model::diagnosis::{Logs, analyze};
+use gcbench_diagnosis::{Logs, analyze};
 use gcbench_model::plan::Plan;
-use gcbench_model::scenario::{self, Request};
-use gcbench_model::workload::Declaration;
+use gcbench_scenario::workload::Declaration;
+use gcbench_scenario::{self as scenario, Request};
 
 static CACHE: LazyLock<Declaration> = LazyLock::new(|| {
-    Declaration::parse("cache", include_str!("../../workloads/Cache.scala")).expect("a built-in workload")
+    Declaration::parse("cache", include_str!("../../workloads/Cache.scala"))
+        .expect("a built-in workload")
 });
 
 /// A plan must also survive being stored, and an error being shown.
 pub fn plan(text: &str, overrides: &[String]) {
     let workloads = std::slice::from_ref(&*CACHE);
-    match scenario::plan(&Request { overrides, workloads, ..Request::of_text(text) }) {
+    match scenario::plan(&Request {
+        overrides,
+        workloads,
+        ..Request::of_text(text)
+    }) {
         Ok(planned) => {
             let stored = serde_json::to_value(&planned.plan).expect("a plan can be stored");
-            assert_eq!(serde_json::from_value::<Plan>(stored).expect("and read"), planned.plan);
+            assert_eq!(
+                serde_json::from_value::<Plan>(stored).expect("and read"),
+                planned.plan
+            );
         }
         Err(error) => assert!(!error.to_string().contains('\u{1b}')),
     }

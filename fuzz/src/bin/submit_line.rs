@@ -2,7 +2,7 @@
 #![no_main]
 
 use gcbench_model::metric::Metric;
-use gcbench_model::scenario::{Ab, Files, Site};
+use gcbench_scenario::{Ab, Files, Site};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let ab = Ab {
@@ -20,7 +20,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         site: &Site::none,
         folder: "/jobs",
     };
-    let files = Files { exists: &|_| true, matching: &|_| Vec::new(), read: &|_| Ok(text.to_owned()) };
+    let files = Files {
+        exists: &|_| true,
+        matching: &|_| Vec::new(),
+        read: &|_| Ok(text.to_owned()),
+    };
     if let Ok(draft) = ab.draft(&files) {
         gcbench_fuzz::plan(&draft.text, &[]);
     }

@@ -10,9 +10,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(bytes) = parse_size(text) {
         assert_eq!(parse_size(&jvm_size(bytes)), Ok(bytes));
     }
-    assert!(parse_duration_ms(text).ok().is_none_or(|ms| ms.is_finite() && ms >= 0.0));
+    assert!(
+        parse_duration_ms(text)
+            .ok()
+            .is_none_or(|ms| ms.is_finite() && ms >= 0.0)
+    );
     for key in ["given", "by"] {
-        gcbench_fuzz::plan(&format!("{START}{key} = {}", serde_json::Value::from(text)), &[]);
+        gcbench_fuzz::plan(
+            &format!("{START}{key} = {}", serde_json::Value::from(text)),
+            &[],
+        );
     }
     gcbench_fuzz::plan(START, &[format!("jvm.options={text}")]);
 });

@@ -7,7 +7,8 @@ use gcbench_model::settings::Job;
 
 #[derive(Args)]
 pub(crate) struct Access {
-    /// Send what the job writes under this path or table to a scratch place, which is dropped after each trial
+    /// Send what the job writes under this path or table to a scratch place, which is dropped after
+    /// each trial
     #[arg(long = "output", value_name = "PATH", value_parser = parse_output)]
     pub(crate) outputs: Vec<String>,
     /// That place on your own cluster, as in hdfs:///tmp/trials
@@ -26,7 +27,9 @@ fn parse_output(text: &str) -> Result<String, String> {
     match text {
         "" => Err("name a path or a table".to_owned()),
         _ if text.contains(':') || !text.contains('/') => Ok(text.to_owned()),
-        _ => std::path::absolute(text).map(|path| path.display().to_string()).map_err(|error| error.to_string()),
+        _ => std::path::absolute(text)
+            .map(|path| path.display().to_string())
+            .map_err(|error| error.to_string()),
     }
 }
 
@@ -34,14 +37,26 @@ impl Access {
     /// These options as settings, but for the outputs, which add to a scenario's own.
     pub(crate) fn settings(&self) -> Vec<String> {
         let allowed = self.allow_real_writes.then(|| "true".to_owned());
-        let given = [("scratch", &self.scratch), ("allow_real_writes", &allowed), ("network", &self.network)];
-        given.iter().filter_map(|(key, value)| Some(format!("workload.{key}={}", value.as_ref()?))).collect()
+        let given = [
+            ("scratch", &self.scratch),
+            ("allow_real_writes", &allowed),
+            ("network", &self.network),
+        ];
+        given
+            .iter()
+            .filter_map(|(key, value)| Some(format!("workload.{key}={}", value.as_ref()?)))
+            .collect()
     }
 
     pub(crate) fn add_outputs(&self, plan: &mut Plan) {
         for cell in &mut plan.cells {
             let outputs = &mut cell.settings.workload.surroundings.outputs;
-            let new: Vec<String> = self.outputs.iter().filter(|output| !outputs.contains(output)).cloned().collect();
+            let new: Vec<String> = self
+                .outputs
+                .iter()
+                .filter(|output| !outputs.contains(output))
+                .cloned()
+                .collect();
             outputs.extend(new);
         }
     }
@@ -50,30 +65,55 @@ impl Access {
     pub(crate) fn words(&self) -> Vec<String> {
         let outputs = self.outputs.iter().map(|output| ("--output", output));
         let others = [("--scratch", &self.scratch), ("--network", &self.network)];
-        let valued = outputs.chain(others.into_iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))));
+        let valued = outputs.chain(
+            others
+                .into_iter()
+                .filter_map(|(flag, value)| Some((flag, value.as_ref()?))),
+        );
         let words = valued.flat_map(|(flag, value)| [flag.to_owned(), value.clone()]);
-        words.chain(self.allow_real_writes.then(|| "--allow-real-writes".to_owned())).collect()
+        words
+            .chain(
+                self.allow_real_writes
+                    .then(|| "--allow-real-writes".to_owned()),
+            )
+            .collect()
     }
 }
 
 /// What the user must know of a job's writes before its first trial.
 pub(crate) fn notice(plan: &Plan, runner: RunnerKind) -> Option<String> {
-    let jobs = || plan.cells.iter().map(|cell| &cell.settings).filter(|it| matches!(it.workload.job, Job::App { .. }));
+    let jobs = || {
+        plan.cells
+            .iter()
+            .map(|cell| &cell.settings)
+            .filter(|it| matches!(it.workload.job, Job::App { .. }))
+    };
     let around = &jobs().next()?.workload.surroundings;
     if jobs().any(|settings| !settings.is_guarded()) {
         return Some("Real writes are allowed: every trial writes where the job does.".to_owned());
     }
-    let mut unseen = vec!["its own HTTP calls", "database and storage clients other than JDBC and Hadoop's"];
+    let mut unseen = vec![
+        "its own HTTP calls",
+        "database and storage clients other than JDBC and Hadoop's",
+    ];
     if runner == RunnerKind::Cluster {
         unseen.push("plain file writes in its tasks");
     }
     if around.prepare.is_some() || around.verify.is_some() {
         unseen.push("what your prepare and verify commands do");
     }
-    let is_cut_off = runner == RunnerKind::Docker && around.network.as_deref().is_none_or(|network| network == "none");
+    let is_cut_off = runner == RunnerKind::Docker
+        && around
+            .network
+            .as_deref()
+            .is_none_or(|network| network == "none");
     Some(format!(
         "The job's writes outside a trial's own folders are stopped. No guard can see {}.{}",
         unseen.join(", or "),
-        if is_cut_off { " These containers have no network, though." } else { "" }
+        if is_cut_off {
+            " These containers have no network, though."
+        } else {
+            ""
+        }
     ))
 }

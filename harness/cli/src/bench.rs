@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gcbench_model::gate::{self, Check, Standing};
-use gcbench_model::summary::Summary;
 use gcbench_runner::{Destination, Request, RunFolder, Session};
+use gcbench_verdict::gate::{self, Check, Standing};
+use gcbench_verdict::summary::Summary;
 
 use crate::exit::{Failure, Result};
 use crate::experiment::Experiment;
@@ -23,7 +23,12 @@ pub(crate) struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub(crate) fn new(gate: &'a Gate) -> Result<Self> {
         let progress = Arc::new(Progress::default());
-        Ok(Bench { opened: Instant::now(), session: Session::new(progress.observer())?, progress, gate })
+        Ok(Bench {
+            opened: Instant::now(),
+            session: Session::new(progress.observer())?,
+            progress,
+            gate,
+        })
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
@@ -34,8 +39,17 @@ impl<'a> Bench<'a> {
     pub(crate) fn run(&self, experiment: &Experiment, request: &Request<'_>) -> Result<Vec<Check>> {
         let started = Instant::now();
         // A gate may have to measure twice.
-        let budget = request.budget.map(|budget| if self.gate.is_on() { budget / 2 } else { budget });
-        let (folder, ended) = self.measure(&Request { budget, ..request.clone() });
+        let budget = request.budget.map(|budget| {
+            if self.gate.is_on() {
+                budget / 2
+            } else {
+                budget
+            }
+        });
+        let (folder, ended) = self.measure(&Request {
+            budget,
+            ..request.clone()
+        });
         if let Some((folder, text)) = folder.as_ref().zip(experiment.scenario_text.as_ref()) {
             folder.write_derived("scenario.toml", text.as_bytes())?;
         }
@@ -43,13 +57,26 @@ impl<'a> Bench<'a> {
             return ended.map(|()| Vec::new());
         };
         let path = folder.path().display();
-        let advice = format!("The finished trials are in {path}. To go on, repeat the command with --resume.");
-        let budget = request.budget.map(|budget| budget.saturating_sub(started.elapsed()));
-        let concluded = self.conclude(experiment, &folder, ended, &Request { budget, ..request.clone() });
+        let advice = format!(
+            "The finished trials are in {path}. To go on, repeat the command with --resume."
+        );
+        let budget = request
+            .budget
+            .map(|budget| budget.saturating_sub(started.elapsed()));
+        let concluded = self.conclude(
+            experiment,
+            &folder,
+            ended,
+            &Request {
+                budget,
+                ..request.clone()
+            },
+        );
         concluded.map_err(|failure| failure.followed_by(&advice))
     }
 
-    /// Reports on the trials that finished, however the run `ended`. `request` has what is left of the budget.
+    /// Reports on the trials that finished, however the run `ended`. `request` has what is left of
+    /// the budget.
     fn conclude(
         &self,
         experiment: &Experiment,
@@ -66,10 +93,18 @@ impl<'a> Bench<'a> {
             // A full disk stops the run and then its report, and the first tells more.
             Err(failure) => return ended.and(Err(failure)),
         };
-        let suspects = checks(&summary).into_iter().filter(|check| check.standing == Standing::Suspect);
+        let suspects = checks(&summary)
+            .into_iter()
+            .filter(|check| check.standing == Standing::Suspect);
         let suspects: Vec<usize> = suspects.filter_map(|check| check.position).collect();
         if ended.is_ok() && !suspects.is_empty() {
-            ended = self.recheck(folder, &Request { plan: &request.plan.narrowed(&suspects), ..request.clone() });
+            ended = self.recheck(
+                folder,
+                &Request {
+                    plan: &request.plan.narrowed(&suspects),
+                    ..request.clone()
+                },
+            );
             summary = results::rebuild(folder)?;
         }
         results::print(folder, &summary)?;
@@ -88,15 +123,22 @@ impl<'a> Bench<'a> {
             jobs: Some(run.jobs),
             ..request.clone()
         });
-        folder.filter(|folder| !folder.trials().is_empty()).as_ref().map(results::rebuild).transpose()?;
+        folder
+            .filter(|folder| !folder.trials().is_empty())
+            .as_ref()
+            .map(results::rebuild)
+            .transpose()?;
         ended
     }
 
     pub(crate) fn measure(&self, request: &Request<'_>) -> (Option<RunFolder>, Result<()>) {
         let (folder, ended) = self.session.run(request);
         self.progress.clear();
-        let explained = |failure: Failure| match self.gate.is_on() && failure.to_string().contains("--budget") {
-            true => failure.followed_by("A gate needs twice that, since it keeps half for fresh trials."),
+        let explained = |failure: Failure| match self.gate.is_on()
+            && failure.to_string().contains("--budget")
+        {
+            true => failure
+                .followed_by("A gate needs twice that, since it keeps half for fresh trials."),
             false => failure,
         };
         (folder, ended.map_err(Failure::from).map_err(explained))

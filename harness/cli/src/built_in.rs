@@ -1,7 +1,7 @@
 //! The workloads and scenarios inside the binary, so that it works in any folder.
 
-use gcbench_model::workload::Declaration;
 use gcbench_runner::{BuiltIns, Source};
+use gcbench_scenario::workload::Declaration;
 
 macro_rules! embed {
     ($folder:literal: $($file:literal),* $(,)?) => {
@@ -9,8 +9,10 @@ macro_rules! embed {
     };
 }
 
-pub(crate) const WORKLOADS: BuiltIns =
-    BuiltIns { shared: embed!("workloads": "Workload.scala", "workload.py"), workloads: JOBS };
+pub(crate) const WORKLOADS: BuiltIns = BuiltIns {
+    shared: embed!("workloads": "Workload.scala", "workload.py"),
+    workloads: JOBS,
+};
 
 const JOBS: &[Source] = embed!("workloads":
     "Aggregate.scala",
@@ -54,5 +56,9 @@ pub(crate) fn scenario_name(source: &Source) -> &'static str {
 
 pub(crate) fn declarations() -> Vec<Declaration> {
     let parse = |source: &Source| Declaration::parse(&source.workload_name(), source.text);
-    WORKLOADS.workloads.iter().map(|source| parse(source).expect("the tests read every built-in header")).collect()
+    WORKLOADS
+        .workloads
+        .iter()
+        .map(|source| parse(source).expect("the tests read every built-in header"))
+        .collect()
 }

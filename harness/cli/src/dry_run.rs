@@ -2,8 +2,8 @@
 
 use gcbench_model::claim::{Claim, Condition, Expect, Test};
 use gcbench_model::plan::Plan;
-use gcbench_model::schedule;
 use gcbench_report::plain;
+use gcbench_verdict::schedule;
 
 use crate::output::BOLD;
 use crate::progress::range;
@@ -15,15 +15,26 @@ pub(crate) fn cells(plan: &Plan) -> String {
     let mut lines = vec![format!("{BOLD}{}{BOLD:#}", plain(&plan.title))];
     for cell in &plan.cells {
         lines.push(format!("\n{BOLD}Cell {}{BOLD:#}", plain(&cell.name)));
-        lines.extend(cell.settings.normal_form().iter().map(|(name, value)| plain(&format!("  {name} = {value}"))));
+        lines.extend(
+            cell.settings
+                .normal_form()
+                .iter()
+                .map(|(name, value)| plain(&format!("  {name} = {value}"))),
+        );
     }
     if let Some(production) = &plan.production {
         let mut properties = plan.cells[plan.baseline()].settings.spark_properties();
         let executors = plan.cells[plan.baseline()].settings.cluster.executors;
-        properties
-            .extend(production.conf.contains_key(INSTANCES).then(|| (INSTANCES.to_owned(), executors.to_string())));
+        properties.extend(
+            production
+                .conf
+                .contains_key(INSTANCES)
+                .then(|| (INSTANCES.to_owned(), executors.to_string())),
+        );
         if let Some(text) = gcbench_report::run::differences(&production.differences(&properties)) {
-            lines.push(format!("\n{text}\nA run also lists what gcbench adds to measure and guard the job."));
+            lines.push(format!(
+                "\n{text}\nA run also lists what gcbench adds to measure and guard the job."
+            ));
         }
     }
     lines.join("\n")
@@ -33,19 +44,33 @@ pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> Strin
     let mut lines = vec![cells(plan)];
     for claim in &plan.claims {
         lines.push(format!("\n{BOLD}Claim {}{BOLD:#}", plain(&claim.id)));
-        lines.extend(claim_lines(plan, claim).iter().map(|line| plain(&format!("  {line}"))));
+        lines.extend(
+            claim_lines(plan, claim)
+                .iter()
+                .map(|line| plain(&format!("  {line}"))),
+        );
     }
     let (least, most) = schedule::bounds(plan, rounds, patient);
-    lines.push(format!("\nThe run would take {} trials.\n", range(least.to_string(), most.to_string())));
+    lines.push(format!(
+        "\nThe run would take {} trials.\n",
+        range(least.to_string(), most.to_string())
+    ));
     lines.join("\n")
 }
 
 fn claim_lines(plan: &Plan, claim: &Claim) -> Vec<String> {
     let mut lines = vec![format!("says {}", claim.says)];
-    lines.extend(claim.baseline.map(|baseline| format!("baseline {}", plan.cells[baseline].name)));
+    lines.extend(
+        claim
+            .baseline
+            .map(|baseline| format!("baseline {}", plan.cells[baseline].name)),
+    );
     lines.push(format!("candidate {}", plan.cells[claim.candidate].name));
     let conditions = |word: &str, conditions: &[Condition]| -> Vec<String> {
-        conditions.iter().map(|condition| format!("{word} {}", condition.text)).collect()
+        conditions
+            .iter()
+            .map(|condition| format!("{word} {}", condition.text))
+            .collect()
     };
     match &claim.test {
         Test::Effect { metric, expect, by } => {
@@ -54,7 +79,9 @@ fn claim_lines(plan: &Plan, claim: &Claim) -> Vec<String> {
                 Expect::Lower => format!("expects {metric} lower by at least {by}"),
                 Expect::Higher => format!("expects {metric} higher by at least {by}"),
                 Expect::NoHigher => format!("expects {metric} higher by at most {by}"),
-                Expect::Same if claim.implicit => format!("asks whether {metric} differs by more than {by}"),
+                Expect::Same if claim.implicit => {
+                    format!("asks whether {metric} differs by more than {by}")
+                }
                 Expect::Same => format!("expects {metric} the same within {by}"),
             });
         }

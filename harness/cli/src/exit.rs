@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gcbench_model::scenario::ScenarioError;
+use gcbench_scenario::ScenarioError;
 
 use crate::output;
 
@@ -12,8 +12,8 @@ pub(crate) enum Exit {
     Done = 0,
     CheckFailed = 1,
     BadInput = 2,
-    /// `--check` met a claim that is inconclusive, not exercised or invalid, and none that failed; or `tune` has
-    /// no recommendation.
+    /// `--check` met a claim that is inconclusive, not exercised or invalid, and none that failed;
+    /// or `tune` has no recommendation.
     Undecided = 3,
     /// The engine, a download or the disk failed, or the job could not start.
     Environment = 4,
@@ -25,7 +25,10 @@ impl Exit {
     pub(crate) fn worst(self, other: Exit) -> Exit {
         use Exit::*;
         let by_gravity = [Interrupted, BadInput, Environment, CheckFailed, Undecided];
-        by_gravity.into_iter().find(|exit| [self, other].contains(exit)).unwrap_or(Done)
+        by_gravity
+            .into_iter()
+            .find(|exit| [self, other].contains(exit))
+            .unwrap_or(Done)
     }
 }
 
@@ -76,7 +79,9 @@ impl fmt::Display for Failure {
 impl From<gcbench_runner::Error> for Failure {
     fn from(error: gcbench_runner::Error) -> Self {
         let exit = match error {
-            gcbench_runner::Error::Input(_) | gcbench_runner::Error::StoppedWrite(_) => Exit::BadInput,
+            gcbench_runner::Error::Input(_) | gcbench_runner::Error::StoppedWrite(_) => {
+                Exit::BadInput
+            }
             gcbench_runner::Error::Interrupted => Exit::Interrupted,
             _ => Exit::Environment,
         };

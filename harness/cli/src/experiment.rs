@@ -8,12 +8,12 @@ use gcbench_logs::secret::REDACTED;
 use gcbench_model::measure;
 use gcbench_model::plan::Plan;
 use gcbench_model::run::RunnerKind;
-use gcbench_model::scenario::Planned;
-use gcbench_model::summary::Summary;
 use gcbench_model::units::parse_duration_ms;
-use gcbench_model::verdict::MOST_PLANNED_ROUNDS;
 use gcbench_report::run::Suite;
 use gcbench_runner::{Destination, Remote, Request};
+use gcbench_scenario::Planned;
+use gcbench_verdict::judge::MOST_PLANNED_ROUNDS;
+use gcbench_verdict::summary::Summary;
 
 use crate::access::Access;
 use crate::bench::Bench;
@@ -35,7 +35,8 @@ pub(crate) struct Trials {
     /// How long that cluster may take to grant a trial's executors
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = parse_duration, requires = "master")]
     cluster_wait: Duration,
-    /// The run folder, or with several scenarios the folder of them [default: results/SCENARIO/TIME]
+    /// The run folder, or with several scenarios the folder of them [default:
+    /// results/SCENARIO/TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run exactly N rounds and look once, instead of stopping as soon as the claims are decided
@@ -90,7 +91,9 @@ fn parse_master(text: &str) -> std::result::Result<String, &'static str> {
             Ok(text.replacen("://", "://https://", 1))
         }
         true => Ok(text.to_owned()),
-        false => Err("write spark://HOST:PORT, yarn or k8s://URL. For this machine, use --runner native"),
+        false => {
+            Err("write spark://HOST:PORT, yarn or k8s://URL. For this machine, use --runner native")
+        }
     }
 }
 
@@ -114,7 +117,10 @@ pub(crate) struct Experiment {
 
 /// `flag` before each of `values`.
 pub(crate) fn flags<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
-    values.into_iter().flat_map(|value| [flag.to_owned(), value.to_string()]).collect()
+    values
+        .into_iter()
+        .flat_map(|value| [flag.to_owned(), value.to_string()])
+        .collect()
 }
 
 impl Trials {
@@ -128,20 +134,34 @@ impl Trials {
     }
 
     /// `command` has the arguments that decide what is measured, but for these options.
-    pub(crate) fn experiment(&self, mut planned: Planned, folder: &Path, mut command: Vec<String>) -> Experiment {
-        planned.warnings.iter().for_each(|warning| output::warning(warning));
+    pub(crate) fn experiment(
+        &self,
+        mut planned: Planned,
+        folder: &Path,
+        mut command: Vec<String>,
+    ) -> Experiment {
+        planned
+            .warnings
+            .iter()
+            .for_each(|warning| output::warning(warning));
         self.access.add_outputs(&mut planned.plan);
         let own = [
             self.access.words(),
             flags("--master", &self.master),
             flags("--rounds", self.rounds),
             flags("--jobs", self.jobs),
-            flags("--budget", self.budget.map(|budget| format!("{}s", budget.as_secs()))),
+            flags(
+                "--budget",
+                self.budget.map(|budget| format!("{}s", budget.as_secs())),
+            ),
         ];
         insert_options(&mut command, own.concat());
         Experiment {
             reference: None,
-            command: planned.plan.redaction().arguments(&command, |_| REDACTED.to_owned()),
+            command: planned
+                .plan
+                .redaction()
+                .arguments(&command, |_| REDACTED.to_owned()),
             plan: planned.plan,
             folder: folder.join(planned.base),
             scenario_text: None,
@@ -176,7 +196,10 @@ impl Trials {
                 RunnerChoice::Native => Some(RunnerKind::Native),
                 RunnerChoice::Cluster => Some(RunnerKind::Cluster),
             },
-            remote: self.master.clone().map(|master| Remote { master, wait: self.cluster_wait }),
+            remote: self.master.clone().map(|master| Remote {
+                master,
+                wait: self.cluster_wait,
+            }),
             seed: self.seed,
             rounds: self.rounds,
             patient: false,
@@ -195,7 +218,12 @@ fn insert_options(command: &mut Vec<String>, options: Vec<String>) {
 }
 
 impl Options {
-    pub(crate) fn experiment(&self, planned: Planned, folder: &Path, command: Vec<String>) -> Result<Experiment> {
+    pub(crate) fn experiment(
+        &self,
+        planned: Planned,
+        folder: &Path,
+        command: Vec<String>,
+    ) -> Result<Experiment> {
         match &planned.unclear_builds {
             Some(why) if self.gate.is_on() => return Err(Failure::bad_input(why)),
             Some(why) => output::warning(why),
@@ -216,36 +244,71 @@ impl Options {
 
     /// The spread of three rounds says too little about a machine.
     fn rounds(&self) -> Option<u32> {
-        self.trials.rounds.or((self.noise && self.trials.budget.is_none()).then_some(MOST_PLANNED_ROUNDS))
+        self.trials
+            .rounds
+            .or((self.noise && self.trials.budget.is_none()).then_some(MOST_PLANNED_ROUNDS))
     }
 
     /// Bad input goes into the JUnit file too, where the last run's results would otherwise stay.
     pub(crate) fn unless_refused<T>(&self, name: &str, planned: Result<T>) -> Result<T> {
         if let (Err(failure), false) = (&planned, self.trials.dry_run) {
-            let suite = Suite { scenario: name.to_owned(), elapsed: Duration::ZERO, checks: Err(failure.to_string()) };
-            self.gate.write_junit(&[suite]).map_err(Failure::announce).ok();
+            let suite = Suite {
+                scenario: name.to_owned(),
+                elapsed: Duration::ZERO,
+                checks: Err(failure.to_string()),
+            };
+            self.gate
+                .write_junit(&[suite])
+                .map_err(Failure::announce)
+                .ok();
         }
         planned
     }
 
     /// `suites` has the scenarios that could not even be planned.
-    pub(crate) fn conduct(&self, experiments: &[Experiment], mut suites: Vec<Suite>) -> Result<Exit> {
-        let mut exit = if suites.is_empty() { Exit::Done } else { Exit::BadInput };
+    pub(crate) fn conduct(
+        &self,
+        experiments: &[Experiment],
+        mut suites: Vec<Suite>,
+    ) -> Result<Exit> {
+        let mut exit = if suites.is_empty() {
+            Exit::Done
+        } else {
+            Exit::BadInput
+        };
         let (rounds, patient) = (self.rounds(), self.gate.is_on());
         if self.trials.dry_run {
-            let plans: Vec<_> = experiments.iter().map(|it| dry_run::describe(&it.plan, rounds, patient)).collect();
+            let plans: Vec<_> = experiments
+                .iter()
+                .map(|it| dry_run::describe(&it.plan, rounds, patient))
+                .collect();
             return output::result(&plans.join("\n")).map(|()| exit);
         }
         let bench = Bench::new(&self.gate)?;
         self.gate.write_junit(&suites)?;
         for (index, experiment) in experiments.iter().enumerate() {
             // Each scenario gets its cells' share of the time that is left.
-            let cells_left: usize = experiments[index..].iter().map(|it| it.plan.cells.len()).sum();
+            let cells_left: usize = experiments[index..]
+                .iter()
+                .map(|it| it.plan.cells.len())
+                .sum();
             let share = experiment.plan.cells.len() as f64 / cells_left as f64;
-            let budget = self.trials.budget.map(|budget| budget.saturating_sub(bench.elapsed()).mul_f64(share));
+            let budget = self
+                .trials
+                .budget
+                .map(|budget| budget.saturating_sub(bench.elapsed()).mul_f64(share));
             let began = Instant::now();
-            let request = self.trials.request(experiment, experiments.len() > 1, budget);
-            let checks = bench.run(experiment, &Request { rounds, patient, ..request });
+            let request = self
+                .trials
+                .request(experiment, experiments.len() > 1, budget);
+            let checks = bench.run(
+                experiment,
+                &Request {
+                    rounds,
+                    patient,
+                    ..request
+                },
+            );
             // One scenario's failure does not cost the others their night.
             let (own_exit, checks) = match checks {
                 Ok(checks) => (self.gate.exit(&checks), Ok(checks)),
@@ -254,7 +317,11 @@ impl Options {
                     (failure.announce(), Err(error))
                 }
             };
-            suites.push(Suite { scenario: experiment.plan.scenario.clone(), elapsed: began.elapsed(), checks });
+            suites.push(Suite {
+                scenario: experiment.plan.scenario.clone(),
+                elapsed: began.elapsed(),
+                checks,
+            });
             self.gate.write_junit(&suites)?;
             exit = exit.worst(own_exit);
             if exit == Exit::Interrupted {

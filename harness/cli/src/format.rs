@@ -17,7 +17,11 @@ pub(crate) fn json(value: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(value).expect("a report has only text for keys");
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
-        if c.is_control() && c != '\n' { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
+        if c.is_control() && c != '\n' {
+            safe += &format!("\\u{:04x}", u32::from(c))
+        } else {
+            safe.push(c)
+        }
     }
     safe
 }

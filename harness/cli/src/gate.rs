@@ -4,19 +4,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gcbench_model::gate::{Check, Standing};
 use gcbench_model::plan::Plan;
-use gcbench_model::summary::{FiledSummary, Summary};
 use gcbench_report::plain;
 use gcbench_report::run::{Suite, junit};
 use gcbench_runner::{RunFolder, Shelf};
+use gcbench_verdict::gate::{Check, Standing};
+use gcbench_verdict::summary::{FiledSummary, Summary};
 
 use crate::exit::{Exit, Failure, Result};
 use crate::output::{self, BAD, GOOD, WARNING};
 
 #[derive(Args, Default)]
 pub(crate) struct Gate {
-    /// Exit 1 if a claim is refuted twice, the second time by fresh trials, or else 3 if one is not confirmed
+    /// Exit 1 if a claim is refuted twice, the second time by fresh trials, or else 3 if one is not
+    /// confirmed
     #[arg(long)]
     check: bool,
     /// Check instead that each verdict decided in this run, or folder of runs, is the same now
@@ -40,19 +41,33 @@ impl Gate {
     pub(crate) fn reference(&self, plan: &Plan) -> Result<Option<Summary>> {
         let name = &plan.scenario;
         if self.is_on() && plan.claims.iter().all(|claim| claim.implicit) {
-            let flag = if self.decides_exit() { "--check" } else { "--junit" };
-            return Err(Failure::bad_input(format!("{flag} needs a [[claim]], and {name} has none")));
+            let flag = if self.decides_exit() {
+                "--check"
+            } else {
+                "--junit"
+            };
+            return Err(Failure::bad_input(format!(
+                "{flag} needs a [[claim]], and {name} has none"
+            )));
         }
-        let Some(path) = &self.against else { return Ok(None) };
+        let Some(path) = &self.against else {
+            return Ok(None);
+        };
         let shown = path.display();
         let summary = find_summary(path, name)?;
-        let summary = summary.ok_or_else(|| Failure::bad_input(format!("{shown} holds no summary.json of {name}")))?;
+        let summary = summary.ok_or_else(|| {
+            Failure::bad_input(format!("{shown} holds no summary.json of {name}"))
+        })?;
         let is_shared = |id: &String| plan.claims.iter().any(|claim| claim.id == *id);
-        match summary.claims.iter().any(|claim| !claim.implicit && claim.verdict.is_decided() && is_shared(&claim.id)) {
+        match summary
+            .claims
+            .iter()
+            .any(|claim| !claim.implicit && claim.verdict.is_decided() && is_shared(&claim.id))
+        {
             true => Ok(Some(summary)),
-            false => {
-                Err(Failure::bad_input(format!("{shown} decided none of the claims of {name}, so nothing could fail")))
-            }
+            false => Err(Failure::bad_input(format!(
+                "{shown} decided none of the claims of {name}, so nothing could fail"
+            ))),
         }
     }
 
@@ -64,30 +79,58 @@ impl Gate {
                 Standing::Undecided | Standing::Suspect => (Exit::Undecided, "undecided", WARNING),
                 Standing::Failed => (Exit::CheckFailed, "failed", BAD),
             };
-            let why = check.reason.split_inclusive(". ").next().unwrap_or_default().trim_end();
-            output::status(&format!("{style}{word}:{style:#} {}. {}", plain(&check.name), plain(why)));
+            let why = check
+                .reason
+                .split_inclusive(". ")
+                .next()
+                .unwrap_or_default()
+                .trim_end();
+            output::status(&format!(
+                "{style}{word}:{style:#} {}. {}",
+                plain(&check.name),
+                plain(why)
+            ));
             exit
         };
         let worst = checks.iter().map(exit).fold(Exit::Done, Exit::worst);
-        if self.decides_exit() { worst } else { Exit::Done }
+        if self.decides_exit() {
+            worst
+        } else {
+            Exit::Done
+        }
     }
 
-    /// Called before the first trial too, so that a bad path costs no night, and no older file is taken for this run's.
+    /// Called before the first trial too, so that a bad path costs no night, and no older file is
+    /// taken for this run's.
     pub(crate) fn write_junit(&self, suites: &[Suite]) -> Result<()> {
-        let Some(path) = &self.junit else { return Ok(()) };
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, junit(suites)));
+        let Some(path) = &self.junit else {
+            return Ok(());
+        };
+        let written = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(path, junit(suites)));
         written.map_err(|error| {
-            Failure::Message(Exit::Environment, format!("could not write {}: {error}", path.display()))
+            Failure::Message(
+                Exit::Environment,
+                format!("could not write {}: {error}", path.display()),
+            )
         })
     }
 }
 
 fn find_summary(path: &Path, scenario: &str) -> Result<Option<Summary>> {
-    let folder = path.parent().filter(|_| path.is_file() && path.ends_with("summary.json")).unwrap_or(path);
+    let folder = path
+        .parent()
+        .filter(|_| path.is_file() && path.ends_with("summary.json"))
+        .unwrap_or(path);
     if let Some(summary) = RunFolder::stored_summary(folder)? {
         return Ok(Some(summary));
     }
-    let latest =
-        |shelf: Shelf| FiledSummary::of_scenario(shelf.runs(), scenario).first().map(|run| run.summary.clone());
+    let latest = |shelf: Shelf| {
+        FiledSummary::of_scenario(shelf.runs(), scenario)
+            .first()
+            .map(|run| run.summary.clone())
+    };
     Ok(Shelf::open(folder)?.and_then(latest))
 }

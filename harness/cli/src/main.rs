@@ -21,7 +21,11 @@ use crate::exit::Exit;
 
 /// Finds out which memory and GC settings help a Spark job, and at what price.
 #[derive(Parser)]
-#[command(version, after_help = "Start with: gcbench run caching", max_term_width = 100)]
+#[command(
+    version,
+    after_help = "Start with: gcbench run caching",
+    max_term_width = 100
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,4 +1,5 @@
-//! Results go to standard output, all else to standard error. anstream drops colours where they are not wanted.
+//! Results go to standard output, all else to standard error. anstream drops colours where they are
+//! not wanted.
 
 use std::io::{ErrorKind, Write};
 
@@ -15,9 +16,10 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 /// A reader that has seen enough, such as `head`, is no failure.
 pub(crate) fn result(text: &str) -> Result<()> {
     match writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n')) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::Message(Exit::Environment, format!("could not write the result: {error}")))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Message(
+            Exit::Environment,
+            format!("could not write the result: {error}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -28,7 +30,10 @@ pub(crate) fn status(text: &str) {
 }
 
 pub(crate) fn warning(message: &str) {
-    status(&format!("{WARNING}warning:{WARNING:#} {}", plain_lines(message)));
+    status(&format!(
+        "{WARNING}warning:{WARNING:#} {}",
+        plain_lines(message)
+    ));
 }
 
 pub(crate) fn error(message: &str) {
@@ -36,9 +41,13 @@ pub(crate) fn error(message: &str) {
 }
 
 fn plain_lines(text: &str) -> String {
-    text.lines().map(gcbench_report::plain).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(gcbench_report::plain)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub(crate) fn width() -> usize {
-    terminal_size::terminal_size_of(std::io::stdout()).map_or(100, |(width, _)| usize::from(width.0).clamp(40, 110))
+    terminal_size::terminal_size_of(std::io::stdout())
+        .map_or(100, |(width, _)| usize::from(width.0).clamp(40, 110))
 }

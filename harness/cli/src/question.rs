@@ -18,11 +18,16 @@ pub(crate) struct Question {
 
 impl Question {
     pub(crate) fn margin(&self) -> Result<Margin> {
-        Margin::tolerance(&self.tolerance, self.metric).map_err(Failure::bad_input)
+        gcbench_scenario::tolerance(&self.tolerance, self.metric).map_err(Failure::bad_input)
     }
 }
 
 pub(crate) fn parse_cost(name: &str) -> std::result::Result<Metric, &'static str> {
-    let metric = Metric::from_name(name).ok_or("there is no such metric; `gcbench list` shows them")?;
-    if metric.is_cost() { Ok(metric) } else { Err("less of it is not better, so it cannot choose a side") }
+    let metric =
+        Metric::from_name(name).ok_or("there is no such metric; `gcbench list` shows them")?;
+    if metric.is_cost() {
+        Ok(metric)
+    } else {
+        Err("less of it is not better, so it cannot choose a side")
+    }
 }

@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 
 /// The exit code, standard output and standard error.
 fn memory(arguments: &str) -> (i32, String, String) {
-    let output = cargo_bin_cmd!("gcbench").arg("memory").args(arguments.split_whitespace()).output().unwrap();
+    let output = cargo_bin_cmd!("gcbench")
+        .arg("memory")
+        .args(arguments.split_whitespace())
+        .output()
+        .unwrap();
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -30,9 +34,10 @@ fn the_json_is_exact() {
 
 #[test]
 fn every_flag_counts() {
-    let layout = layout("--heap 4g --fraction 0.7 --storage-fraction 0.3 --off-heap 2g --overhead 1g");
-    let figures =
-        ["pool_mib", "storage_mib", "execution_mib", "container_mib"].map(|key| layout[key].as_f64().unwrap());
+    let layout =
+        layout("--heap 4g --fraction 0.7 --storage-fraction 0.3 --off-heap 2g --overhead 1g");
+    let figures = ["pool_mib", "storage_mib", "execution_mib", "container_mib"]
+        .map(|key| layout[key].as_f64().unwrap());
     assert_eq!(figures, [2657.2, 797.16, 1860.04, 7168.0]);
 }
 
@@ -41,9 +46,15 @@ fn every_format_draws_and_explains() {
     for format in ["text", "markdown", "html"] {
         let (code, report, errors) = memory(&format!("--heap 8g --off-heap 1g --format {format}"));
         assert_eq!((code, errors.as_str()), (0, ""));
-        for text in
-            ["Reserved", "3156.8 MiB", "4735.2 MiB", "10035 MiB", "Borrowing", "Eviction", "Serial and Parallel"]
-        {
+        for text in [
+            "Reserved",
+            "3156.8 MiB",
+            "4735.2 MiB",
+            "10035 MiB",
+            "Borrowing",
+            "Eviction",
+            "Serial and Parallel",
+        ] {
             assert!(report.contains(text), "{format} lacks {text}");
         }
         assert!(!report.contains('\u{1b}'));

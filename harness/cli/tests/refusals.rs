@@ -11,10 +11,13 @@ use std::process::Command;
 use serde_json::{Value, json};
 use support::{Ran, Workspace};
 
-/// With an empty cache and a mirror that does not exist, so that an install would end with exit code 4.
+/// With an empty cache and a mirror that does not exist, so that an install would end with exit
+/// code 4.
 fn offline(workspace: &Workspace, arguments: &str) -> Command {
     let mut command = workspace.command(arguments);
-    command.env("GCBENCH_CACHE", workspace.path("cache")).env("GCBENCH_CONDA_MIRROR", "file:///nonexistent");
+    command
+        .env("GCBENCH_CACHE", workspace.path("cache"))
+        .env("GCBENCH_CONDA_MIRROR", "file:///nonexistent");
     command
 }
 
@@ -26,7 +29,15 @@ fn with_stored_run(place: &str) -> Workspace {
     let workspace = Workspace::new();
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
     fs::create_dir_all(workspace.path(place).parent().unwrap()).unwrap();
-    assert!(Command::new("cp").arg("-R").arg(fixture).arg(workspace.path(place)).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg("-R")
+            .arg(fixture)
+            .arg(workspace.path(place))
+            .status()
+            .unwrap()
+            .success()
+    );
     workspace
 }
 
@@ -35,9 +46,15 @@ fn report_replaces_only_its_own_index() {
     let workspace = with_stored_run("docs/run");
     for name in ["docs/index.md", "docs/index.html", "docs/bencher.json"] {
         workspace.write(name, "# Mine\n");
-        workspace.run("report docs").exits(2).says("was not written by gcbench");
+        workspace
+            .run("report docs")
+            .exits(2)
+            .says("was not written by gcbench");
         assert_eq!(
-            (workspace.read(name).as_str(), fs::read_dir(workspace.path("docs")).unwrap().count()),
+            (
+                workspace.read(name).as_str(),
+                fs::read_dir(workspace.path("docs")).unwrap().count()
+            ),
             ("# Mine\n", 2)
         );
         fs::remove_file(workspace.path(name)).unwrap();
@@ -50,9 +67,24 @@ fn report_replaces_only_its_own_index() {
 fn a_damaged_trial_is_left_out_and_left_alone() {
     let workspace = with_stored_run("run");
     workspace.write("run/trials/0004/trial.json", "{\"number\": 4, \"ce");
-    assert!(workspace.run("report run").exits(0).stdout.contains("trials/0004/trial.json is damaged"));
-    assert_eq!(workspace.json("run/summary.json")["trials"].as_array().unwrap().len(), 3);
-    assert_eq!(workspace.read("run/trials/0004/trial.json"), "{\"number\": 4, \"ce");
+    assert!(
+        workspace
+            .run("report run")
+            .exits(0)
+            .stdout
+            .contains("trials/0004/trial.json is damaged")
+    );
+    assert_eq!(
+        workspace.json("run/summary.json")["trials"]
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
+    assert_eq!(
+        workspace.read("run/trials/0004/trial.json"),
+        "{\"number\": 4, \"ce"
+    );
 }
 
 #[test]
@@ -60,9 +92,17 @@ fn a_folder_too_large_to_copy_is_refused_unread() {
     let workspace = Workspace::new();
     workspace.write("job.py", "");
     workspace.write("lake/part-0", "");
-    File::options().write(true).open(workspace.path("lake/part-0")).unwrap().set_len(1 << 40).unwrap();
+    File::options()
+        .write(true)
+        .open(workspace.path("lake/part-0"))
+        .unwrap()
+        .set_len(1 << 40)
+        .unwrap();
     let ab = "ab --runner native --candidate cluster.heap=2g -- job.py lake";
-    ran(&mut offline(&workspace, ab)).exits(2).says("more than 20 GiB").says("workload.copy_limit");
+    ran(&mut offline(&workspace, ab))
+        .exits(2)
+        .says("more than 20 GiB")
+        .says("workload.copy_limit");
     assert!(!workspace.path("results").exists());
 }
 
@@ -72,7 +112,12 @@ fn a_folder_in_use_is_refused_before_any_install() {
     fs::create_dir(workspace.path("out")).unwrap();
     let other_run = File::open(workspace.path("out")).unwrap();
     other_run.lock().unwrap();
-    ran(&mut offline(&workspace, "run caching --runner native --out out")).exits(2).says("another gcbench is running");
+    ran(&mut offline(
+        &workspace,
+        "run caching --runner native --out out",
+    ))
+    .exits(2)
+    .says("another gcbench is running");
 }
 
 #[test]
@@ -82,17 +127,33 @@ fn the_users_spark_is_found_and_must_fit_its_jdk() {
     workspace.write("spark/jars/spark-core_2.12-3.3.2.jar", "");
     workspace.write("spark/jars/hadoop-client-api-3.3.2.jar", "");
     workspace.write("spark/bin/spark-submit", "");
-    workspace.write("spark/conf/spark-defaults.conf", "\u{feff}spark.master yarn\r\nspark.executor.instances 20\r\n");
-    workspace.write("spark/conf/spark-env.sh", "SPARK_EXECUTOR_MEMORY=$((4 * 2))g");
+    workspace.write(
+        "spark/conf/spark-defaults.conf",
+        "\u{feff}spark.master yarn\r\nspark.executor.instances 20\r\n",
+    );
+    workspace.write(
+        "spark/conf/spark-env.sh",
+        "SPARK_EXECUTOR_MEMORY=$((4 * 2))g",
+    );
     let ab = |options: &str| {
-        let arguments = format!("ab --candidate cluster.cores=2 {options} -- spark/bin/spark-submit job.py");
-        ran(offline(&workspace, &arguments).env_remove("SPARK_HOME").env_remove("SPARK_CONF_DIR"))
+        let arguments =
+            format!("ab --candidate cluster.cores=2 {options} -- spark/bin/spark-submit job.py");
+        ran(offline(&workspace, &arguments)
+            .env_remove("SPARK_HOME")
+            .env_remove("SPARK_CONF_DIR"))
     };
     let cells = ab("--dry-run").exits(0).stdout;
-    for line in ["/spark\n", "cluster.executors = 20", "cluster.heap = 8g", "spark.master: yarn → not set"] {
+    for line in [
+        "/spark\n",
+        "cluster.executors = 20",
+        "cluster.heap = 8g",
+        "spark.master: yarn → not set",
+    ] {
         assert!(cells.contains(line), "no {line} in {cells}");
     }
-    ab("--runner native --set runtime.jdk=21").exits(2).says("Spark 3.3.2 needs JDK 17 or earlier");
+    ab("--runner native --set runtime.jdk=21")
+        .exits(2)
+        .says("Spark 3.3.2 needs JDK 17 or earlier");
 }
 
 /// Answers each request for the engine's version or its facts, until the test ends.
@@ -104,9 +165,17 @@ fn engine(workspace: &Workspace, version: Value, mut info: Value) -> String {
         for mut stream in socket.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
             let request: String = lines.take_while(|line| !line.is_empty()).collect();
-            let body = if request.contains("/info") { &info } else { &version }.to_string();
-            let _ =
-                write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+            let body = if request.contains("/info") {
+                &info
+            } else {
+                &version
+            }
+            .to_string();
+            let _ = write!(
+                stream,
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+                body.len()
+            );
         }
     });
     format!("unix://{}", path.display())
@@ -114,22 +183,37 @@ fn engine(workspace: &Workspace, version: Value, mut info: Value) -> String {
 
 #[test]
 fn an_engine_without_the_limits_is_refused_by_name() {
-    let podman =
-        |version: &str| json!({"ApiVersion": "1.41", "Components": [{"Name": "Podman Engine", "Version": version}]});
-    let rootless =
-        |quota: bool| json!({"ServerVersion": "27.1", "SecurityOptions": ["name=rootless"], "CpuCfsQuota": quota});
+    let podman = |version: &str| json!({"ApiVersion": "1.41", "Components": [{"Name": "Podman Engine", "Version": version}]});
+    let rootless = |quota: bool| json!({"ServerVersion": "27.1", "SecurityOptions": ["name=rootless"], "CpuCfsQuota": quota});
     for (version, info, refusal) in [
-        (podman("4.9.3"), json!({"ServerVersion": "4.9.3"}), Some("cannot use Podman 4.9.3")),
-        (podman("5.1.0"), json!({"ServerVersion": "5.1.0", "CpuCfsQuota": false}), None),
-        (json!({"ApiVersion": "1.41"}), rootless(false), Some("cannot use rootless Docker 27.1")),
+        (
+            podman("4.9.3"),
+            json!({"ServerVersion": "4.9.3"}),
+            Some("cannot use Podman 4.9.3"),
+        ),
+        (
+            podman("5.1.0"),
+            json!({"ServerVersion": "5.1.0", "CpuCfsQuota": false}),
+            None,
+        ),
+        (
+            json!({"ApiVersion": "1.41"}),
+            rootless(false),
+            Some("cannot use rootless Docker 27.1"),
+        ),
         (json!({"ApiVersion": "1.41"}), rootless(true), None),
     ] {
         let workspace = Workspace::new();
         let address = engine(&workspace, version, info);
         let doctor = ran(offline(&workspace, "doctor").env("DOCKER_HOST", &address)).stdout;
-        assert!(doctor.contains(&address) && doctor.contains(refusal.unwrap_or("`run` will use it")), "{doctor}");
+        assert!(
+            doctor.contains(&address) && doctor.contains(refusal.unwrap_or("`run` will use it")),
+            "{doctor}"
+        );
         if let Some(refusal) = refusal {
-            let run = ran(offline(&workspace, "run caching --runner docker").env("DOCKER_HOST", &address));
+            let run = ran(
+                offline(&workspace, "run caching --runner docker").env("DOCKER_HOST", &address)
+            );
             run.exits(4).says(refusal).says("--runner native");
         }
     }

@@ -12,12 +12,18 @@ const FIXTURE: &[u8] = include_bytes!(
 /// The fixture, with its first task run `tasks` times.
 fn log(tasks: usize) -> String {
     let text = String::from_utf8(zstd::decode_all(FIXTURE).unwrap()).unwrap();
-    let (task, others): (Vec<&str>, Vec<&str>) =
-        text.split_inclusive('\n').partition(|line| line.contains("\"Task ID\":0,"));
+    let (task, others): (Vec<&str>, Vec<&str>) = text
+        .split_inclusive('\n')
+        .partition(|line| line.contains("\"Task ID\":0,"));
     let task = task.concat();
-    let copies: String =
-        (0..tasks).map(|id| task.replace("\"Task ID\":0,", &format!("\"Task ID\":{},", id + 100))).collect();
-    let at = others.iter().position(|line| line.contains("SparkListenerStageSubmitted")).unwrap() + 1;
+    let copies: String = (0..tasks)
+        .map(|id| task.replace("\"Task ID\":0,", &format!("\"Task ID\":{},", id + 100)))
+        .collect();
+    let at = others
+        .iter()
+        .position(|line| line.contains("SparkListenerStageSubmitted"))
+        .unwrap()
+        + 1;
     [others[..at].concat(), copies, others[at..].concat()].concat()
 }
 
@@ -28,12 +34,19 @@ fn read(criterion: &mut Criterion) {
     for tasks in [2_000, 20_000] {
         let text = log(tasks);
         group.throughput(Throughput::Bytes(text.len() as u64));
-        for (codec, bytes) in [("plain", text.as_bytes()), ("zstd", &zstd::encode_all(text.as_bytes(), 1).unwrap())] {
+        for (codec, bytes) in [
+            ("plain", text.as_bytes()),
+            ("zstd", &zstd::encode_all(text.as_bytes(), 1).unwrap()),
+        ] {
             let path = folder.path().join(codec);
             fs::write(&path, bytes).unwrap();
-            assert_eq!(event::read(&path).unwrap().stages[0].tasks_completed, tasks as u64 + 1);
-            group
-                .bench_function(BenchmarkId::new(codec, tasks), |bencher| bencher.iter(|| event::read(&path).unwrap()));
+            assert_eq!(
+                event::read(&path).unwrap().stages[0].tasks_completed,
+                tasks as u64 + 1
+            );
+            group.bench_function(BenchmarkId::new(codec, tasks), |bencher| {
+                bencher.iter(|| event::read(&path).unwrap())
+            });
         }
     }
     group.finish();

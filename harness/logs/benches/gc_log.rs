@@ -10,7 +10,12 @@ use gcbench_logs::gc;
 const BASE_BYTES: usize = 2 << 20;
 
 fn fixture(name: &str) -> Vec<u8> {
-    let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/gc").join(name)).unwrap();
+    let bytes = std::fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures/gc")
+            .join(name),
+    )
+    .unwrap();
     if !name.ends_with(".gz") {
         return bytes;
     }
@@ -20,7 +25,13 @@ fn fixture(name: &str) -> Vec<u8> {
 }
 
 fn read(c: &mut Criterion) {
-    for name in ["g1-21.log.gz", "zgc-generational-21.log.gz", "shenandoah-17.log.gz", "g1-8.log", "parallel-8.log"] {
+    for name in [
+        "g1-21.log.gz",
+        "zgc-generational-21.log.gz",
+        "shenandoah-17.log.gz",
+        "g1-8.log",
+        "parallel-8.log",
+    ] {
         let run = fixture(name);
         let mut group = c.benchmark_group(format!("gc_log/{name}"));
         for scale in [1, 10] {

@@ -20,6 +20,9 @@ pub enum ReadError {
 
 impl ReadError {
     pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Self {
-        Self::Unreadable { path: path.to_owned(), cause }
+        Self::Unreadable {
+            path: path.to_owned(),
+            cause,
+        }
     }
 }

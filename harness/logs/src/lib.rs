@@ -9,5 +9,7 @@ mod scan;
 pub mod secret;
 
 pub use error::ReadError;
-pub use input::{EXPANSION_FLOOR_BYTES, MAX_DECOMPRESSED_BYTES, MAX_EXPANSION, MAX_LINE_BYTES, MAX_NESTING};
+pub use input::{
+    EXPANSION_FLOOR_BYTES, MAX_DECOMPRESSED_BYTES, MAX_EXPANSION, MAX_LINE_BYTES, MAX_NESTING,
+};
 pub use scan::{Found, scan};

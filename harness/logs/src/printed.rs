@@ -13,14 +13,19 @@ pub fn lines(mut reader: impl BufRead) -> impl Iterator<Item = String> {
     let mut line = Vec::new();
     std::iter::from_fn(move || {
         line.clear();
-        let read = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
-        read.is_ok_and(|count| count > 0).then(|| String::from_utf8_lossy(&line).trim_end().to_owned())
+        let read = reader
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(b'\n', &mut line);
+        read.is_ok_and(|count| count > 0)
+            .then(|| String::from_utf8_lossy(&line).trim_end().to_owned())
     })
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Printed {
-    /// What followed the mark on each line that starts with it. Beyond 64 KiB, a last item is a digest of the rest.
+    /// What followed the mark on each line that starts with it. Beyond 64 KiB, a last item is a
+    /// digest of the rest.
     pub marked: Vec<String>,
     /// Of all lines, in any order.
     pub digest: u64,
@@ -31,18 +36,23 @@ pub fn read(reader: &mut dyn BufRead, mark: &str) -> io::Result<Printed> {
     let (mut marked_bytes, mut rest_digest) = (0, None::<u64>);
     while reader.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let text = line.trim_ascii_end();
-        let hash = u64::from(XxHash32::oneshot(0, text)) << 32 | u64::from(XxHash32::oneshot(1, text));
+        let hash =
+            u64::from(XxHash32::oneshot(0, text)) << 32 | u64::from(XxHash32::oneshot(1, text));
         printed.digest = printed.digest.wrapping_add(hash);
         if let Some(marked) = text.strip_prefix(mark.as_bytes()) {
             marked_bytes += text.len();
             match marked_bytes <= MAX_MARKED_BYTES {
-                true => printed.marked.push(String::from_utf8_lossy(marked).trim().to_owned()),
+                true => printed
+                    .marked
+                    .push(String::from_utf8_lossy(marked).trim().to_owned()),
                 false => rest_digest = Some(rest_digest.unwrap_or(0).rotate_left(1) ^ hash),
             }
         }
         line.clear();
     }
-    printed.marked.extend(rest_digest.map(|digest| format!("and more, with the digest {digest:016x}")));
+    printed
+        .marked
+        .extend(rest_digest.map(|digest| format!("and more, with the digest {digest:016x}")));
     Ok(printed)
 }
 
@@ -65,7 +75,15 @@ mod tests {
     fn endless_answers_and_lines_take_bounded_memory_and_still_count() {
         let many = "answer: 1\n".repeat(20_000);
         assert!(of(&many).marked.len() < 10_000);
-        assert_ne!(of(&format!("{many}answer: 2")).marked, of(&format!("{many}answer: 3")).marked);
-        assert_eq!(lines("x".repeat(3 << 20).as_bytes()).map(|line| line.len()).collect::<Vec<_>>(), [1 << 20; 3]);
+        assert_ne!(
+            of(&format!("{many}answer: 2")).marked,
+            of(&format!("{many}answer: 3")).marked
+        );
+        assert_eq!(
+            lines("x".repeat(3 << 20).as_bytes())
+                .map(|line| line.len())
+                .collect::<Vec<_>>(),
+            [1 << 20; 3]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! Tells secrets from other settings. Stricter than Spark's own rule, which has grown with its versions.
+//! Tells secrets from other settings. Stricter than Spark's own rule, which has grown with its
+//! versions.
 
 /// What Spark, and gcbench, write in a secret's place.
 pub const REDACTED: &str = "*********(redacted)";
@@ -6,7 +7,8 @@ pub const REDACTED: &str = "*********(redacted)";
 /// A shorter value would be found all over any text.
 pub const LEAST_SECRET_BYTES: usize = 4;
 
-/// Matched without case and separators, so `accesskey` stands for `access.key` and `ACCESS_KEY` too.
+/// Matched without case and separators, so `accesskey` stands for `access.key` and `ACCESS_KEY`
+/// too.
 const WORDS: [&str; 12] = [
     "secret",
     "password",
@@ -38,32 +40,54 @@ const SCHEMES_OF_TOKENS: [&str; 2] = ["Bearer ", "bearer "];
 const QUERY_WORDS: [&str; 6] = ["key", "auth", "code", "jwt", "signature", "x-amz-signature"];
 
 /// The rest of such a URL is its secret.
-const WEBHOOKS: [&str; 3] = ["hooks.slack.com/services/", "discord.com/api/webhooks/", ".webhook.office.com/"];
+const WEBHOOKS: [&str; 3] = [
+    "hooks.slack.com/services/",
+    "discord.com/api/webhooks/",
+    ".webhook.office.com/",
+];
 
 /// For these, `-p` takes no password.
-const PLAIN_PROGRAMS: [&str; 9] = ["mkdir", "-mkdir", "cp", "-cp", "-put", "-get", "rmdir", "scp", "rsync"];
+const PLAIN_PROGRAMS: [&str; 9] = [
+    "mkdir", "-mkdir", "cp", "-cp", "-put", "-get", "rmdir", "scp", "rsync",
+];
 
 /// The property with which users tell Spark of their own secrets.
 pub const REDACTION_PROPERTY: &str = "spark.redaction.regex";
 
-/// The rule of this module as a `spark.redaction.regex`, which Spark tries on each property's name and value.
+/// The rule of this module as a `spark.redaction.regex`, which Spark tries on each property's name
+/// and value.
 pub fn spark_redaction_regex() -> String {
     let words = WORDS.map(|word| word.replace("key", "[._-]*key")).join("|");
-    let (short, endings, queried) = (SHORT_WORDS.join("|"), ENDINGS.join("|"), QUERY_WORDS.join("|"));
+    let (short, endings, queried) = (
+        SHORT_WORDS.join("|"),
+        ENDINGS.join("|"),
+        QUERY_WORDS.join("|"),
+    );
     let by_name = format!(r"{words}|(?<![a-z])({short})(?![a-z])|(?-i:{endings})\b");
-    let in_urls =
-        format!(r"://[^/ ]*:[^/ ]*@|https?://[^/ ]*@|{ORACLE}\S*/\S*@|[?&]({queried})=|{}", WEBHOOKS.join("|"));
+    let in_urls = format!(
+        r"://[^/ ]*:[^/ ]*@|https?://[^/ ]*@|{ORACLE}\S*/\S*@|[?&]({queried})=|{}",
+        WEBHOOKS.join("|")
+    );
     format!(r"(?i){by_name}|{in_urls}|bearer |(^| )(?-i:-p)[ =]")
 }
 
 fn names_a_secret(name: &str) -> bool {
-    let letters: String = name.chars().filter(|c| !"._-".contains(*c)).flat_map(char::to_lowercase).collect();
+    let letters: String = name
+        .chars()
+        .filter(|c| !"._-".contains(*c))
+        .flat_map(char::to_lowercase)
+        .collect();
     WORDS.iter().any(|word| letters.contains(word))
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || name.split(['.', '_', '-']).any(|part| SHORT_WORDS.iter().any(|word| part.eq_ignore_ascii_case(word)))
+        || name.split(['.', '_', '-']).any(|part| {
+            SHORT_WORDS
+                .iter()
+                .any(|word| part.eq_ignore_ascii_case(word))
+        })
 }
 
-/// Whether `text` carries a secret inside it: `-Dpassword=x`, `?token=x`, `--password x` or `scheme://user:x@host`.
+/// Whether `text` carries a secret inside it: `-Dpassword=x`, `?token=x`, `--password x` or
+/// `scheme://user:x@host`.
 pub fn holds_secret(text: &str) -> bool {
     !secrets_inside(text).is_empty()
 }
@@ -72,15 +96,23 @@ pub fn holds_secret(text: &str) -> bool {
 pub fn secrets_inside(text: &str) -> Vec<&str> {
     let is_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let assigned = text.match_indices(['=', ':']).filter_map(|(at, _)| {
-        let name = text[..at].trim_end_matches(['"', '\'', ' ']).rsplit(|c| !is_name(c)).next();
+        let name = text[..at]
+            .trim_end_matches(['"', '\'', ' '])
+            .rsplit(|c| !is_name(c))
+            .next();
         let value = text[at + 1..].trim_start_matches(['"', '\'', ' ']);
-        name.filter(|name| names_a_secret(name)).and(value.split(['"', '\'', ' ', '&', ';']).next())
+        name.filter(|name| names_a_secret(name))
+            .and(value.split(['"', '\'', ' ', '&', ';']).next())
     });
     // In `Authorization: Bearer x`, the secret is the second word.
     let assigned = assigned.filter(|value| !value.eq_ignore_ascii_case("bearer"));
-    let words: Vec<&str> =
-        text.split(|c: char| c.is_whitespace() || "[]\"',".contains(c)).filter(|word| !word.is_empty()).collect();
-    let flagged = (0..words.len()).filter(|at| follows_secret_flag(&words, *at)).map(|at| words[at]);
+    let words: Vec<&str> = text
+        .split(|c: char| c.is_whitespace() || "[]\"',".contains(c))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let flagged = (0..words.len())
+        .filter(|at| follows_secret_flag(&words, *at))
+        .map(|at| words[at]);
     let mut found: Vec<&str> = assigned.chain(flagged).collect();
     found.extend([attached_passwords(&words), tokens(text), in_urls(text)].concat());
     found.dedup();
@@ -88,7 +120,9 @@ pub fn secrets_inside(text: &str) -> Vec<&str> {
 }
 
 fn up_to_its_end(text: &str) -> &str {
-    text.split(|c: char| c.is_whitespace() || "\"'&;,".contains(c)).next().unwrap_or_default()
+    text.split(|c: char| c.is_whitespace() || "\"'&;,".contains(c))
+        .next()
+        .unwrap_or_default()
 }
 
 fn tokens(text: &str) -> Vec<&str> {
@@ -96,7 +130,11 @@ fn tokens(text: &str) -> Vec<&str> {
     for start in SCHEMES_OF_TOKENS.iter().chain(&WEBHOOKS) {
         found.extend(text.split(start).skip(1).map(up_to_its_end));
     }
-    for header in text.split("Basic ").skip(1).filter(|_| text.to_lowercase().contains("authorization")) {
+    for header in text
+        .split("Basic ")
+        .skip(1)
+        .filter(|_| text.to_lowercase().contains("authorization"))
+    {
         found.push(up_to_its_end(header));
     }
     found
@@ -106,7 +144,10 @@ fn in_urls(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     for (at, separator) in text.match_indices("://") {
         let rest = &text[at + separator.len()..];
-        let login = rest.split(['/', ' ']).next().and_then(|authority| authority.rsplit_once('@'));
+        let login = rest
+            .split(['/', ' '])
+            .next()
+            .and_then(|authority| authority.rsplit_once('@'));
         // Elsewhere a lone name is a user or, in Azure's URLs, a container.
         let is_web = text[..at].ends_with("http") || text[..at].ends_with("https");
         match login.map(|(login, _)| (login, login.split_once(':'))) {
@@ -117,34 +158,63 @@ fn in_urls(text: &str) -> Vec<&str> {
         }
     }
     let query = text.split_once("://").map_or("", |(_, rest)| rest);
-    for (name, value) in query.split(['?', '&']).skip(1).filter_map(|part| part.split_once('=')) {
-        if QUERY_WORDS.iter().any(|word| name.eq_ignore_ascii_case(word)) {
+    for (name, value) in query
+        .split(['?', '&'])
+        .skip(1)
+        .filter_map(|part| part.split_once('='))
+    {
+        if QUERY_WORDS
+            .iter()
+            .any(|word| name.eq_ignore_ascii_case(word))
+        {
             found.push(up_to_its_end(value));
         }
     }
-    found.extend(text.split(ORACLE).skip(1).filter_map(|rest| Some(rest.split_once('@')?.0.split_once('/')?.1)));
+    found.extend(
+        text.split(ORACLE)
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once('@')?.0.split_once('/')?.1)),
+    );
     found
 }
 
 /// `-p=x` anywhere, and `-px` as MySQL's clients take it.
 fn attached_passwords<'t>(words: &[&'t str]) -> Vec<&'t str> {
-    let is_for_mysql = words.iter().any(|word| word.starts_with("mysql") || word.starts_with("mariadb"));
-    let attached = |word: &&'t str| word.strip_prefix("-p=").or(word.strip_prefix("-p").filter(|_| is_for_mysql));
-    words.iter().filter_map(attached).filter(|value| may_be_password(value)).collect()
+    let is_for_mysql = words
+        .iter()
+        .any(|word| word.starts_with("mysql") || word.starts_with("mariadb"));
+    let attached = |word: &&'t str| {
+        word.strip_prefix("-p=")
+            .or(word.strip_prefix("-p").filter(|_| is_for_mysql))
+    };
+    words
+        .iter()
+        .filter_map(attached)
+        .filter(|value| may_be_password(value))
+        .collect()
 }
 
 /// `-p` is as often a port, a number of partitions, a date or a path.
 fn may_be_password(value: &str) -> bool {
     let is_count = value.len() <= 5 && value.bytes().all(|byte| byte.is_ascii_digit());
-    let is_date = value.contains('-') && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) || value.contains("://");
+    let is_date = value.contains('-')
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'-');
+    let is_path = ["/", "./", "../", "~/"]
+        .iter()
+        .any(|start| value.starts_with(start))
+        || value.contains("://");
     !(is_count || is_date || is_path || value.starts_with('-'))
 }
 
 fn follows_secret_flag(words: &[impl AsRef<str>], at: usize) -> bool {
     let before = |steps: usize| at.checked_sub(steps).map(|at| words[at].as_ref());
     match before(1) {
-        Some("-p") => may_be_password(words[at].as_ref()) && before(2).is_none_or(|it| !PLAIN_PROGRAMS.contains(&it)),
+        Some("-p") => {
+            may_be_password(words[at].as_ref())
+                && before(2).is_none_or(|it| !PLAIN_PROGRAMS.contains(&it))
+        }
         Some("Bearer") => true,
         Some(flag) => flag.starts_with('-') && !flag.contains('=') && names_a_secret(flag),
         None => false,
@@ -156,7 +226,8 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     names_a_secret(name) || holds_secret(value)
 }
 
-/// The arguments, with `hide` applied to each value that is a secret or follows a flag that names one.
+/// The arguments, with `hide` applied to each value that is a secret or follows a flag that names
+/// one.
 pub fn redact_arguments(arguments: &[String], hide: impl Fn(&str) -> String) -> Vec<String> {
     Redaction::default().arguments(arguments, hide)
 }
@@ -170,26 +241,38 @@ pub struct Redaction {
 impl Redaction {
     /// The error says what is wrong with `pattern`.
     pub fn new(pattern: Option<&str>) -> Result<Redaction, String> {
-        let own = pattern.filter(|it| !it.is_empty()).map(fancy_regex::Regex::new).transpose();
-        Ok(Redaction { own: own.map_err(|error| error.to_string())? })
+        let own = pattern
+            .filter(|it| !it.is_empty())
+            .map(fancy_regex::Regex::new)
+            .transpose();
+        Ok(Redaction {
+            own: own.map_err(|error| error.to_string())?,
+        })
     }
 
     fn matches(&self, text: &str) -> bool {
         // A search that gives up has not shown the text to be harmless.
-        self.own.as_ref().is_some_and(|regex| regex.is_match(text).unwrap_or(true))
+        self.own
+            .as_ref()
+            .is_some_and(|regex| regex.is_match(text).unwrap_or(true))
     }
 
     /// As [`is_secret`]. Like Spark, it tries the user's pattern on the name and on the value.
     pub fn is_secret(&self, name: &str, value: &str) -> bool {
-        name != REDACTION_PROPERTY && (is_secret(name, value) || self.matches(name) || self.matches(value))
+        name != REDACTION_PROPERTY
+            && (is_secret(name, value) || self.matches(name) || self.matches(value))
     }
 
     /// As [`redact_arguments`].
     pub fn arguments(&self, arguments: &[String], hide: impl Fn(&str) -> String) -> Vec<String> {
         let is_bare_flag = |word: &str| word.starts_with('-') && !word.contains('=');
         let redact = |(index, argument): (usize, &String)| {
-            let flag = index.checked_sub(1).map(|before| arguments[before].as_str()).filter(|it| is_bare_flag(it));
-            if follows_secret_flag(arguments, index) || flag.is_some_and(|flag| self.matches(flag)) {
+            let flag = index
+                .checked_sub(1)
+                .map(|before| arguments[before].as_str())
+                .filter(|it| is_bare_flag(it));
+            if follows_secret_flag(arguments, index) || flag.is_some_and(|flag| self.matches(flag))
+            {
                 return hide(argument);
             }
             match argument.split_once('=') {
@@ -197,7 +280,11 @@ impl Redaction {
                 Some((name, value)) if !holds_secret(name) && self.is_secret(name, value) => {
                     format!("{name}={}", hide(value))
                 }
-                _ if holds_secret(argument) || !is_bare_flag(argument) && self.matches(argument) => hide(argument),
+                _ if holds_secret(argument)
+                    || !is_bare_flag(argument) && self.matches(argument) =>
+                {
+                    hide(argument)
+                }
                 _ => argument.clone(),
             }
         };
@@ -213,25 +300,46 @@ mod tests {
     fn finds_secrets_by_name_and_inside_values() {
         for (name, value) in [
             ("spark.hadoop.fs.s3a.access.key", "AKIA"),
-            ("spark.hadoop.fs.azure.account.key.store.dfs.core.windows.net", "x"),
+            (
+                "spark.hadoop.fs.azure.account.key.store.dfs.core.windows.net",
+                "x",
+            ),
             ("spark.executorEnv.DB_PWD", "x"),
             ("spark.executorEnv.MAPS_KEY", "x"),
             ("spark.ssl.keyStorePass", "x"),
             ("spark.jdbc.url", "jdbc:oracle:thin:scott/hunter2@db"),
             ("spark.jdbc.url", "jdbc:postgresql://me:hunter2@db/orders"),
-            ("spark.jdbc.url", "jdbc:sqlserver://db;user=me;Password=hunter2"),
-            ("spark.executor.extraJavaOptions", "-Xss4m -Djavax.net.ssl.keyStorePassword=hunter2"),
+            (
+                "spark.jdbc.url",
+                "jdbc:sqlserver://db;user=me;Password=hunter2",
+            ),
+            (
+                "spark.executor.extraJavaOptions",
+                "-Xss4m -Djavax.net.ssl.keyStorePassword=hunter2",
+            ),
             ("sun.java.command", "Main --api-key hunter2"),
             ("workload.args", r#"["--password","hunter2"]"#),
             ("workload.args", "-u etl -p hunter2"),
             ("workload.prepare", "mysql -uetl -phunter2 -e 'truncate t'"),
             ("workload.args", "--header 'Authorization: Bearer hunter2'"),
-            ("spark.app.source", "git+https://hunter2@git.example/team/repo"),
-            ("spark.app.source", "https://maps.example/v1?city=Oslo&key=hunter2"),
-            ("spark.app.alerts", "https://hooks.slack.com/services/hunter2"),
+            (
+                "spark.app.source",
+                "git+https://hunter2@git.example/team/repo",
+            ),
+            (
+                "spark.app.source",
+                "https://maps.example/v1?city=Oslo&key=hunter2",
+            ),
+            (
+                "spark.app.alerts",
+                "https://hooks.slack.com/services/hunter2",
+            ),
         ] {
             assert!(is_secret(name, value), "{name}={value}");
-            assert_eq!(secrets_inside(value), Vec::from_iter(value.contains("hunter2").then_some("hunter2")));
+            assert_eq!(
+                secrets_inside(value),
+                Vec::from_iter(value.contains("hunter2").then_some("hunter2"))
+            );
         }
     }
 
@@ -241,7 +349,10 @@ mod tests {
             ("spark.memory.fraction", "0.8"),
             ("spark.shuffle.sort.bypassMergeThreshold", "200"),
             ("spark.app.name", "Tokenize reviews"),
-            ("spark.eventLog.dir", "abfss://logs@store.dfs.core.windows.net/spark"),
+            (
+                "spark.eventLog.dir",
+                "abfss://logs@store.dfs.core.windows.net/spark",
+            ),
             ("spark.master", "spark://master:7077"),
             ("workload.args", "-p 200 -p 2026-01-01 -p /data/in -path x"),
             ("workload.prepare", "mkdir -p out"),
@@ -253,17 +364,57 @@ mod tests {
     #[test]
     fn the_users_own_pattern_counts_too() {
         let redaction = Redaction::new(Some("(?i)(?<!no)licen[cs]e|^acme-[0-9]+$")).unwrap();
-        assert!(redaction.is_secret("spark.vendor.License", "x") && !redaction.is_secret("spark.nolicence", "x"));
-        let arguments = ["--licence", "x", "-Dlicense=x", "acme-12", "plain", "--token", "x"].map(String::from);
+        assert!(
+            redaction.is_secret("spark.vendor.License", "x")
+                && !redaction.is_secret("spark.nolicence", "x")
+        );
+        let arguments = [
+            "--licence",
+            "x",
+            "-Dlicense=x",
+            "acme-12",
+            "plain",
+            "--token",
+            "x",
+        ]
+        .map(String::from);
         let redacted = redaction.arguments(&arguments, |_| "*".to_owned());
-        assert_eq!(redacted, ["--licence", "*", "-Dlicense=*", "*", "plain", "--token", "*"]);
+        assert_eq!(
+            redacted,
+            [
+                "--licence",
+                "*",
+                "-Dlicense=*",
+                "*",
+                "plain",
+                "--token",
+                "*"
+            ]
+        );
         assert!(Redaction::new(Some("(")).is_err());
     }
 
     #[test]
     fn redacts_only_the_secret_arguments() {
-        let arguments = ["--conf", "spark.x.token=abc", "--password", "abc", "mysql://me:abc@db?a=1", "tokens.csv"];
+        let arguments = [
+            "--conf",
+            "spark.x.token=abc",
+            "--password",
+            "abc",
+            "mysql://me:abc@db?a=1",
+            "tokens.csv",
+        ];
         let redacted = redact_arguments(&arguments.map(String::from), |_| "*".to_owned());
-        assert_eq!(redacted, ["--conf", "spark.x.token=*", "--password", "*", "*", "tokens.csv"]);
+        assert_eq!(
+            redacted,
+            [
+                "--conf",
+                "spark.x.token=*",
+                "--password",
+                "*",
+                "*",
+                "tokens.csv"
+            ]
+        );
     }
 }

@@ -18,7 +18,8 @@ pub struct Claim {
     /// The value here of each axis that the written claim leaves open.
     #[serde(rename = "where")]
     pub open_axes: IndexMap<String, String>,
-    /// Asks whether the cells differ, and claims nothing: `expect = "any"`, or made up for a scenario without claims.
+    /// Asks whether the cells differ, and claims nothing: `expect = "any"`, or made up for a
+    /// scenario without claims.
     pub implicit: bool,
     /// Always set for an effect. A fact has one only if it names one.
     pub baseline: Option<CellIndex>,
@@ -31,12 +32,17 @@ pub struct Claim {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Test {
-    Effect { metric: Metric, expect: Expect, by: Margin },
-    Fact { holds: Vec<Condition> },
+    Effect {
+        metric: Metric,
+        expect: Expect,
+        by: Margin,
+    },
+    Fact {
+        holds: Vec<Condition>,
+    },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Expect {
     Lower,
@@ -46,8 +52,7 @@ pub enum Expect {
 }
 
 /// The least effect that counts, or the tolerance.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Margin {
     /// 0.25 for `25%`. Only for metrics on the ratio scale.
@@ -111,14 +116,18 @@ impl Claim {
     /// The baseline, if there is one, then the candidate.
     pub fn cells(&self) -> impl Iterator<Item = CellIndex> + use<> {
         let candidate = self.candidate;
-        self.baseline.filter(|&baseline| baseline != candidate).into_iter().chain([candidate])
+        self.baseline
+            .filter(|&baseline| baseline != candidate)
+            .into_iter()
+            .chain([candidate])
     }
 
-    pub(crate) fn renumber(&mut self, new_index: impl Fn(CellIndex) -> CellIndex) {
-        (self.baseline, self.candidate) = (self.baseline.map(&new_index), new_index(self.candidate));
+    pub fn renumber(&mut self, new_index: impl Fn(CellIndex) -> CellIndex) {
+        (self.baseline, self.candidate) =
+            (self.baseline.map(&new_index), new_index(self.candidate));
     }
 
-    pub(crate) fn cell(&self, side: Side) -> Option<CellIndex> {
+    pub fn cell(&self, side: Side) -> Option<CellIndex> {
         match side {
             Side::Baseline => self.baseline,
             Side::Candidate => Some(self.candidate),
@@ -126,12 +135,10 @@ impl Claim {
     }
 }
 
-impl Margin {
-    /// `text` as a tolerance for `metric`, read as a claim's `by` is.
-    pub fn tolerance(text: &str, metric: Metric) -> Result<Margin, String> {
-        crate::scenario::tolerance(text, metric)
-    }
+/// The least change that counts, where a claim names none.
+pub const DEFAULT_MARGIN: Margin = Margin::Relative(0.1);
 
+impl Margin {
     /// As in `25%` or `500 ms`.
     pub fn show(self, metric: Metric) -> String {
         match self {
@@ -150,7 +157,7 @@ impl Margin {
 }
 
 impl Operator {
-    pub(crate) fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
+    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
         match self {
             Operator::Less => left < right,
             Operator::LessOrEqual => left <= right,

@@ -1,4 +1,5 @@
-//! JVM flags: how Spark splits them, how they choose a collector, and which of them a trial cannot take as they are.
+//! JVM flags: how Spark splits them, how they choose a collector, and which of them a trial cannot
+//! take as they are.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +11,25 @@ pub const DRIVER_OPTIONS: &str = "spark.driver.extraJavaOptions";
 pub const DRIVER_DEFAULT_OPTIONS: &str = "spark.driver.defaultJavaOptions";
 
 /// Without it, G1 keeps to `InitiatingHeapOccupancyPercent` only until it has figures of its own.
-pub(crate) const FIXED_IHOP: &str = "-XX:-G1UseAdaptiveIHOP";
+pub const FIXED_IHOP: &str = "-XX:-G1UseAdaptiveIHOP";
 const UNLOCK: &str = "-XX:+UnlockExperimentalVMOptions";
 /// Each goes with one collector, and stops the JVM under any other.
-const COMPANIONS: [(&str, Collector); 2] =
-    [("-XX:+UseParNewGC", Collector::Cms), ("-XX:+UseParallelOldGC", Collector::Parallel)];
+const COMPANIONS: [(&str, Collector); 2] = [
+    ("-XX:+UseParNewGC", Collector::Cms),
+    ("-XX:+UseParallelOldGC", Collector::Parallel),
+];
 
-/// gcbench's own GC log takes their place. Without their file, the last three would print into the job's output.
-const OF_THE_OLD_GC_LOG: [&str; 7] =
-    ["-Xloggc", "UseGCLogFileRotation", "NumberOfGCLogFiles", "GCLogFileSize", "-verbose", "PrintGC", "PrintGCDetails"];
+/// gcbench's own GC log takes their place. Without their file, the last three would print into the
+/// job's output.
+const OF_THE_OLD_GC_LOG: [&str; 7] = [
+    "-Xloggc",
+    "UseGCLogFileRotation",
+    "NumberOfGCLogFiles",
+    "GCLogFileSize",
+    "-verbose",
+    "PrintGC",
+    "PrintGCDetails",
+];
 /// These name a place to write to.
 const NAMING_A_PLACE: [&str; 7] = [
     "HeapDumpPath",
@@ -29,11 +40,17 @@ const NAMING_A_PLACE: [&str; 7] = [
     "ArchiveClassesAtExit",
     "-Djava.io.tmpdir",
 ];
-const AGENTS: [&str; 4] = ["-javaagent:", "-agentpath:", "-agentlib:", "-Dcom.sun.management.jmxremote"];
+const AGENTS: [&str; 4] = [
+    "-javaagent:",
+    "-agentpath:",
+    "-agentlib:",
+    "-Dcom.sun.management.jmxremote",
+];
 /// What YARN fills in when it starts a container.
 const PLACEHOLDERS: [&str; 3] = ["<LOG_DIR>", "{{PWD}}", "$PWD"];
 
-/// Splits as Spark's `splitCommandString` does: a backslash escapes only inside double quotes. `None` for an open quote.
+/// Splits as Spark's `splitCommandString` does: a backslash escapes only inside double quotes.
+/// `None` for an open quote.
 pub fn split(text: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
@@ -62,7 +79,10 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// The flags in the property `name`.
 pub fn listed(properties: &BTreeMap<String, String>, name: &str) -> Vec<String> {
-    properties.get(name).map(|text| words(text)).unwrap_or_default()
+    properties
+        .get(name)
+        .map(|text| words(text))
+        .unwrap_or_default()
 }
 
 /// Joins options so that [`split`] gives them back.
@@ -75,21 +95,29 @@ pub fn join_java_options(options: &[String]) -> String {
     options.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
-/// The flag without its value: `NewRatio` of `-XX:NewRatio=3`, `-Xms` of `-Xms1g`, `-Dzone` of `-Dzone=UTC`.
+/// The flag without its value: `NewRatio` of `-XX:NewRatio=3`, `-Xms` of `-Xms1g`, `-Dzone` of
+/// `-Dzone=UTC`.
 pub fn name(flag: &str) -> &str {
-    if let Some(start) = ["-Xms", "-Xmn", "-Xss"].into_iter().find(|start| flag.starts_with(start)) {
+    if let Some(start) = ["-Xms", "-Xmn", "-Xss"]
+        .into_iter()
+        .find(|start| flag.starts_with(start))
+    {
         return start;
     }
-    let flag = flag.strip_prefix("-XX:").map_or(flag, |rest| rest.trim_start_matches(['+', '-']));
+    let flag = flag
+        .strip_prefix("-XX:")
+        .map_or(flag, |rest| rest.trim_start_matches(['+', '-']));
     flag.split(['=', ':']).next().unwrap_or(flag)
 }
 
 /// Whether a later flag of the same [`name`] takes its place, as is not so for agents and logs.
-pub(crate) fn holds_one_value(flag: &str) -> bool {
-    ["-XX:", "-Xm", "-Xss", "-D"].iter().any(|start| flag.starts_with(start))
+pub fn holds_one_value(flag: &str) -> bool {
+    ["-XX:", "-Xm", "-Xss", "-D"]
+        .iter()
+        .any(|start| flag.starts_with(start))
 }
 
-pub(crate) fn collector_flag(collector: Collector) -> &'static str {
+pub fn collector_flag(collector: Collector) -> &'static str {
     match collector {
         Collector::Serial => "-XX:+UseSerialGC",
         Collector::Parallel => "-XX:+UseParallelGC",
@@ -101,7 +129,7 @@ pub(crate) fn collector_flag(collector: Collector) -> &'static str {
 }
 
 /// The collector that a flag turns on or off.
-pub(crate) fn collector_of(flag: &str) -> Option<Collector> {
+pub fn collector_of(flag: &str) -> Option<Collector> {
     Some(match flag.strip_prefix("-XX:")?.strip_prefix(['+', '-'])? {
         "UseSerialGC" => Collector::Serial,
         "UseParallelGC" | "UseParallelOldGC" => Collector::Parallel,
@@ -114,32 +142,50 @@ pub(crate) fn collector_of(flag: &str) -> Option<Collector> {
 }
 
 /// The collector that is turned on after all of `flags`.
-pub(crate) fn chosen_collector(flags: &[String]) -> Option<Collector> {
-    flags.iter().fold(None, |chosen, flag| match collector_of(flag) {
-        Some(named) if flag.starts_with("-XX:+") => Some(named),
-        named => chosen.filter(|_| named != chosen),
-    })
+pub fn chosen_collector(flags: &[String]) -> Option<Collector> {
+    flags
+        .iter()
+        .fold(None, |chosen, flag| match collector_of(flag) {
+            Some(named) if flag.starts_with("-XX:+") => Some(named),
+            named => chosen.filter(|_| named != chosen),
+        })
 }
 
 /// What that JDK chooses on a server.
-pub(crate) fn default_collector(jdk: u32) -> Collector {
-    if jdk <= 8 { Collector::Parallel } else { Collector::G1 }
+pub fn default_collector(jdk: u32) -> Collector {
+    if jdk <= 8 {
+        Collector::Parallel
+    } else {
+        Collector::G1
+    }
 }
 
-/// `options`, after the flags that make `collector` the only one, though the JVM is given `defaults` first.
-pub(crate) fn with_collector(
+/// `options`, after the flags that make `collector` the only one, though the JVM is given
+/// `defaults` first.
+pub fn with_collector(
     collector: Option<Collector>,
     options: &[String],
     defaults: &[String],
     jdk: Option<u32>,
 ) -> Vec<String> {
-    let Some(collector) = collector else { return options.to_vec() };
-    let belongs_to_another = |flag: &&String| {
-        let companion = COMPANIONS.iter().find(|(known, _)| known == flag).map(|(_, owner)| *owner);
-        flag.starts_with("-XX:+") && companion.or(collector_of(flag)).is_some_and(|owner| owner != collector)
+    let Some(collector) = collector else {
+        return options.to_vec();
     };
-    let mut flags: Vec<String> =
-        defaults.iter().filter(belongs_to_another).map(|flag| flag.replacen('+', "-", 1)).collect();
+    let belongs_to_another = |flag: &&String| {
+        let companion = COMPANIONS
+            .iter()
+            .find(|(known, _)| known == flag)
+            .map(|(_, owner)| *owner);
+        flag.starts_with("-XX:+")
+            && companion
+                .or(collector_of(flag))
+                .is_some_and(|owner| owner != collector)
+    };
+    let mut flags: Vec<String> = defaults
+        .iter()
+        .filter(belongs_to_another)
+        .map(|flag| flag.replacen('+', "-", 1))
+        .collect();
     // The JVM reads its flags in order, and refuses an experimental one that is not unlocked yet.
     let needs_unlocking = matches!(collector, Collector::Zgc | Collector::Shenandoah)
         && (jdk.is_some_and(|jdk| jdk < 15) || options.iter().any(|option| option == UNLOCK));
@@ -149,7 +195,8 @@ pub(crate) fn with_collector(
     if chosen_collector(defaults) != Some(collector) {
         flags.push(collector_flag(collector).to_owned());
     }
-    let is_kept = |option: &&String| !(belongs_to_another(option) || needs_unlocking && *option == UNLOCK);
+    let is_kept =
+        |option: &&String| !(belongs_to_another(option) || needs_unlocking && *option == UNLOCK);
     flags.extend(options.iter().filter(is_kept).cloned());
     flags
 }
@@ -157,9 +204,11 @@ pub(crate) fn with_collector(
 /// Where a trial's JVM runs.
 #[derive(Debug, Clone, Copy)]
 pub struct Placement<'a> {
-    /// A folder of the trial's own, with its last slash, or else empty for the JVM's working folder.
+    /// A folder of the trial's own, with its last slash, or else empty for the JVM's working
+    /// folder.
     pub log_folder: &'a str,
-    /// Whether it is started by the user's own cluster manager, on one of the hosts that the flags were written for.
+    /// Whether it is started by the user's own cluster manager, on one of the hosts that the flags
+    /// were written for.
     pub is_on_their_cluster: bool,
     pub is_guarded: bool,
     /// The flags in which the cells differ. Those are the experiment, and must work or be refused.
@@ -170,11 +219,16 @@ pub struct Placement<'a> {
 pub fn for_trial(flags: &[String], placement: Placement<'_>) -> Vec<String> {
     let mut kept = Vec::new();
     for (index, flag) in flags.iter().enumerate() {
-        let needs_their_cluster = PLACEHOLDERS.iter().any(|placeholder| flag.contains(placeholder))
-            || AGENTS.iter().any(|start| flag.starts_with(start)) && !placement.tested.contains(flag);
-        let is_old_gc_log =
-            OF_THE_OLD_GC_LOG.contains(&name(flag)) && (name(flag) != "-verbose" || flag.ends_with(":gc"));
-        if let Some(moved) = with_log_file(flag, &format!("{}own-{index}.log", placement.log_folder)) {
+        let needs_their_cluster = PLACEHOLDERS
+            .iter()
+            .any(|placeholder| flag.contains(placeholder))
+            || AGENTS.iter().any(|start| flag.starts_with(start))
+                && !placement.tested.contains(flag);
+        let is_old_gc_log = OF_THE_OLD_GC_LOG.contains(&name(flag))
+            && (name(flag) != "-verbose" || flag.ends_with(":gc"));
+        if let Some(moved) =
+            with_log_file(flag, &format!("{}own-{index}.log", placement.log_folder))
+        {
             kept.push(moved);
         } else if !(is_old_gc_log
             || placement.is_guarded && NAMING_A_PLACE.contains(&name(flag))
@@ -186,13 +240,19 @@ pub fn for_trial(flags: &[String], placement: Placement<'_>) -> Vec<String> {
     kept
 }
 
-/// `-Xlog:WHAT:OUTPUT:REST` with another file. The logging itself stays, since it costs the real job time too.
+/// `-Xlog:WHAT:OUTPUT:REST` with another file. The logging itself stays, since it costs the real
+/// job time too.
 fn with_log_file(flag: &str, file: &str) -> Option<String> {
     let (what, rest) = flag.strip_prefix("-Xlog:")?.split_once(':')?;
     // A file's name is quoted if it holds a colon.
     let searched_from = rest.rfind('"').unwrap_or(0);
-    let (output, after) = rest.split_at(rest[searched_from..].find(':').map_or(rest.len(), |at| searched_from + at));
-    (!["", "stdout", "stderr"].contains(&output)).then(|| format!("-Xlog:{what}:file={file}{after}"))
+    let (output, after) = rest.split_at(
+        rest[searched_from..]
+            .find(':')
+            .map_or(rest.len(), |at| searched_from + at),
+    );
+    (!["", "stdout", "stderr"].contains(&output))
+        .then(|| format!("-Xlog:{what}:file={file}{after}"))
 }
 
 #[cfg(test)]
@@ -200,13 +260,22 @@ mod tests {
     use super::*;
 
     fn chosen(collector: Collector, options: &str, defaults: &str, jdk: u32) -> String {
-        with_collector(Some(collector), &words(options), &words(defaults), Some(jdk)).join(" ")
+        with_collector(
+            Some(collector),
+            &words(options),
+            &words(defaults),
+            Some(jdk),
+        )
+        .join(" ")
     }
 
     #[test]
     fn a_collector_turns_off_the_one_of_the_default_options() {
         let defaults = "-XX:+UseConcMarkSweepGC -XX:+UseParNewGC -Xss4m";
-        assert_eq!(chosen(Collector::G1, "", defaults, 8), "-XX:-UseConcMarkSweepGC -XX:-UseParNewGC -XX:+UseG1GC");
+        assert_eq!(
+            chosen(Collector::G1, "", defaults, 8),
+            "-XX:-UseConcMarkSweepGC -XX:-UseParNewGC -XX:+UseG1GC"
+        );
         assert_eq!(chosen(Collector::Cms, "-Xmn1g", defaults, 8), "-Xmn1g");
     }
 
@@ -214,8 +283,14 @@ mod tests {
     fn an_experimental_collector_is_unlocked_first() {
         let unlocked = format!("{UNLOCK} -XX:+UseZGC -Xms1g");
         assert_eq!(chosen(Collector::Zgc, "-Xms1g", "", 11), unlocked);
-        assert_eq!(chosen(Collector::Zgc, &format!("-Xms1g {UNLOCK}"), "", 11), unlocked);
-        assert_eq!(chosen(Collector::Zgc, "-Xms1g", "", 17), "-XX:+UseZGC -Xms1g");
+        assert_eq!(
+            chosen(Collector::Zgc, &format!("-Xms1g {UNLOCK}"), "", 11),
+            unlocked
+        );
+        assert_eq!(
+            chosen(Collector::Zgc, "-Xms1g", "", 17),
+            "-XX:+UseZGC -Xms1g"
+        );
     }
 
     #[test]
@@ -225,11 +300,26 @@ mod tests {
              -XX:HeapDumpPath=/logs -Dlogs=<LOG_DIR> -javaagent:/opt/a.jar -javaagent:tested.jar -Xss4m",
         );
         let tested = &["-javaagent:tested.jar".to_owned()];
-        let here = Placement { log_folder: "x/", is_on_their_cluster: false, is_guarded: true, tested };
+        let here = Placement {
+            log_folder: "x/",
+            is_on_their_cluster: false,
+            is_guarded: true,
+            tested,
+        };
         let logs = "-verbose:class -Xlog:gc*:file=x/own-3.log:time -Xlog:gc:file=x/own-4.log -Xlog:gc::time";
-        assert_eq!(for_trial(&flags, here).join(" "), format!("{logs} -javaagent:tested.jar -Xss4m"));
         assert_eq!(
-            for_trial(&flags, Placement { is_on_their_cluster: true, ..here }).join(" "),
+            for_trial(&flags, here).join(" "),
+            format!("{logs} -javaagent:tested.jar -Xss4m")
+        );
+        assert_eq!(
+            for_trial(
+                &flags,
+                Placement {
+                    is_on_their_cluster: true,
+                    ..here
+                }
+            )
+            .join(" "),
             format!("{logs} -Dlogs=<LOG_DIR> -javaagent:/opt/a.jar -javaagent:tested.jar -Xss4m")
         );
     }

@@ -10,22 +10,25 @@ use crate::units::{GIB, MIB, UnitError, jvm_size, parse_number, parse_size};
 const FORMAT: u32 = 1;
 const RESERVED_BYTES: u64 = 300 * MIB;
 /// Spark wants one and a half times what it reserves.
-pub(crate) const MIN_HEAP_BYTES: u64 = RESERVED_BYTES * 3 / 2;
+pub const MIN_HEAP_BYTES: u64 = RESERVED_BYTES * 3 / 2;
 const OVERHEAD_FACTOR: f64 = 0.1;
 const MIN_OVERHEAD_BYTES: u64 = 384 * MIB;
 
 /// From here on, the JVM's references take eight bytes in place of four.
-pub(crate) const UNCOMPRESSED_HEAP_BYTES: u64 = 32 * GIB;
+pub const UNCOMPRESSED_HEAP_BYTES: u64 = 32 * GIB;
 
 /// A larger heap near `wanted_bytes`. One from 32g up to about 48g would hold less than 31g does.
-pub(crate) fn worth_growing_to(heap_bytes: u64, wanted_bytes: u64) -> u64 {
+pub fn worth_growing_to(heap_bytes: u64, wanted_bytes: u64) -> u64 {
     let (largest_compressed, as_roomy) = (31 * GIB, 48 * GIB);
-    if heap_bytes >= UNCOMPRESSED_HEAP_BYTES || !(UNCOMPRESSED_HEAP_BYTES..=as_roomy).contains(&wanted_bytes) {
+    if heap_bytes >= UNCOMPRESSED_HEAP_BYTES
+        || !(UNCOMPRESSED_HEAP_BYTES..=as_roomy).contains(&wanted_bytes)
+    {
         wanted_bytes
     } else if heap_bytes <= largest_compressed / 6 * 5 {
         largest_compressed
     } else {
-        // There is too little left to gain below the line, so the step must make up for the larger references.
+        // There is too little left to gain below the line, so the step must make up for the larger
+        // references.
         (wanted_bytes / 2 * 3).next_multiple_of(GIB)
     }
 }
@@ -36,33 +39,41 @@ fn overhead_bytes(heap_bytes: u64, factor: f64, least_bytes: u64) -> u64 {
 }
 
 /// What Spark asks YARN or Kubernetes for, for each executor.
-pub(crate) struct Container {
-    pub(crate) bytes: u64,
-    pub(crate) overhead_bytes: u64,
+pub struct Container {
+    pub bytes: u64,
+    pub overhead_bytes: u64,
 }
 
 impl Container {
     /// `conf` is in normal form, where each size has its unit.
-    pub(crate) fn of(heap_bytes: u64, conf: &BTreeMap<String, String>) -> Container {
+    pub fn of(heap_bytes: u64, conf: &BTreeMap<String, String>) -> Container {
         let size = |name: &str| parse_size(conf.get(name)?).ok();
-        let has_off_heap = conf.get("spark.memory.offHeap.enabled").is_some_and(|enabled| enabled == "true");
-        let off_heap = size("spark.memory.offHeap.size").filter(|_| has_off_heap).unwrap_or(0);
+        let has_off_heap = conf
+            .get("spark.memory.offHeap.enabled")
+            .is_some_and(|enabled| enabled == "true");
+        let off_heap = size("spark.memory.offHeap.size")
+            .filter(|_| has_off_heap)
+            .unwrap_or(0);
         let overhead = size("spark.executor.memoryOverhead").unwrap_or_else(|| {
             let factor = conf
                 .get("spark.executor.memoryOverheadFactor")
                 .or(conf.get(KUBERNETES_FACTOR))
                 .and_then(|factor| factor.parse().ok());
-            let least_bytes = size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
+            let least_bytes =
+                size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
             overhead_bytes(heap_bytes, factor.unwrap_or(OVERHEAD_FACTOR), least_bytes)
         });
         let python = size("spark.executor.pyspark.memory").unwrap_or(0);
-        Container { bytes: heap_bytes + (off_heap + overhead + python).next_multiple_of(MIB), overhead_bytes: overhead }
+        Container {
+            bytes: heap_bytes + (off_heap + overhead + python).next_multiple_of(MIB),
+            overhead_bytes: overhead,
+        }
     }
 }
 
-pub(crate) const KUBERNETES_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
+pub const KUBERNETES_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
 /// The properties that decide the overhead.
-pub(crate) const OF_THE_OVERHEAD: [&str; 4] = [
+pub const OF_THE_OVERHEAD: [&str; 4] = [
     "spark.executor.memoryOverhead",
     KUBERNETES_FACTOR,
     "spark.executor.memoryOverheadFactor",
@@ -82,26 +93,37 @@ pub enum MemoryLimit {
 }
 
 impl MemoryLimit {
-    /// The overhead that a cell's trials have shown to be enough. Without a limit they show nothing, so it is the
-    /// largest that any of `cells` would give this heap.
-    pub(crate) fn proven_overhead_bytes<'s>(self, own: &Settings, cells: impl Iterator<Item = &'s Settings>) -> u64 {
+    /// The overhead that a cell's trials have shown to be enough. Without a limit they show
+    /// nothing, so it is the largest that any of `cells` would give this heap.
+    pub fn proven_overhead_bytes<'s>(
+        self,
+        own: &Settings,
+        cells: impl Iterator<Item = &'s Settings>,
+    ) -> u64 {
         let container = Container::of(own.cluster.heap_bytes, &own.conf);
         match self {
             MemoryLimit::Container => container.overhead_bytes,
-            MemoryLimit::ClusterMemory => {
-                own.cluster.memory_bytes.saturating_sub(container.bytes - container.overhead_bytes)
-            }
+            MemoryLimit::ClusterMemory => own
+                .cluster
+                .memory_bytes
+                .saturating_sub(container.bytes - container.overhead_bytes),
             MemoryLimit::None => {
-                let others = cells.map(|other| Container::of(own.cluster.heap_bytes, &other.conf).overhead_bytes);
+                let others = cells
+                    .map(|other| Container::of(own.cluster.heap_bytes, &other.conf).overhead_bytes);
                 others.fold(container.overhead_bytes, u64::max)
             }
         }
     }
 
     /// What a cluster manager would reserve for all of a cell's executors, with that overhead.
-    pub fn reserved_bytes<'s>(self, own: &Settings, cells: impl Iterator<Item = &'s Settings>) -> u64 {
+    pub fn reserved_bytes<'s>(
+        self,
+        own: &Settings,
+        cells: impl Iterator<Item = &'s Settings>,
+    ) -> u64 {
         let container = Container::of(own.cluster.heap_bytes, &own.conf);
-        let each = container.bytes - container.overhead_bytes + self.proven_overhead_bytes(own, cells);
+        let each =
+            container.bytes - container.overhead_bytes + self.proven_overhead_bytes(own, cells);
         each.saturating_mul(own.cluster.executors.into())
     }
 }
@@ -147,11 +169,14 @@ pub enum MemoryError {
     SmallHeap(u64),
     #[error("spark.memory.fraction must be from 0 to 1, not {0}")]
     Fraction(f64),
-    #[error("spark.memory.storageFraction must be from 0 to 1, and Spark refuses 1 itself; it is {0}")]
+    #[error(
+        "spark.memory.storageFraction must be from 0 to 1, and Spark refuses 1 itself; it is {0}"
+    )]
     StorageFraction(f64),
 }
 
-/// Bytes, from a size with its unit. Spark reads a bare number as MiB in some settings and as bytes in others.
+/// Bytes, from a size with its unit. Spark reads a bare number as MiB in some settings and as bytes
+/// in others.
 pub fn parse_memory(text: &str) -> Result<u64, MemoryError> {
     match parse_number(text) {
         Some(number) if number > 0.0 => Err(MemoryError::BareNumber(number)),
@@ -160,9 +185,15 @@ pub fn parse_memory(text: &str) -> Result<u64, MemoryError> {
 }
 
 impl Layout {
-    /// For a JVM that offers all of its heap, as G1 and ZGC do. Sizes are cut to whole MiB, as in Spark's requests.
+    /// For a JVM that offers all of its heap, as G1 and ZGC do. Sizes are cut to whole MiB, as in
+    /// Spark's requests.
     pub fn of(settings: &MemorySettings) -> Result<Layout, MemoryError> {
-        let MemorySettings { heap_bytes, fraction, storage_fraction, .. } = *settings;
+        let MemorySettings {
+            heap_bytes,
+            fraction,
+            storage_fraction,
+            ..
+        } = *settings;
         if heap_bytes < MIN_HEAP_BYTES {
             return Err(MemoryError::SmallHeap(heap_bytes));
         }
@@ -173,9 +204,13 @@ impl Layout {
             return Err(MemoryError::StorageFraction(storage_fraction));
         }
         let by_rule = overhead_bytes(heap_bytes, OVERHEAD_FACTOR, MIN_OVERHEAD_BYTES);
-        let [heap_mib, reserved_mib, off_heap_mib, overhead_mib] =
-            [heap_bytes, RESERVED_BYTES, settings.off_heap_bytes, settings.overhead_bytes.unwrap_or(by_rule)]
-                .map(|bytes| bytes / MIB);
+        let [heap_mib, reserved_mib, off_heap_mib, overhead_mib] = [
+            heap_bytes,
+            RESERVED_BYTES,
+            settings.off_heap_bytes,
+            settings.overhead_bytes.unwrap_or(by_rule),
+        ]
+        .map(|bytes| bytes / MIB);
         let usable_mib = heap_mib - reserved_mib;
         let pool_mib = to_the_byte(usable_mib as f64 * fraction);
         let storage_mib = to_the_byte(pool_mib * storage_fraction);
@@ -208,25 +243,55 @@ mod tests {
 
     fn defaults(heap: &str) -> MemorySettings {
         let heap_bytes = parse_memory(heap).unwrap();
-        MemorySettings { heap_bytes, fraction: 0.6, storage_fraction: 0.5, off_heap_bytes: 0, overhead_bytes: None }
+        MemorySettings {
+            heap_bytes,
+            fraction: 0.6,
+            storage_fraction: 0.5,
+            off_heap_bytes: 0,
+            overhead_bytes: None,
+        }
     }
 
     #[test]
     fn the_pool_is_what_spark_logs() {
         let small = Layout::of(&defaults("1g")).unwrap();
-        assert_eq!((small.pool_mib, small.overhead_mib, small.container_mib), (434.4, 384, 1408));
+        assert_eq!(
+            (small.pool_mib, small.overhead_mib, small.container_mib),
+            (434.4, 384, 1408)
+        );
         let large = Layout::of(&defaults("8g")).unwrap();
-        assert_eq!((large.usable_mib, large.pool_mib, large.user_mib), (7892, 4735.2, 3156.8));
-        assert_eq!((large.storage_mib, large.execution_mib, large.overhead_mib), (2367.6, 2367.6, 819));
+        assert_eq!(
+            (large.usable_mib, large.pool_mib, large.user_mib),
+            (7892, 4735.2, 3156.8)
+        );
+        assert_eq!(
+            (large.storage_mib, large.execution_mib, large.overhead_mib),
+            (2367.6, 2367.6, 819)
+        );
     }
 
     #[test]
     fn what_spark_refuses_is_refused() {
         assert_eq!(Layout::of(&defaults("450m")).unwrap().pool_mib, 90.0);
-        assert_eq!(Layout::of(&defaults("449m")), Err(MemoryError::SmallHeap(449 * MIB)));
-        let all_storage = MemorySettings { storage_fraction: 1.0, ..defaults("1g") };
-        assert_eq!(Layout::of(&all_storage), Err(MemoryError::StorageFraction(1.0)));
-        assert!(Layout::of(&MemorySettings { fraction: f64::NAN, ..defaults("1g") }).is_err());
+        assert_eq!(
+            Layout::of(&defaults("449m")),
+            Err(MemoryError::SmallHeap(449 * MIB))
+        );
+        let all_storage = MemorySettings {
+            storage_fraction: 1.0,
+            ..defaults("1g")
+        };
+        assert_eq!(
+            Layout::of(&all_storage),
+            Err(MemoryError::StorageFraction(1.0))
+        );
+        assert!(
+            Layout::of(&MemorySettings {
+                fraction: f64::NAN,
+                ..defaults("1g")
+            })
+            .is_err()
+        );
     }
 
     #[test]

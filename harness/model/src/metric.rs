@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::units::Unit;
 
 /// How two cells are compared.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scale {
     /// The candidate over the baseline, as a ratio of geometric means.
@@ -28,8 +27,7 @@ struct Definition {
 
 macro_rules! metrics {
     ($($variant:ident: $name:literal, $label:literal, $unit:ident, $scale:ident, $resolution:expr;)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
         #[non_exhaustive]
         pub enum Metric {
             $(#[serde(rename = $name)] $variant,)*
@@ -102,7 +100,10 @@ impl Metric {
     pub const PRICE: [Metric; 3] = [Metric::WallMs, Metric::CpuMs, Metric::PeakMemoryBytes];
 
     pub fn from_name(name: &str) -> Option<Metric> {
-        Metric::ALL.iter().copied().find(|metric| metric.name() == name)
+        Metric::ALL
+            .iter()
+            .copied()
+            .find(|metric| metric.name() == name)
     }
 
     /// The name in scenarios, JSON and tables.
@@ -125,7 +126,10 @@ impl Metric {
 
     /// Whether more is worse.
     pub fn is_cost(self) -> bool {
-        !matches!(self, Metric::CachedShare | Metric::CachedBytes | Metric::PoolBytes)
+        !matches!(
+            self,
+            Metric::CachedShare | Metric::CachedBytes | Metric::PoolBytes
+        )
     }
 
     /// The smallest step that the measurement can tell apart.
@@ -141,10 +145,9 @@ impl fmt::Display for Metric {
 }
 
 /// A trial's figures. In JSON every metric has a key, and an unknown one is null.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(from = "BTreeMap<Metric, Option<f64>>")]
-#[cfg_attr(test, schemars(with = "BTreeMap<String, Option<f64>>"))]
+#[schemars(with = "BTreeMap<String, Option<f64>>")]
 pub struct Metrics(BTreeMap<Metric, f64>);
 
 impl Metrics {
@@ -162,23 +165,36 @@ impl Metrics {
 
 impl FromIterator<(Metric, f64)> for Metrics {
     fn from_iter<I: IntoIterator<Item = (Metric, f64)>>(values: I) -> Self {
-        Metrics(values.into_iter().filter(|(_, value)| value.is_finite()).collect())
+        Metrics(
+            values
+                .into_iter()
+                .filter(|(_, value)| value.is_finite())
+                .collect(),
+        )
     }
 }
 
 impl From<BTreeMap<Metric, Option<f64>>> for Metrics {
     fn from(values: BTreeMap<Metric, Option<f64>>) -> Self {
-        values.into_iter().filter_map(|(metric, value)| Some((metric, value?))).collect()
+        values
+            .into_iter()
+            .filter_map(|(metric, value)| Some((metric, value?)))
+            .collect()
     }
 }
 
 impl Serialize for Metrics {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Whole figures are written without `.0`, so that readers can take counts and bytes as integers.
+        // Whole figures are written without `.0`, so that readers can take counts and bytes as
+        // integers.
         let number = |value: f64| match value.fract() == 0.0 {
             true => Some(serde_json::Number::from(value as i64)),
             false => serde_json::Number::from_f64(value),
         };
-        serializer.collect_map(Metric::ALL.iter().map(|&metric| (metric, self.get(metric).and_then(number))))
+        serializer.collect_map(
+            Metric::ALL
+                .iter()
+                .map(|&metric| (metric, self.get(metric).and_then(number))),
+        )
     }
 }

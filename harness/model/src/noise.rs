@@ -1,4 +1,5 @@
-//! What else the machine did during a trial, and what a user should do about it. No trial is ever dropped for it.
+//! What else the machine did during a trial, and what a user should do about it. No trial is ever
+//! dropped for it.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +16,7 @@ const MAX_SWAPPED_BYTES: f64 = 16.0 * MIB as f64;
 const MAX_SLOWNESS: f64 = 1.5;
 
 /// During the measured span. Unknown is `None`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Noise {
     /// Of the machine's CPU time: what a hypervisor gave to others.
     pub steal_share: Option<f64>,
@@ -68,12 +68,15 @@ const DISTURBANCES: [Disturbance; 4] = [
     },
 ];
 
-pub(crate) fn warnings(plan: &Plan, trials: &[Trial]) -> Vec<String> {
+pub fn warnings(plan: &Plan, trials: &[Trial]) -> Vec<String> {
     let disturbed = DISTURBANCES.iter().filter_map(|disturbance| {
-        let figure =
-            |trial: &Trial| (disturbance.figure)(&trial.measurement.noise).filter(|it| *it > disturbance.limit);
+        let figure = |trial: &Trial| {
+            (disturbance.figure)(&trial.measurement.noise).filter(|it| *it > disturbance.limit)
+        };
         let worst = trials.iter().filter_map(figure).reduce(f64::max)?;
-        let what = disturbance.what.replace("{}", &disturbance.unit.show(worst));
+        let what = disturbance
+            .what
+            .replace("{}", &disturbance.unit.show(worst));
         let which = which(trials.iter().filter(|trial| figure(trial).is_some()));
         Some(format!("{what}, in {which}. {}", disturbance.next_step))
     });
@@ -98,7 +101,10 @@ pub(crate) fn warnings(plan: &Plan, trials: &[Trial]) -> Vec<String> {
 }
 
 fn which<'a>(trials: impl Iterator<Item = &'a Trial>) -> String {
-    match &trials.map(|trial| trial.number.to_string()).collect::<Vec<_>>()[..] {
+    match &trials
+        .map(|trial| trial.number.to_string())
+        .collect::<Vec<_>>()[..]
+    {
         [only] => format!("trial {only}"),
         few @ [_, _] | few @ [_, _, _] | few @ [_, _, _, _] => format!("trials {}", few.join(", ")),
         many => format!("{} trials", many.len()),

@@ -1,14 +1,19 @@
 //! Writes the files that `spark-submit --properties-file` reads, which are in UTF-8.
 
 /// Only what Java's reader would take amiss, so that people can read the file too.
-pub(crate) fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r")
+pub fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\")
+        .replace('\n', "\\n")
+        .replace('\r', "\\r")
 }
 
-pub(crate) fn line(name: &str, value: &str) -> String {
+pub fn line(name: &str, value: &str) -> String {
     format!("{}={}", escaped(name).replace(':', "\\:"), escaped(value))
 }
 
 pub fn text<'p>(properties: impl IntoIterator<Item = (&'p String, &'p String)>) -> String {
-    properties.into_iter().map(|(name, value)| line(name, value) + "\n").collect()
+    properties
+        .into_iter()
+        .map(|(name, value)| line(name, value) + "\n")
+        .collect()
 }

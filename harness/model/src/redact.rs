@@ -11,11 +11,17 @@ use crate::plan::Plan;
 use crate::settings::{Job, Param, Settings, Surroundings};
 
 impl Plan {
-    /// This plan with a number in place of each secret. That tells cells apart which differ only in a secret and,
-    /// unlike a hash, gives nothing to test a guess against. Names of cells and values of axes hold none to begin with.
+    /// This plan with a number in place of each secret. That tells cells apart which differ only in
+    /// a secret and, unlike a hash, gives nothing to test a guess against. Names of cells and
+    /// values of axes hold none to begin with.
     pub fn redacted(&self) -> Plan {
         let seen = RefCell::new(IndexSet::new());
-        self.hiding(|secret| format!("{REDACTED}{}", seen.borrow_mut().insert_full(secret.to_owned()).0 + 1))
+        self.hiding(|secret| {
+            format!(
+                "{REDACTED}{}",
+                seen.borrow_mut().insert_full(secret.to_owned()).0 + 1
+            )
+        })
     }
 
     /// This plan with no trace of its secrets.
@@ -25,21 +31,34 @@ impl Plan {
 
     /// The rule for secrets, with the user's own pattern.
     pub fn redaction(&self) -> Redaction {
-        self.cells.get(self.baseline()).map(|cell| cell.settings.redaction()).unwrap_or_default()
+        self.cells
+            .get(self.baseline())
+            .map(|cell| cell.settings.redaction())
+            .unwrap_or_default()
     }
 
     fn hiding(&self, hide: impl Fn(&str) -> String + Copy) -> Plan {
         let mut plan = self.clone();
-        plan.cells.iter_mut().for_each(|cell| cell.settings.hide(hide));
+        plan.cells
+            .iter_mut()
+            .for_each(|cell| cell.settings.hide(hide));
         if let Some(production) = &mut plan.production {
-            hide_values(&mut production.conf, &self.redaction(), |_| REDACTED.to_owned());
+            hide_values(&mut production.conf, &self.redaction(), |_| {
+                REDACTED.to_owned()
+            });
         }
         plan
     }
 }
 
-/// The value of the setting `name`. Of Java options only the secret ones are hidden, since the rest are to be pasted.
-pub fn hidden(name: &str, value: &str, redaction: &Redaction, hide: impl Fn(&str) -> String) -> String {
+/// The value of the setting `name`. Of Java options only the secret ones are hidden, since the rest
+/// are to be pasted.
+pub fn hidden(
+    name: &str,
+    value: &str,
+    redaction: &Redaction,
+    hide: impl Fn(&str) -> String,
+) -> String {
     if !redaction.is_secret(name, value) {
         value.to_owned()
     } else if name.ends_with("JavaOptions") && !redaction.is_secret(name, "") {
@@ -49,7 +68,11 @@ pub fn hidden(name: &str, value: &str, redaction: &Redaction, hide: impl Fn(&str
     }
 }
 
-fn hide_values(values: &mut BTreeMap<String, String>, redaction: &Redaction, hide: impl Fn(&str) -> String + Copy) {
+fn hide_values(
+    values: &mut BTreeMap<String, String>,
+    redaction: &Redaction,
+    hide: impl Fn(&str) -> String + Copy,
+) {
     for (name, value) in values {
         *value = hidden(name, value, redaction, hide);
     }
@@ -73,10 +96,22 @@ impl Settings {
 
     fn hide(&mut self, hide: impl Fn(&str) -> String + Copy) {
         let redaction = self.redaction();
-        let Surroundings { env, prepare, verify, outputs, scratch, .. } = &mut self.workload.surroundings;
+        let Surroundings {
+            env,
+            prepare,
+            verify,
+            outputs,
+            scratch,
+            ..
+        } = &mut self.workload.surroundings;
         hide_values(&mut self.conf, &redaction, hide);
         hide_values(env, &redaction, hide);
-        for text in prepare.iter_mut().chain(verify).chain(outputs).chain(scratch) {
+        for text in prepare
+            .iter_mut()
+            .chain(verify)
+            .chain(outputs)
+            .chain(scratch)
+        {
             *text = hidden("", text, &redaction, hide);
         }
         for (name, value) in &mut self.params {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::goal::Goal;
 use crate::memory::MemoryLimit;
 use crate::plan::Plan;
 use crate::production::Difference;
-use crate::tune::Goal;
 
 /// The version of the run folder and of the JSON that gcbench prints.
 pub const FORMAT: u32 = 1;
@@ -23,7 +23,8 @@ pub struct Run {
     pub seed: u64,
     /// `--rounds`: exactly so many, with one look. `None` follows the planned looks.
     pub rounds: Option<u32>,
-    /// Whether a `no-higher` claim may take more than ten rounds, where to leave it open would cost the user most.
+    /// Whether a `no-higher` claim may take more than ten rounds, where to leave it open would cost
+    /// the user most.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub patient: bool,
     /// `--jobs`: how many trials ran side by side.
@@ -32,7 +33,8 @@ pub struct Run {
     pub command: Vec<String>,
     pub machine: Machine,
     pub runtimes: Vec<RuntimeVersions>,
-    /// The SHA-256 of each workload source, app and file, so that `--resume` can tell that they are unchanged.
+    /// The SHA-256 of each workload source, app and file, so that `--resume` can tell that they are
+    /// unchanged.
     pub inputs: BTreeMap<String, String>,
     /// What a reader should know about how the run was made.
     pub notes: Vec<String>,
@@ -53,12 +55,17 @@ pub struct Run {
 
 impl Run {
     pub fn memory_limit(&self) -> MemoryLimit {
-        let usual = if self.runner == RunnerKind::Docker { MemoryLimit::ClusterMemory } else { MemoryLimit::None };
+        let usual = if self.runner == RunnerKind::Docker {
+            MemoryLimit::ClusterMemory
+        } else {
+            MemoryLimit::None
+        };
         self.memory_limit.unwrap_or(usual)
     }
 }
 
-/// The rules that judge a run. They are fixed before its first trial, so that a report gives it the verdicts it had.
+/// The rules that judge a run. They are fixed before its first trial, so that a report gives it the
+/// verdicts it had.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Method {
     /// A trial that fails jobs or loses executors, where the other side does not, has failed.
@@ -68,16 +75,21 @@ pub struct Method {
 }
 
 impl Method {
-    pub const CURRENT: Method = Method { counts_hidden_failures: true, counts_rises_from_zero: true };
+    pub const CURRENT: Method = Method {
+        counts_hidden_failures: true,
+        counts_rises_from_zero: true,
+    };
 
     /// That of a run which names none.
     fn first() -> Method {
-        Method { counts_hidden_failures: false, counts_rises_from_zero: false }
+        Method {
+            counts_hidden_failures: false,
+            counts_rises_from_zero: false,
+        }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum RunnerKind {
@@ -96,9 +108,9 @@ impl RunnerKind {
     }
 }
 
-/// Where Spark ran. Under Docker that is the engine's machine, which may be a VM; for a cluster, the driver's.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+/// Where Spark ran. Under Docker that is the engine's machine, which may be a VM; for a cluster,
+/// the driver's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Machine {
     pub os: String,
     pub arch: String,
@@ -110,8 +122,7 @@ pub struct Machine {
 }
 
 /// The exact versions that a runtime came to.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct RuntimeVersions {
     pub spark: String,
     pub java: String,

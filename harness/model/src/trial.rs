@@ -9,8 +9,19 @@ use crate::noise::Noise;
 use crate::phases::Phases;
 use crate::plan::CellIndex;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     #[default]
@@ -22,8 +33,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 5] =
-        [Outcome::Ok, Outcome::JavaOom, Outcome::ContainerOom, Outcome::Timeout, Outcome::Failed];
+    pub const ALL: [Outcome; 5] = [
+        Outcome::Ok,
+        Outcome::JavaOom,
+        Outcome::ContainerOom,
+        Outcome::Timeout,
+        Outcome::Failed,
+    ];
 
     /// The name in scenarios, JSON and tables.
     pub fn name(self) -> &'static str {
@@ -99,4 +115,12 @@ pub struct Measurement {
     pub gaps: Vec<String>,
     #[serde(default)]
     pub noise: Noise,
+}
+
+/// A trial to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub cell: CellIndex,
+    /// From 1.
+    pub round: u32,
 }

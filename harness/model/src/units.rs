@@ -21,7 +21,8 @@ pub enum Unit {
 impl Unit {
     /// About three significant digits, in the most readable multiple of the unit.
     pub fn show(self, value: f64) -> String {
-        let scaled = |divisor: f64, suffix: &str| format!("{}{suffix}", three_digits(value / divisor));
+        let scaled =
+            |divisor: f64, suffix: &str| format!("{}{suffix}", three_digits(value / divisor));
         let size = value.abs();
         match self {
             Unit::Millis if size >= 5_400_000.0 => scaled(3_600_000.0, " h"),
@@ -48,8 +49,16 @@ fn three_digits(value: f64) -> String {
         _ => 3,
     };
     let text = format!("{value:.decimals$}");
-    let text = if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if text == "-0" { "0".to_owned() } else { text.to_owned() }
+    let text = if decimals > 0 {
+        text.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        &text
+    };
+    if text == "-0" {
+        "0".to_owned()
+    } else {
+        text.to_owned()
+    }
 }
 
 /// A size as the JVM and Spark take it, in the largest unit that divides it: `1g`, `1408m`.
@@ -57,7 +66,10 @@ pub fn jvm_size(bytes: u64) -> String {
     [(GIB, "g"), (MIB, "m"), (KIB, "k")]
         .into_iter()
         .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit))
-        .map_or_else(|| format!("{bytes}b"), |(unit, suffix)| format!("{}{suffix}", bytes / unit))
+        .map_or_else(
+            || format!("{bytes}b"),
+            |(unit, suffix)| format!("{}{suffix}", bytes / unit),
+        )
 }
 
 /// Why a text is not a size or a duration.
@@ -73,9 +85,14 @@ pub enum UnitError {
 }
 
 /// A finite number, which may have `_` between its digits.
-pub(crate) fn parse_number(text: &str) -> Option<f64> {
+pub fn parse_number(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0.
-    text.trim().replace('_', "").parse().ok().filter(|value: &f64| value.is_finite()).map(|value| value + 0.0)
+    text.trim()
+        .replace('_', "")
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .map(|value| value + 0.0)
 }
 
 /// The unsigned decimal that `text` starts with, the letters after it, and the rest.
@@ -83,14 +100,20 @@ fn split_quantity(text: &str) -> Option<(f64, &str, &str)> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || "._".contains(c));
     let number = parse_number(&text[..text.len() - rest.len()])?;
     let rest = rest.trim_start();
-    let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    let (unit, rest) = rest.split_at(
+        rest.find(|c: char| !c.is_alphabetic())
+            .unwrap_or(rest.len()),
+    );
     Some((number, unit, rest.trim_start()))
 }
 
-/// Bytes, from a size in the JVM's binary units: `1g`, `1G`, `1gb`, `1 GiB` and `1024m` are the same. A bare number is bytes.
+/// Bytes, from a size in the JVM's binary units: `1g`, `1G`, `1gb`, `1 GiB` and `1024m` are the
+/// same. A bare number is bytes.
 pub fn parse_size(text: &str) -> Result<u64, UnitError> {
     let text = text.trim().to_ascii_lowercase();
-    let Some((number, unit, "")) = split_quantity(&text) else { return Err(UnitError::NotASize) };
+    let Some((number, unit, "")) = split_quantity(&text) else {
+        return Err(UnitError::NotASize);
+    };
     let power = match unit {
         "" | "b" => 0,
         "k" | "kb" | "ki" | "kib" => 1,
@@ -125,7 +148,11 @@ pub fn parse_duration_ms(text: &str) -> Result<f64, UnitError> {
             return Err(UnitError::NotADuration);
         }
         // Rounded to nanoseconds, so that 1.1s is exactly 1100 ms.
-        (rest, total_ms, last_unit_ms) = (after, total_ms + (number * unit_ms * 1e6).round() / 1e6, unit_ms);
+        (rest, total_ms, last_unit_ms) = (
+            after,
+            total_ms + (number * unit_ms * 1e6).round() / 1e6,
+            unit_ms,
+        );
         if rest.is_empty() {
             return exact(total_ms);
         }
@@ -134,5 +161,9 @@ pub fn parse_duration_ms(text: &str) -> Result<f64, UnitError> {
 
 /// Refuses what a float cannot count in ones.
 fn exact(value: f64) -> Result<f64, UnitError> {
-    if value < 2f64.powi(53) { Ok(value) } else { Err(UnitError::TooLarge) }
+    if value < 2f64.powi(53) {
+        Ok(value)
+    } else {
+        Err(UnitError::TooLarge)
+    }
 }

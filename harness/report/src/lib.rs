@@ -4,6 +4,7 @@ pub mod analysis;
 mod chart;
 pub mod memory;
 pub mod run;
+pub mod scenario;
 mod screen;
 mod table;
 mod template;

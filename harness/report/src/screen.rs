@@ -24,7 +24,10 @@ pub(crate) struct Screen {
 
 impl Screen {
     pub(crate) fn new(width: usize) -> Screen {
-        Screen { width: width.max(NARROWEST), text: String::new() }
+        Screen {
+            width: width.max(NARROWEST),
+            text: String::new(),
+        }
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -46,8 +49,15 @@ impl Screen {
     /// Text that hangs to the right of a label.
     pub(crate) fn labelled(&mut self, label: &str, label_style: Style, text: &str, style: Style) {
         let indent = display_width(label);
-        for (at, line) in wrap(text, self.width.saturating_sub(indent)).iter().enumerate() {
-            let lead = if at == 0 { format!("{label_style}{label}{label_style:#}") } else { " ".repeat(indent) };
+        for (at, line) in wrap(text, self.width.saturating_sub(indent))
+            .iter()
+            .enumerate()
+        {
+            let lead = if at == 0 {
+                format!("{label_style}{label}{label_style:#}")
+            } else {
+                " ".repeat(indent)
+            };
             self.text += &format!("{lead}{style}{line}{style:#}\n");
         }
     }
@@ -63,7 +73,9 @@ impl Screen {
                 _ => lines.push(item.clone()),
             }
         }
-        lines.iter().for_each(|line| self.paragraph(line, Style::new()));
+        lines
+            .iter()
+            .for_each(|line| self.paragraph(line, Style::new()));
     }
 
     /// A line of a drawing, whose spaces matter.
@@ -85,14 +97,23 @@ impl Screen {
             let (names, figures) = widths(part);
             names.min(NARROWEST_NAMES) + span(&figures) <= self.width
         };
-        let splits = (1..table.head.len()).rev().map(|columns| table.split(columns));
-        let parts = splits.into_iter().find(|parts| parts.iter().all(fits)).unwrap_or_else(|| table.split(1));
+        let splits = (1..table.head.len())
+            .rev()
+            .map(|columns| table.split(columns));
+        let parts = splits
+            .into_iter()
+            .find(|parts| parts.iter().all(fits))
+            .unwrap_or_else(|| table.split(1));
         for (at, part) in parts.iter().enumerate() {
             if at > 0 {
                 self.blank();
             }
             let (names, figures) = widths(part);
-            let widths = [vec![names.min(self.width.saturating_sub(span(&figures)))], figures].concat();
+            let widths = [
+                vec![names.min(self.width.saturating_sub(span(&figures)))],
+                figures,
+            ]
+            .concat();
             self.row(&part.head, &widths, true);
             for row in &part.rows {
                 self.row(row, &widths, false);
@@ -101,14 +122,26 @@ impl Screen {
     }
 
     fn row(&mut self, row: &[Entry], widths: &[usize], is_head: bool) {
-        let wrapped: Vec<_> = row.iter().zip(widths).map(|(entry, &width)| wrap(&entry.text, width)).collect();
+        let wrapped: Vec<_> = row
+            .iter()
+            .zip(widths)
+            .map(|(entry, &width)| wrap(&entry.text, width))
+            .collect();
         let height = wrapped.iter().map(Vec::len).max().unwrap_or(0);
         for at in 0..height {
             let mut line = String::new();
-            for (column, ((entry, lines), width)) in row.iter().zip(&wrapped).zip(widths).enumerate() {
+            for (column, ((entry, lines), width)) in
+                row.iter().zip(&wrapped).zip(widths).enumerate()
+            {
                 // Headings sit on their column; entries hang from the top of their row.
-                let index = if is_head { (at + lines.len()).checked_sub(height) } else { Some(at) };
-                let text = index.and_then(|index| lines.get(index)).map_or("", String::as_str);
+                let index = if is_head {
+                    (at + lines.len()).checked_sub(height)
+                } else {
+                    Some(at)
+                };
+                let text = index
+                    .and_then(|index| lines.get(index))
+                    .map_or("", String::as_str);
                 let style = match (is_head, entry.alert) {
                     _ if text.is_empty() => Style::new(),
                     (true, _) => BOLD,
@@ -130,14 +163,28 @@ impl Screen {
 
 /// What the names would like, and what each column of figures needs with its heading on two lines.
 fn widths(table: &Table) -> (usize, Vec<usize>) {
-    let widest = |at: usize| table.rows.iter().map(|row| display_width(&plain(&row[at].text))).max().unwrap_or(0);
+    let widest = |at: usize| {
+        table
+            .rows
+            .iter()
+            .map(|row| display_width(&plain(&row[at].text)))
+            .max()
+            .unwrap_or(0)
+    };
     let heading = |at: usize| {
         let text = &table.head[at].text;
-        let breaks =
-            text.match_indices(' ').map(|(at, _)| display_width(&text[..at]).max(display_width(&text[at + 1..])));
+        let breaks = text
+            .match_indices(' ')
+            .map(|(at, _)| display_width(&text[..at]).max(display_width(&text[at + 1..])));
         breaks.min().unwrap_or(display_width(text))
     };
-    let most = |at: usize| if at == 0 || table.head[at].figure { usize::MAX } else { WIDEST_WORDS };
+    let most = |at: usize| {
+        if at == 0 || table.head[at].figure {
+            usize::MAX
+        } else {
+            WIDEST_WORDS
+        }
+    };
     let width = |at: usize| widest(at).max(heading(at)).min(most(at));
     (width(0), (1..table.head.len()).map(width).collect())
 }
@@ -152,5 +199,8 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
         .word_separator(WordSeparator::AsciiSpace)
         .word_splitter(WordSplitter::NoHyphenation)
         .wrap_algorithm(WrapAlgorithm::FirstFit);
-    textwrap::wrap(&plain(text), options).into_iter().map(String::from).collect()
+    textwrap::wrap(&plain(text), options)
+        .into_iter()
+        .map(String::from)
+        .collect()
 }

@@ -28,11 +28,17 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) fn text(text: impl Into<String>) -> Entry {
-        Entry { text: text.into(), ..Entry::default() }
+        Entry {
+            text: text.into(),
+            ..Entry::default()
+        }
     }
 
     pub(crate) fn figure(text: impl Into<String>) -> Entry {
-        Entry { figure: true, ..Entry::text(text) }
+        Entry {
+            figure: true,
+            ..Entry::text(text)
+        }
     }
 
     pub(crate) fn amount(unit: Unit, value: Option<f64>) -> Entry {
@@ -41,19 +47,36 @@ impl Entry {
 }
 
 impl Table {
-    /// Takes its headings' alignment from its first row, and leaves out each column of which nothing is known.
+    /// Takes its headings' alignment from its first row, and leaves out each column of which
+    /// nothing is known.
     pub(crate) fn of_known(headings: &[&str], rows: Vec<Vec<Entry>>) -> Table {
-        let known: Vec<_> = (0..headings.len()).filter(|&at| rows.iter().any(|row| row[at].text != UNKNOWN)).collect();
+        let known: Vec<_> = (0..headings.len())
+            .filter(|&at| rows.iter().any(|row| row[at].text != UNKNOWN))
+            .collect();
         Table {
-            head: known.iter().map(|&at| Entry { figure: rows[0][at].figure, ..Entry::text(headings[at]) }).collect(),
-            rows: rows.iter().map(|row| known.iter().map(|&at| row[at].clone()).collect()).collect(),
+            head: known
+                .iter()
+                .map(|&at| Entry {
+                    figure: rows[0][at].figure,
+                    ..Entry::text(headings[at])
+                })
+                .collect(),
+            rows: rows
+                .iter()
+                .map(|row| known.iter().map(|&at| row[at].clone()).collect())
+                .collect(),
         }
     }
 
     /// Rows become columns. Each heading takes the alignment of what is now below it.
     pub(crate) fn transposed(self, corner: &str) -> Table {
         let lines: Vec<_> = std::iter::once(self.head).chain(self.rows).collect();
-        let column = |at: usize| lines.iter().map(|line| line[at].clone()).collect::<Vec<_>>();
+        let column = |at: usize| {
+            lines
+                .iter()
+                .map(|line| line[at].clone())
+                .collect::<Vec<_>>()
+        };
         let mut head = column(0);
         let mut rows: Vec<_> = (1..lines[0].len()).map(column).collect();
         head[0] = Entry::text(corner);
@@ -69,8 +92,17 @@ impl Table {
     /// Tables of at most `columns` each, after the first column, which all of them repeat.
     pub(crate) fn split(&self, columns: usize) -> Vec<Table> {
         let part = |start: usize| {
-            let cut = |line: &Vec<Entry>| line[..1].iter().chain(line[start..].iter().take(columns)).cloned().collect();
-            Table { head: cut(&self.head), rows: self.rows.iter().map(cut).collect() }
+            let cut = |line: &Vec<Entry>| {
+                line[..1]
+                    .iter()
+                    .chain(line[start..].iter().take(columns))
+                    .cloned()
+                    .collect()
+            };
+            Table {
+                head: cut(&self.head),
+                rows: self.rows.iter().map(cut).collect(),
+            }
         };
         (1..self.head.len()).step_by(columns).map(part).collect()
     }

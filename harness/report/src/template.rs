@@ -15,12 +15,18 @@ pub(crate) fn html(template: &str, view: &impl Serialize) -> String {
     let partials = [
         ("page", include_str!("../templates/page.html.hbs")),
         ("style", include_str!("../templates/page.css")),
-        ("entry", include_str!("../templates/entry.html.hbs").trim_end()),
+        (
+            "entry",
+            include_str!("../templates/entry.html.hbs").trim_end(),
+        ),
         ("chart", include_str!("../templates/chart.html.hbs")),
         ("table", include_str!("../templates/table.html.hbs")),
         ("figures", include_str!("../templates/figures.html.hbs")),
         ("timelines", include_str!("../templates/timelines.html.hbs")),
-        ("comparison", include_str!("../templates/comparison.html.hbs")),
+        (
+            "comparison",
+            include_str!("../templates/comparison.html.hbs"),
+        ),
     ];
     render(registry, &partials, template, view)
 }
@@ -30,14 +36,28 @@ pub(crate) fn markdown(template: &str, view: &impl Serialize) -> String {
     registry.register_escape_fn(text::markdown);
     registry.register_helper("code_span", Box::new(code_span));
     registry.register_helper("shell_fence", Box::new(shell_fence));
-    render(registry, &[("table", include_str!("../templates/table.md.hbs"))], template, view)
+    render(
+        registry,
+        &[("table", include_str!("../templates/table.md.hbs"))],
+        template,
+        view,
+    )
 }
 
-fn render(mut registry: Handlebars, partials: &[(&str, &str)], template: &str, view: &impl Serialize) -> String {
+fn render(
+    mut registry: Handlebars,
+    partials: &[(&str, &str)],
+    template: &str,
+    view: &impl Serialize,
+) -> String {
     registry.set_strict_mode(true);
     registry.set_prevent_indent(true);
     for (name, partial) in partials {
-        registry.register_partial(name, partial).expect("an embedded partial parses");
+        registry
+            .register_partial(name, partial)
+            .expect("an embedded partial parses");
     }
-    registry.render_template(template, view).expect("an embedded template fits its view")
+    registry
+        .render_template(template, view)
+        .expect("an embedded template fits its view")
 }

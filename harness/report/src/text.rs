@@ -8,11 +8,16 @@ fn steers(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Users' text made safe for a terminal: control characters and bidi overrides are shown as escapes.
+/// Users' text made safe for a terminal: control characters and bidi overrides are shown as
+/// escapes.
 pub fn plain(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if steers(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+        if steers(c) {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
     }
     safe
 }
@@ -33,11 +38,16 @@ pub(crate) fn markdown(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-        let numbers_a_list =
-            || before.bytes().all(|byte| byte.is_ascii_digit()) && (after.is_empty() || after.starts_with(' '));
+        let numbers_a_list = || {
+            before.bytes().all(|byte| byte.is_ascii_digit())
+                && (after.is_empty() || after.starts_with(' '))
+        };
         let markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~' | '$' | '@' => true,
-            '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
             '-' | '+' | '=' => before.is_empty() && !after.starts_with(char::is_numeric),
             ':' => after.starts_with("//"),
             '.' => before.ends_with("www") || numbers_a_list(),
@@ -62,7 +72,11 @@ fn backticks_around(text: &str, least: usize) -> String {
 pub(crate) fn code_span(text: &str) -> String {
     let text = plain(text);
     let ticks = backticks_around(&text, 1);
-    let pad = if text.is_empty() || text.contains('`') { " " } else { "" };
+    let pad = if text.is_empty() || text.contains('`') {
+        " "
+    } else {
+        ""
+    };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
@@ -74,7 +88,12 @@ pub(crate) fn shell_fence(lines: &str) -> String {
 
 pub(crate) fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .collect()
 }
 
 /// As in `1 round` and `3 rounds`.
@@ -82,20 +101,34 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// At most `most` characters, with the middle left out: both ends of a path or a name tell it from others.
+/// At most `most` characters, with the middle left out: both ends of a path or a name tell it from
+/// others.
 pub(crate) fn shortened(text: &str, most: usize) -> String {
     let count = text.chars().count();
     if count <= most {
         return text.to_owned();
     }
     let head = (most - 1) / 2;
-    text.chars().take(head).chain(['…']).chain(text.chars().skip(count - (most - 1 - head))).collect()
+    text.chars()
+        .take(head)
+        .chain(['…'])
+        .chain(text.chars().skip(count - (most - 1 - head)))
+        .collect()
 }
 
 /// As in `1, 2, 3 and 7 more`.
 pub(crate) fn listed(items: &[impl ToString], most: usize) -> String {
-    let shown = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > most { format!("{shown} and {} more", items.len() - most) } else { shown }
+    let shown = items
+        .iter()
+        .take(most)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if items.len() > most {
+        format!("{shown} and {} more", items.len() - most)
+    } else {
+        shown
+    }
 }
 
 pub(crate) fn pause_kind(kind: PauseKind) -> &'static str {

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use gcbench_model::budget::{LEAST_ROUNDS, LEAST_TRIAL_MS};
 use gcbench_model::trial::Trial;
+use gcbench_verdict::budget::{LEAST_ROUNDS, LEAST_TRIAL_MS};
 
 use crate::error::{Error, Result};
 
@@ -18,7 +18,10 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) fn from_now(length: Duration) -> Budget {
-        Budget { started: Instant::now(), length }
+        Budget {
+            started: Instant::now(),
+            length,
+        }
     }
 
     /// When the trials must have ended.
@@ -27,7 +30,9 @@ impl Budget {
     }
 
     pub(crate) fn left_ms(self) -> u64 {
-        self.deadline().saturating_duration_since(Instant::now()).as_millis() as u64
+        self.deadline()
+            .saturating_duration_since(Instant::now())
+            .as_millis() as u64
     }
 
     /// Refuses, before anything starts, what no machine could do.
@@ -54,9 +59,18 @@ impl Budget {
     }
 
     /// The time ran out in mid-trial. That is an error only if the first look was still to come.
-    pub(crate) fn overrun(self, finished: &[Trial], trials_to_first_look: usize, jobs: u32) -> Result<()> {
+    pub(crate) fn overrun(
+        self,
+        finished: &[Trial],
+        trials_to_first_look: usize,
+        jobs: u32,
+    ) -> Result<()> {
         let missing = trials_to_first_look.saturating_sub(finished.len()) as u64;
-        let mean_ms = finished.iter().map(|trial| trial.elapsed_ms).sum::<u64>().checked_div(finished.len() as u64);
+        let mean_ms = finished
+            .iter()
+            .map(|trial| trial.elapsed_ms)
+            .sum::<u64>()
+            .checked_div(finished.len() as u64);
         match (missing, mean_ms) {
             (0, _) => Ok(()),
             (_, Some(mean_ms)) => Err(self.too_short(missing.div_ceil(jobs.into()) * mean_ms)),
@@ -71,5 +85,9 @@ impl Budget {
 
 /// Rounded up.
 fn as_flag(ms: u64) -> String {
-    if ms < 120_000 { format!("{}s", ms.div_ceil(5000) * 5) } else { format!("{}m", ms.div_ceil(60_000)) }
+    if ms < 120_000 {
+        format!("{}s", ms.div_ceil(5000) * 5)
+    } else {
+        format!("{}m", ms.div_ceil(60_000))
+    }
 }

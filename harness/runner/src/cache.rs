@@ -12,7 +12,8 @@ use crate::error::{Context, Result, blocking};
 use crate::progress::{Event, Observer};
 use crate::scratch::Scratch;
 
-/// Holds a [`Scratch`] for each process. Not in /tmp, which may be memory: shuffles and spills land here.
+/// Holds a [`Scratch`] for each process. Not in /tmp, which may be memory: shuffles and spills land
+/// here.
 const WORK: &str = "work";
 /// Begins the name of a file that is still being written.
 pub(crate) const UNFINISHED_PREFIX: &str = ".gcbench-unfinished-";
@@ -28,11 +29,15 @@ impl Cache {
         let folder = match std::env::var_os("GCBENCH_CACHE").filter(|path| !path.is_empty()) {
             Some(path) => PathBuf::from(path),
             None => {
-                let base = etcetera::choose_base_strategy().or_could_not("find a cache folder; set GCBENCH_CACHE")?;
+                let base = etcetera::choose_base_strategy()
+                    .or_could_not("find a cache folder; set GCBENCH_CACHE")?;
                 base.cache_dir().join("gcbench")
             }
         };
-        Ok(Cache { path: std::path::absolute(folder).or_could_not("find the cache folder")?, scratch: Arc::default() })
+        Ok(Cache {
+            path: std::path::absolute(folder).or_could_not("find the cache folder")?,
+            scratch: Arc::default(),
+        })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -45,7 +50,8 @@ impl Cache {
             return Ok(scratch);
         }
         let parent = self.folder(WORK)?;
-        let scratch = Scratch::create(&parent).or_could_not(format_args!("make a folder in {}", parent.display()))?;
+        let scratch = Scratch::create(&parent)
+            .or_could_not(format_args!("make a folder in {}", parent.display()))?;
         Ok(self.scratch.get_or_init(|| scratch))
     }
 
@@ -57,7 +63,8 @@ impl Cache {
     }
 
     pub(crate) fn free_bytes(&self) -> Result<u64> {
-        let space = nix::sys::statvfs::statvfs(self.scratch()?.path()).or_could_not("measure the cache's disk")?;
+        let space = nix::sys::statvfs::statvfs(self.scratch()?.path())
+            .or_could_not("measure the cache's disk")?;
         Ok((space.blocks_available() as f64 * space.fragment_size() as f64) as u64)
     }
 
@@ -80,8 +87,12 @@ impl Cache {
         if file.try_lock().is_ok() {
             return Ok(file);
         }
-        observer(Event::Step("Waiting for another gcbench that is filling the same cache"));
-        blocking(move || file.lock().map(|()| file)).await.or_could_not(action)
+        observer(Event::Step(
+            "Waiting for another gcbench that is filling the same cache",
+        ));
+        blocking(move || file.lock().map(|()| file))
+            .await
+            .or_could_not(action)
     }
 }
 
@@ -121,7 +132,10 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
     let folder = path.parent().unwrap_or(Path::new("."));
     let usual = fs::Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new().prefix(UNFINISHED_PREFIX).permissions(usual).tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(UNFINISHED_PREFIX)
+        .permissions(usual)
+        .tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)

@@ -15,13 +15,21 @@ fn shown(bytes: u64) -> String {
     Unit::Bytes.show(bytes as f64)
 }
 
-/// The size of all of `paths`. Stops counting at `limit_bytes`, so a vast folder is refused as soon as a small one.
+/// The size of all of `paths`. Stops counting at `limit_bytes`, so a vast folder is refused as soon
+/// as a small one.
 pub(crate) fn measure<'p>(paths: impl Iterator<Item = &'p Path>, limit_bytes: u64) -> Result<u64> {
     const BLOCK_BYTES: u64 = 4096;
     let mut total_bytes = 0;
     for path in paths {
-        for entry in walkdir::WalkDir::new(path).follow_links(true).into_iter().flatten() {
-            total_bytes += entry.metadata().map_or(0, |metadata| metadata.len()).max(BLOCK_BYTES);
+        for entry in walkdir::WalkDir::new(path)
+            .follow_links(true)
+            .into_iter()
+            .flatten()
+        {
+            total_bytes += entry
+                .metadata()
+                .map_or(0, |metadata| metadata.len())
+                .max(BLOCK_BYTES);
             if total_bytes > limit_bytes {
                 return Err(Error::Input(format!(
                     "with {}, the job's files come to more than {}, and each trial would get a copy. Point the job at a \

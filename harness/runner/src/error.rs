@@ -44,7 +44,9 @@ impl<T, E: std::error::Error> Context<T> for std::result::Result<T, E> {
     fn or_could_not(self, action: impl Display) -> Result<T> {
         self.map_err(|error| {
             let mut message = format!("could not {action}");
-            for cause in std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()) {
+            for cause in std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+                error.source()
+            }) {
                 let cause = cause.to_string();
                 // Many errors repeat their source in their own text.
                 if !message.contains(&cause) {

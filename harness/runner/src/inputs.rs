@@ -32,9 +32,15 @@ impl Source {
 
     /// `skewed-join` for `SkewedJoin.scala` or `skewed_join.py`.
     pub fn workload_name(&self) -> String {
-        let words =
-            self.stem().char_indices().flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('-'), Some(c)]);
-        words.flatten().collect::<String>().to_lowercase().replace('_', "-")
+        let words = self
+            .stem()
+            .char_indices()
+            .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('-'), Some(c)]);
+        words
+            .flatten()
+            .collect::<String>()
+            .to_lowercase()
+            .replace('_', "-")
     }
 }
 
@@ -95,7 +101,10 @@ impl JobFiles {
     }
 
     pub(crate) fn with_roles<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a str> {
-        self.files.iter().filter(|file| roles.contains(&file.role)).map(|file| file.name.as_str())
+        self.files
+            .iter()
+            .filter(|file| roles.contains(&file.role))
+            .map(|file| file.name.as_str())
     }
 }
 
@@ -120,31 +129,58 @@ impl Inputs {
         built_ins: &BuiltIns,
         packages: &[Vec<PathBuf>],
     ) -> Result<Inputs> {
-        let scenario_folder = std::path::absolute(scenario_folder).or_could_not("find the scenario's folder")?;
-        let mut inputs = Inputs { scenario_folder, jobs: Vec::new(), digests: BTreeMap::new() };
+        let scenario_folder =
+            std::path::absolute(scenario_folder).or_could_not("find the scenario's folder")?;
+        let mut inputs = Inputs {
+            scenario_folder,
+            jobs: Vec::new(),
+            digests: BTreeMap::new(),
+        };
         for (cell, jars) in plan.cells.iter().zip(packages) {
             let around = &cell.settings.workload.surroundings;
             let mut read = Vec::new();
             let mut job = match &cell.settings.workload.job {
                 Job::BuiltIn { name } => inputs.built_in(name, built_ins)?,
-                Job::App { app, class, files, .. } => inputs.app(app, class.clone(), files, &mut read)?,
+                Job::App {
+                    app, class, files, ..
+                } => inputs.app(app, class.clone(), files, &mut read)?,
             };
             inputs.add_paths(&mut job, &around.paths, &mut read)?;
-            let conf_files =
-                around.conf_files.iter().map(|file| (CONF_FOLDER, inputs.scenario_folder.join(file), Role::Copy));
-            let jars = jars.iter().map(|jar| ("gcbench-packages", jar.clone(), Role::Package));
+            let conf_files = around
+                .conf_files
+                .iter()
+                .map(|file| (CONF_FOLDER, inputs.scenario_folder.join(file), Role::Copy));
+            let jars = jars
+                .iter()
+                .map(|jar| ("gcbench-packages", jar.clone(), Role::Package));
             for (folder, path, role) in conf_files.chain(jars) {
-                let name = format!("{folder}/{}", path.file_name().unwrap_or_default().to_string_lossy());
+                let name = format!(
+                    "{folder}/{}",
+                    path.file_name().unwrap_or_default().to_string_lossy()
+                );
                 read.push((name.clone(), path.clone()));
                 job.files.push(JobFile { path, name, role });
             }
             inputs.substitute(&mut job, &around.substitutes, &mut read)?;
-            let limit_bytes = around.copy_limit_bytes.unwrap_or(copies::DEFAULT_LIMIT_BYTES);
-            job.bytes = copies::measure(job.files.iter().map(|file| file.path.as_path()), limit_bytes)?;
-            read.iter().try_for_each(|(name, path)| inputs.record(name, path))?;
-            job.outputs = around.outputs.iter().map(|name| Output::new(name, &inputs.scenario_folder)).collect();
+            let limit_bytes = around
+                .copy_limit_bytes
+                .unwrap_or(copies::DEFAULT_LIMIT_BYTES);
+            job.bytes = copies::measure(
+                job.files.iter().map(|file| file.path.as_path()),
+                limit_bytes,
+            )?;
+            read.iter()
+                .try_for_each(|(name, path)| inputs.record(name, path))?;
+            job.outputs = around
+                .outputs
+                .iter()
+                .map(|name| Output::new(name, &inputs.scenario_folder))
+                .collect();
             if !job.files.is_empty() {
-                let paths = job.files.iter().map(|file| file.path.as_os_str().as_encoded_bytes());
+                let paths = job
+                    .files
+                    .iter()
+                    .map(|file| file.path.as_os_str().as_encoded_bytes());
                 job.folder += &format!("-{}", &digest(paths)[..16]);
             }
             inputs.jobs.push(job);
@@ -153,14 +189,28 @@ impl Inputs {
     }
 
     fn built_in(&mut self, name: &str, built_ins: &BuiltIns) -> Result<JobFiles> {
-        let source = built_ins.workloads.iter().find(|source| source.workload_name() == name);
-        let source = *source.ok_or_else(|| Error::Input(format!("there is no built-in workload `{name}`")))?;
-        let shared = built_ins.shared.iter().filter(|shared| shared.is_python() == source.is_python());
+        let source = built_ins
+            .workloads
+            .iter()
+            .find(|source| source.workload_name() == name);
+        let source = *source
+            .ok_or_else(|| Error::Input(format!("there is no built-in workload `{name}`")))?;
+        let shared = built_ins
+            .shared
+            .iter()
+            .filter(|shared| shared.is_python() == source.is_python());
         let sources: Vec<Source> = shared.copied().chain([source]).collect();
-        self.digests.insert(format!("workload {name}"), digest(sources.iter().map(|source| source.text)));
+        self.digests.insert(
+            format!("workload {name}"),
+            digest(sources.iter().map(|source| source.text)),
+        );
         Ok(JobFiles {
             folder: format!("inputs/{name}"),
-            app: if source.is_python() { source.file_name.to_owned() } else { format!("{name}.jar") },
+            app: if source.is_python() {
+                source.file_name.to_owned()
+            } else {
+                format!("{name}.jar")
+            },
             class: (!source.is_python()).then(|| format!("gcbench.workloads.{}", source.stem())),
             sources,
             files: Vec::new(),
@@ -172,21 +222,35 @@ impl Inputs {
 
     fn record(&mut self, name: &str, path: &Path) -> Result<()> {
         if let Entry::Vacant(place) = self.digests.entry(name.to_owned()) {
-            place.insert(fingerprint::of(path).map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?);
+            place.insert(
+                fingerprint::of(path)
+                    .map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?,
+            );
         }
         Ok(())
     }
 
     /// Gives the job another build's files, under the names that it knows.
-    fn substitute(&self, job: &mut JobFiles, substitutes: &BTreeMap<String, String>, read: &mut Read) -> Result<()> {
+    fn substitute(
+        &self,
+        job: &mut JobFiles,
+        substitutes: &BTreeMap<String, String>,
+        read: &mut Read,
+    ) -> Result<()> {
         for (named, given) in substitutes {
-            let (named_path, given_path) = (self.scenario_folder.join(named), self.scenario_folder.join(given));
+            let (named_path, given_path) = (
+                self.scenario_folder.join(named),
+                self.scenario_folder.join(given),
+            );
             if job.files.iter().all(|file| file.path != named_path) {
                 return Err(Error::Input(format!(
                     "workload.substitutes names {named}, which is none of the job's files"
                 )));
             }
-            job.files.iter_mut().filter(|file| file.path == named_path).for_each(|file| file.path = given_path.clone());
+            job.files
+                .iter_mut()
+                .filter(|file| file.path == named_path)
+                .for_each(|file| file.path = given_path.clone());
             read.push((given.clone(), given_path));
         }
         Ok(())
@@ -196,22 +260,43 @@ impl Inputs {
         for written in paths {
             let (path, name) = (self.scenario_folder.join(written), name_of_copy(written));
             if Path::new(written).file_name().is_none() {
-                return Err(Error::Input(format!("name the files or folders inside `{written}` one by one")));
+                return Err(Error::Input(format!(
+                    "name the files or folders inside `{written}` one by one"
+                )));
             }
             if !path.exists() {
-                let folder = name.rsplit_once('/').filter(|_| path.parent().is_some_and(Path::is_dir));
-                job.output_folders.extend(folder.map(|(folder, _)| folder.to_owned()));
-            } else if job.files.iter().any(|file| file.name == name && file.path != path) {
-                return Err(Error::Input(format!("two of the job's files would both be called {name}")));
+                let folder = name
+                    .rsplit_once('/')
+                    .filter(|_| path.parent().is_some_and(Path::is_dir));
+                job.output_folders
+                    .extend(folder.map(|(folder, _)| folder.to_owned()));
+            } else if job
+                .files
+                .iter()
+                .any(|file| file.name == name && file.path != path)
+            {
+                return Err(Error::Input(format!(
+                    "two of the job's files would both be called {name}"
+                )));
             } else {
                 read.push((written.clone(), path.clone()));
-                job.files.push(JobFile { path, name, role: Role::Copy });
+                job.files.push(JobFile {
+                    path,
+                    name,
+                    role: Role::Copy,
+                });
             }
         }
         Ok(())
     }
 
-    fn app(&self, app: &Path, class: Option<String>, others: &[PathBuf], read: &mut Read) -> Result<JobFiles> {
+    fn app(
+        &self,
+        app: &Path,
+        class: Option<String>,
+        others: &[PathBuf],
+        read: &mut Read,
+    ) -> Result<JobFiles> {
         let is_python = app.extension().is_some_and(|extension| extension == "py");
         let mut files: Vec<JobFile> = Vec::new();
         for written in [app].into_iter().chain(others.iter().map(PathBuf::as_path)) {
@@ -226,7 +311,11 @@ impl Inputs {
             let name = name_in_job(written)?;
             match files.iter().find(|file| file.name == name) {
                 Some(twin) if twin.path == path => continue,
-                Some(_) => return Err(Error::Input(format!("two of the job's files would both be called {name}"))),
+                Some(_) => {
+                    return Err(Error::Input(format!(
+                        "two of the job's files would both be called {name}"
+                    )));
+                }
                 None => {}
             }
             read.push((written.to_string_lossy().into_owned(), path.clone()));
@@ -251,33 +340,51 @@ impl Inputs {
 
     /// One for each folder that these cells use.
     pub(crate) fn distinct(&self, cells: impl Iterator<Item = CellIndex>) -> Vec<&JobFiles> {
-        let by_folder: BTreeMap<&str, &JobFiles> = cells.map(|cell| (&*self.of(cell).folder, self.of(cell))).collect();
+        let by_folder: BTreeMap<&str, &JobFiles> = cells
+            .map(|cell| (&*self.of(cell).folder, self.of(cell)))
+            .collect();
         by_folder.into_values().collect()
     }
 
     /// `runtime` with an absolute `spark_home`.
     pub(crate) fn locate(&self, runtime: &Runtime) -> Runtime {
         match runtime {
-            Runtime::Home { spark_home, jdk } => {
-                Runtime::Home { spark_home: self.scenario_folder.join(spark_home), jdk: *jdk }
-            }
+            Runtime::Home { spark_home, jdk } => Runtime::Home {
+                spark_home: self.scenario_folder.join(spark_home),
+                jdk: *jdk,
+            },
             other => other.clone(),
         }
     }
 }
 
-/// A path below the scenario's folder stays as written, so that the job's arguments can name it. Others lose their
-/// folders.
+/// A path below the scenario's folder stays as written, so that the job's arguments can name it.
+/// Others lose their folders.
 fn name_in_job(written: &Path) -> Result<String> {
-    let below = written.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let kept = if below { written } else { Path::new(written.file_name().unwrap_or_default()) };
-    let parts: Vec<_> = kept.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).collect();
+    let below = written
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let kept = if below {
+        written
+    } else {
+        Path::new(written.file_name().unwrap_or_default())
+    };
+    let parts: Vec<_> = kept
+        .iter()
+        .filter(|part| *part != ".")
+        .map(|part| part.to_string_lossy())
+        .collect();
     let name = parts.join("/");
     if name.is_empty() {
-        return Err(Error::Input(format!("name the files or folders inside `{}` one by one", written.display())));
+        return Err(Error::Input(format!(
+            "name the files or folders inside `{}` one by one",
+            written.display()
+        )));
     }
     if name.contains([',', '#', '?', '*', '%', '[', '{']) {
-        return Err(Error::Input(format!("Spark would read `{name}` as a list, a pattern or a URI; rename it")));
+        return Err(Error::Input(format!(
+            "Spark would read `{name}` as a list, a pattern or a URI; rename it"
+        )));
     }
     Ok(name)
 }
@@ -289,14 +396,24 @@ mod tests {
     #[test]
     fn a_workload_is_named_after_its_file() {
         for file_name in ["SkewedJoin.scala", "skewed_join.py"] {
-            assert_eq!(Source { file_name, text: "" }.workload_name(), "skewed-join");
+            assert_eq!(
+                Source {
+                    file_name,
+                    text: ""
+                }
+                .workload_name(),
+                "skewed-join"
+            );
         }
     }
 
     #[test]
     fn files_keep_their_place_below_the_scenario() {
         let name = |path: &str| name_in_job(Path::new(path)).ok();
-        assert_eq!(name("./data/in put.csv").as_deref(), Some("data/in put.csv"));
+        assert_eq!(
+            name("./data/in put.csv").as_deref(),
+            Some("data/in put.csv")
+        );
         assert_eq!(name("../jobs/etl.py").as_deref(), Some("etl.py"));
         assert_eq!(name("/srv/etl.jar").as_deref(), Some("etl.jar"));
         assert_eq!(name("."), None);

@@ -11,16 +11,30 @@ use crate::error::{Error, Result};
 const DAEMONS_BYTES: u64 = 768 * MIB;
 
 /// The CPUs of each lane. A single lane has the whole machine, which `None` stands for.
-pub(crate) fn divide(plan: &Plan, machine: &Machine, cpu_ids: &[usize], jobs: u32) -> Result<Vec<Option<Vec<usize>>>> {
+pub(crate) fn divide(
+    plan: &Plan,
+    machine: &Machine,
+    cpu_ids: &[usize],
+    jobs: u32,
+) -> Result<Vec<Option<Vec<usize>>>> {
     require_memory(plan, machine)?;
     if jobs == 1 {
         return Ok(vec![None]);
     }
     let clusters = || plan.cells.iter().map(|cell| &cell.settings.cluster);
-    let cpus = clusters().map(|cluster| u64::from(cluster.executors) * cluster.cpus.ceil() as u64).max().unwrap_or(1);
-    let bytes = clusters().map(Cluster::total_memory_bytes).max().unwrap_or(0) + DAEMONS_BYTES;
+    let cpus = clusters()
+        .map(|cluster| u64::from(cluster.executors) * cluster.cpus.ceil() as u64)
+        .max()
+        .unwrap_or(1);
+    let bytes = clusters()
+        .map(Cluster::total_memory_bytes)
+        .max()
+        .unwrap_or(0)
+        + DAEMONS_BYTES;
     let usable = cpu_ids.len().min(machine.cpus as usize);
-    let most = (usable as u64 / cpus).min(machine.memory_bytes / bytes).max(1);
+    let most = (usable as u64 / cpus)
+        .min(machine.memory_bytes / bytes)
+        .max(1);
     if u64::from(jobs) > most {
         return Err(Error::Input(format!(
             "--jobs {jobs} is more than this machine can hold. Each trial needs {cpus} of its {usable} CPUs and {} of \
@@ -31,15 +45,34 @@ pub(crate) fn divide(plan: &Plan, machine: &Machine, cpu_ids: &[usize], jobs: u3
     }
     // A lane without a cell in any round would only take CPUs from the others.
     let lanes = (jobs as usize).min(plan.cells.len());
-    let sorted =
-        |share: &[usize]| Some(share.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect());
-    Ok(cpu_ids.chunks_exact(usable / lanes).take(lanes).map(sorted).collect())
+    let sorted = |share: &[usize]| {
+        Some(
+            share
+                .iter()
+                .copied()
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect(),
+        )
+    };
+    Ok(cpu_ids
+        .chunks_exact(usable / lanes)
+        .take(lanes)
+        .map(sorted)
+        .collect())
 }
 
-/// A trial that swaps, or that the kernel kills for the machine's sake, would be blamed on its settings.
+/// A trial that swaps, or that the kernel kills for the machine's sake, would be blamed on its
+/// settings.
 fn require_memory(plan: &Plan, machine: &Machine) -> Result<()> {
-    let needs = plan.cells.iter().map(|cell| (cell.settings.cluster.total_memory_bytes(), &cell.name));
-    match needs.max().filter(|(bytes, _)| *bytes > machine.memory_bytes) {
+    let needs = plan
+        .cells
+        .iter()
+        .map(|cell| (cell.settings.cluster.total_memory_bytes(), &cell.name));
+    match needs
+        .max()
+        .filter(|(bytes, _)| *bytes > machine.memory_bytes)
+    {
         None => Ok(()),
         Some((bytes, cell)) => Err(Error::Input(format!(
             "the cell `{cell}` of {} needs {} for its executors and its driver, and this machine has {}. Lower \
@@ -53,26 +86,48 @@ fn require_memory(plan: &Plan, machine: &Machine) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use gcbench_model::scenario::{self, Request};
     use gcbench_model::units::GIB;
+    use gcbench_scenario::{self as scenario, Request};
 
     use super::*;
 
     fn divided(memory_gib: u64, jobs: u32) -> Result<Vec<Option<Vec<usize>>>> {
         let text = "[workload]\napp = \"a.py\"\n[matrix]\ncluster.cores = [1, 2, 3]";
         let request = Request::of_text(text);
-        let machine = Machine { cpus: 8, memory_bytes: memory_gib * GIB, ..Machine::default() };
-        divide(&scenario::plan(&request).unwrap().plan, &machine, &[0, 4, 1, 5, 2, 6, 3, 7], jobs)
+        let machine = Machine {
+            cpus: 8,
+            memory_bytes: memory_gib * GIB,
+            ..Machine::default()
+        };
+        divide(
+            &scenario::plan(&request).unwrap().plan,
+            &machine,
+            &[0, 4, 1, 5, 2, 6, 3, 7],
+            jobs,
+        )
     }
 
     #[test]
     fn lanes_share_no_core() {
-        assert_eq!(divided(64, 2).unwrap(), [Some(vec![0, 1, 4, 5]), Some(vec![2, 3, 6, 7])]);
+        assert_eq!(
+            divided(64, 2).unwrap(),
+            [Some(vec![0, 1, 4, 5]), Some(vec![2, 3, 6, 7])]
+        );
     }
 
     #[test]
     fn too_few_cpus_or_too_little_memory_are_refused() {
-        assert!(divided(64, 3).unwrap_err().to_string().ends_with("the most is --jobs 2"));
-        assert!(divided(6, 2).unwrap_err().to_string().ends_with("the most is --jobs 1"));
+        assert!(
+            divided(64, 3)
+                .unwrap_err()
+                .to_string()
+                .ends_with("the most is --jobs 2")
+        );
+        assert!(
+            divided(6, 2)
+                .unwrap_err()
+                .to_string()
+                .ends_with("the most is --jobs 1")
+        );
     }
 }

@@ -1,5 +1,5 @@
-//! Removes what dead runs left. Nearly all of it ends by itself, but not a container that was never started, a process
-//! that was suspended, or a file.
+//! Removes what dead runs left. Nearly all of it ends by itself, but not a container that was never
+//! started, a process that was suspended, or a file.
 
 use std::ffi::OsString;
 
@@ -20,12 +20,19 @@ pub(crate) async fn sweep(cache: &Cache, dry_run: bool) -> Vec<Result<String>> {
             Ok(names) => done.extend(names.iter().map(|name| Ok(format!("the container {name}")))),
             // The folder is the only proof that those containers have no owner.
             Err(error) => {
-                done.push(Err(error.followed_by(&format!("If that engine is gone, delete {}", dead.path().display()))));
+                done.push(Err(error.followed_by(&format!(
+                    "If that engine is gone, delete {}",
+                    dead.path().display()
+                ))));
                 continue;
             }
         }
         let phrase = format!("the folder {}", dead.path().display());
-        let removed = if dry_run { Ok(()) } else { dead.remove().or_could_not(format_args!("remove {phrase}")) };
+        let removed = if dry_run {
+            Ok(())
+        } else {
+            dead.remove().or_could_not(format_args!("remove {phrase}"))
+        };
         done.push(removed.map(|()| phrase));
     }
     done
@@ -34,16 +41,34 @@ pub(crate) async fn sweep(cache: &Cache, dry_run: bool) -> Vec<Result<String>> {
 fn end_processes(dead: &Scratch, dry_run: bool) -> Vec<String> {
     let mark = OsString::from(format!("{OWNER_VARIABLE}={}", dead.id()));
     let mut system = System::new();
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let marked = system.processes().values().filter(|process| process.environ().contains(&mark));
+    let marked = system
+        .processes()
+        .values()
+        .filter(|process| process.environ().contains(&mark));
     let ended = marked.filter(|process| dry_run || process.kill());
-    ended.map(|process| format!("the process {} ({})", process.pid(), process.name().display())).collect()
+    ended
+        .map(|process| {
+            format!(
+                "the process {} ({})",
+                process.pid(),
+                process.name().display()
+            )
+        })
+        .collect()
 }
 
 async fn remove_containers(dead: &Scratch, dry_run: bool) -> Result<Vec<String>> {
     match dead.engine() {
-        Some(address) => Engine::at(address).await?.remove_containers_of(dead.id(), dry_run).await,
+        Some(address) => {
+            Engine::at(address)
+                .await?
+                .remove_containers_of(dead.id(), dry_run)
+                .await
+        }
         None => Ok(Vec::new()),
     }
 }

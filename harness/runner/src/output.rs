@@ -14,24 +14,38 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn new(name: &str, scenario_folder: &Path) -> Output {
         let mut path = match name.strip_prefix("file://").or(name.strip_prefix("file:")) {
-            _ if name.starts_with("jdbc:") => return Output { name: name.to_owned(), path: None },
+            _ if name.starts_with("jdbc:") => {
+                return Output {
+                    name: name.to_owned(),
+                    path: None,
+                };
+            }
             Some(local) => local.to_owned(),
             None if name.contains(":/") => name.to_owned(),
-            None => without_dots(&scenario_folder.join(name)).display().to_string(),
+            None => without_dots(&scenario_folder.join(name))
+                .display()
+                .to_string(),
         };
         // A job that writes one partition may well read the whole table back.
         path.truncate(path.trim_end_matches('/').len().max(1));
-        while let Some((table, _)) =
-            path.rsplit_once('/').filter(|(table, last)| last.contains('=') && !table.is_empty())
+        while let Some((table, _)) = path
+            .rsplit_once('/')
+            .filter(|(table, last)| last.contains('=') && !table.is_empty())
         {
             path.truncate(table.len());
         }
-        Output { name: name.to_owned(), path: Some(path) }
+        Output {
+            name: name.to_owned(),
+            path: Some(path),
+        }
     }
 
     /// Its place on this machine, if that holds anything.
     pub(crate) fn existing(&self) -> Option<&Path> {
-        self.path.as_deref().map(Path::new).filter(|path| path.is_absolute() && path.exists())
+        self.path
+            .as_deref()
+            .map(Path::new)
+            .filter(|path| path.is_absolute() && path.exists())
     }
 }
 
@@ -59,7 +73,10 @@ mod tests {
             ("sales.daily", Some("/srv/jobs/sales.daily")),
             ("jdbc:derby:/data/db", None),
         ] {
-            assert_eq!(Output::new(name, Path::new("/srv/jobs")).path.as_deref(), path);
+            assert_eq!(
+                Output::new(name, Path::new("/srv/jobs")).path.as_deref(),
+                path
+            );
         }
     }
 }

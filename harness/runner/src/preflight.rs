@@ -23,9 +23,9 @@ pub(crate) fn check(plan: &Plan, scenario_folder: &Path, is_remote: bool) -> Res
 
 pub(crate) fn require_fitting_versions(spark: &str, jdk: u32) -> Result<()> {
     match versions::clash(spark, jdk) {
-        Some(clash) => {
-            Err(Error::Input(format!("{clash}, but this runtime has JDK {jdk}. Choose another with runtime.jdk")))
-        }
+        Some(clash) => Err(Error::Input(format!(
+            "{clash}, but this runtime has JDK {jdk}. Choose another with runtime.jdk"
+        ))),
         None => Ok(()),
     }
 }
@@ -56,10 +56,14 @@ fn check_outputs(settings: &Settings, is_remote: bool) -> Result<()> {
         )));
     }
     let path = |uri: &str| Path::new(uri.strip_prefix("file:").unwrap_or(uri)).to_owned();
-    match around.outputs.iter().find(|output| path(scratch).starts_with(path(output))) {
-        Some(output) => {
-            Err(Error::Input(format!("the scratch place lies inside the output {output}. Name one outside it")))
-        }
+    match around
+        .outputs
+        .iter()
+        .find(|output| path(scratch).starts_with(path(output)))
+    {
+        Some(output) => Err(Error::Input(format!(
+            "the scratch place lies inside the output {output}. Name one outside it"
+        ))),
         None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gcbench_model::run::Run;
-use gcbench_model::schedule::Slot;
+use gcbench_model::trial::Slot;
 use gcbench_model::trial::Trial;
 
 pub type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
@@ -15,10 +15,7 @@ pub enum Event<'a> {
     /// Something to wait for, as in "Building the image".
     Step(&'a str),
     /// How far the current step's download is.
-    Download {
-        done_bytes: u64,
-        total_bytes: u64,
-    },
+    Download { done_bytes: u64, total_bytes: u64 },
     /// Something that the user should know.
     Note(&'a str),
     /// The run folder exists, and the first trial is next.

@@ -1,5 +1,5 @@
-//! One process's own folder in the cache. The process holds a lock on it, so a folder without one proves that its
-//! owner is dead, whatever has become of its process id.
+//! One process's own folder in the cache. The process holds a lock on it, so a folder without one
+//! proves that its owner is dead, whatever has become of its process id.
 
 use std::fs::{self, File};
 use std::io;
@@ -37,22 +37,41 @@ impl Scratch {
         // Secrets reach the nodes' logs in here before they are scrubbed.
         std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).create(&path)?;
         let lock = lock_file(&path)?;
-        lock.lock().map(|()| Scratch { path, id, is_kept: false.into(), _lock: lock })
+        lock.lock().map(|()| Scratch {
+            path,
+            id,
+            is_kept: false.into(),
+            _lock: lock,
+        })
     }
 
     /// The folders whose owners are dead. They stay unless they are [removed](Scratch::remove).
     pub(crate) fn abandoned(parent: &Path) -> Vec<Scratch> {
-        let Ok(_turn) = take_turn(parent) else { return Vec::new() };
+        let Ok(_turn) = take_turn(parent) else {
+            return Vec::new();
+        };
         let adopt = |entry: fs::DirEntry| {
             let id = entry
                 .file_name()
                 .into_string()
                 .ok()
                 .filter(|id| id.len() == 16 && u64::from_str_radix(id, 16).is_ok())?;
-            let lock = lock_file(&entry.path()).ok().filter(|lock| lock.try_lock().is_ok())?;
-            Some(Scratch { path: entry.path(), id, is_kept: true.into(), _lock: lock })
+            let lock = lock_file(&entry.path())
+                .ok()
+                .filter(|lock| lock.try_lock().is_ok())?;
+            Some(Scratch {
+                path: entry.path(),
+                id,
+                is_kept: true.into(),
+                _lock: lock,
+            })
         };
-        fs::read_dir(parent).into_iter().flatten().flatten().filter_map(adopt).collect()
+        fs::read_dir(parent)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(adopt)
+            .collect()
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -97,13 +116,22 @@ mod tests {
     #[test]
     fn only_a_folder_that_its_owner_has_left_is_abandoned() {
         let cache = tempfile::tempdir().unwrap();
-        let parent = tempfile::Builder::new().prefix("work").tempdir_in(&cache).unwrap();
+        let parent = tempfile::Builder::new()
+            .prefix("work")
+            .tempdir_in(&cache)
+            .unwrap();
         fs::create_dir(parent.path().join("cafe")).unwrap();
         let [_alive, finished, dead] = [(); 3].map(|()| Scratch::create(parent.path()).unwrap());
         let id = dead.id().to_owned();
         dead.keep();
         drop((finished, dead));
-        assert_eq!(Scratch::abandoned(parent.path()).iter().map(Scratch::id).collect::<Vec<_>>(), [id]);
+        assert_eq!(
+            Scratch::abandoned(parent.path())
+                .iter()
+                .map(Scratch::id)
+                .collect::<Vec<_>>(),
+            [id]
+        );
         assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 3);
     }
 }

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use gcbench_model::goal::Goal;
 use gcbench_model::measure::{Intent, TrialLogs};
 use gcbench_model::plan::Plan;
 use gcbench_model::run::{FORMAT, Machine, Method, Run, RunnerKind};
-use gcbench_model::schedule;
 use gcbench_model::settings::Runtime;
 use gcbench_model::trial::{Measurement, Outcome};
-use gcbench_model::tune::{self, Goal};
+use gcbench_verdict::schedule;
+use gcbench_verdict::tune;
 use jiff::Timestamp;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -84,13 +85,19 @@ pub struct Session {
 }
 
 impl Session {
-    /// From here on, the first Ctrl-C or SIGTERM stops a run in good order, and a second ends the process.
+    /// From here on, the first Ctrl-C or SIGTERM stops a run in good order, and a second ends the
+    /// process.
     pub fn new(observer: Observer) -> Result<Session> {
         let tokio = tokio::runtime::Runtime::new().or_could_not("start threads")?;
         let interrupted = CancellationToken::new();
-        let listen =
-            async { Ok::<_, std::io::Error>([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]) };
-        let [mut interrupt, mut terminate] = tokio.block_on(listen).or_could_not("listen for signals")?;
+        let listen = async {
+            Ok::<_, std::io::Error>([
+                signal(SignalKind::interrupt())?,
+                signal(SignalKind::terminate())?,
+            ])
+        };
+        let [mut interrupt, mut terminate] =
+            tokio.block_on(listen).or_could_not("listen for signals")?;
         let token = interrupted.clone();
         tokio.spawn(async move {
             loop {
@@ -102,7 +109,12 @@ impl Session {
                 token.cancel();
             }
         });
-        Ok(Session { tokio: Some(tokio), interrupted, cache: Cache::locate()?, observer })
+        Ok(Session {
+            tokio: Some(tokio),
+            interrupted,
+            cache: Cache::locate()?,
+            observer,
+        })
     }
 
     fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
@@ -112,18 +124,27 @@ impl Session {
     pub fn inspect(&self) -> Inspection {
         Inspection {
             machine: this_machine(),
-            engine: self.block_on(Engine::connect()).map(|engine| (engine.address, engine.machine)),
+            engine: self
+                .block_on(Engine::connect())
+                .map(|engine| (engine.address, engine.machine)),
             cache: self.cache.path().to_owned(),
             cache_free_bytes: self.cache.free_bytes(),
             installed: crate::runtime::list(&self.cache),
-            has_bash: std::process::Command::new("bash").args(["-c", ":"]).status().is_ok_and(|end| end.success()),
+            has_bash: std::process::Command::new("bash")
+                .args(["-c", ":"])
+                .status()
+                .is_ok_and(|end| end.success()),
         }
     }
 
-    /// Removes the containers, processes and files of dead runs that used this cache, and names each.
+    /// Removes the containers, processes and files of dead runs that used this cache, and names
+    /// each.
     pub fn clean(&self, dry_run: bool) -> Vec<Result<String>> {
-        let swept = self.interrupted.run_until_cancelled(leftovers::sweep(&self.cache, dry_run));
-        self.block_on(swept).unwrap_or_else(|| vec![Err(Error::Interrupted)])
+        let swept = self
+            .interrupted
+            .run_until_cancelled(leftovers::sweep(&self.cache, dry_run));
+        self.block_on(swept)
+            .unwrap_or_else(|| vec![Err(Error::Interrupted)])
     }
 
     /// The run folder, if the run got as far as having one, and how the run ended.
@@ -134,25 +155,41 @@ impl Session {
     }
 
     async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.interrupted.run_until_cancelled(work).await.unwrap_or(Err(Error::Interrupted))
+        self.interrupted
+            .run_until_cancelled(work)
+            .await
+            .unwrap_or(Err(Error::Interrupted))
     }
 
     async fn run_into(&self, request: &Request<'_>, opened: &mut Option<RunFolder>) -> Result<()> {
         let budget = request.budget.map(Budget::from_now);
-        let resumed = if request.resume { request.destination.to_resume()? } else { None };
-        let path = resumed.clone().unwrap_or_else(|| request.destination.for_new_run());
+        let resumed = if request.resume {
+            request.destination.to_resume()?
+        } else {
+            None
+        };
+        let path = resumed
+            .clone()
+            .unwrap_or_else(|| request.destination.for_new_run());
         if path.is_file() {
             RunFolder::require_unused(&path)?;
         }
-        // Before any install, so that a second run into the same folder does not learn of the first minutes later.
+        // Before any install, so that a second run into the same folder does not learn of the first
+        // minutes later.
         let reserved = Reserved::at(path)?;
         let stored = resumed.as_deref().map(RunFolder::open).transpose()?;
         if stored.is_none() {
             RunFolder::require_unused(&reserved.path)?;
         }
-        preflight::check(request.plan, request.scenario_folder, request.remote.is_some())?;
+        preflight::check(
+            request.plan,
+            request.scenario_folder,
+            request.remote.is_some(),
+        )?;
         // What cannot be removed is for `clean` to report.
-        self.interrupted.run_until_cancelled(leftovers::sweep(&self.cache, false)).await;
+        self.interrupted
+            .run_until_cancelled(leftovers::sweep(&self.cache, false))
+            .await;
         let earlier = stored.as_ref().map(RunFolder::run);
         let inputs = self.unless_interrupted(self.inputs(request)).await?;
         let kind = request.runner.or(earlier.map(|run| run.runner));
@@ -161,19 +198,33 @@ impl Session {
         if let Some(stored) = &stored {
             require_same(stored.run(), &run, stored.path())?;
         }
-        if let Some(stored) = stored.as_ref().filter(|stored| schedule::next(stored.run(), stored.trials()).is_none()) {
+        if let Some(stored) = stored
+            .as_ref()
+            .filter(|stored| schedule::next(stored.run(), stored.trials()).is_none())
+        {
             *opened = Some(RunFolder::open(stored.path())?);
             return Ok(());
         }
 
-        if let Some(path) = stored.as_ref().filter(|stored| stored.has_dropped_its_logs()).map(RunFolder::path) {
-            return Err(Error::Input(format!("cannot resume {}: its raw logs were dropped", path.display())));
+        if let Some(path) = stored
+            .as_ref()
+            .filter(|stored| stored.has_dropped_its_logs())
+            .map(RunFolder::path)
+        {
+            return Err(Error::Input(format!(
+                "cannot resume {}: its raw logs were dropped",
+                path.display()
+            )));
         }
 
         let shares = match request.remote {
             None => lanes::divide(request.plan, host.machine(), &host.cpu_ids(), run.jobs)?,
             Some(_) if run.jobs == 1 => vec![None],
-            Some(_) => return Err(Error::Input("--jobs cannot divide a cluster that is not gcbench's own".into())),
+            Some(_) => {
+                return Err(Error::Input(
+                    "--jobs cannot divide a cluster that is not gcbench's own".into(),
+                ));
+            }
         };
         let to_first_look = if run.goal.is_some() {
             tune::LEAST_TRIALS
@@ -186,10 +237,19 @@ impl Session {
             budget.require_plausible(to_first_look.saturating_sub(done).div_ceil(shares.len()))?;
         }
         let (cache, observer) = (&self.cache, &self.observer);
-        let shared = Shared { host: &*host, plan: request.plan, inputs: &inputs, cache, observer };
+        let shared = Shared {
+            host: &*host,
+            plan: request.plan,
+            inputs: &inputs,
+            cache,
+            observer,
+        };
         let mut lanes: Vec<Box<dyn Runner>> = match &request.remote {
             Some(remote) => vec![Box::new(RemoteRunner::new(shared, remote))],
-            None => shares.into_iter().map(|cpus| Box::new(Standalone::new(shared, cpus)) as _).collect(),
+            None => shares
+                .into_iter()
+                .map(|cpus| Box::new(Standalone::new(shared, cpus)) as _)
+                .collect(),
         };
         let work = async {
             let mut prepared = Prepared::default();
@@ -197,13 +257,25 @@ impl Session {
                 prepared = lane.prepare().await?;
             }
             (run.runtimes, run.notes) = (prepared.runtimes, prepared.notes.into_iter().collect());
-            (run.differences, run.memory_limit) = (prepared.differences, Some(prepared.memory_limit));
+            (run.differences, run.memory_limit) =
+                (prepared.differences, Some(prepared.memory_limit));
             let folder = opened.insert(match stored {
                 Some(stored) => require_same(stored.run(), &run, stored.path()).map(|()| stored)?,
                 None => RunFolder::create(&reserved.path, run)?,
             });
-            observer(Event::Opened { folder: folder.path(), run: folder.run(), finished: folder.trials() });
-            TrialLoop { folder: RefCell::new(folder), measure: request.measure, budget, observer }.run(&mut lanes).await
+            observer(Event::Opened {
+                folder: folder.path(),
+                run: folder.run(),
+                finished: folder.trials(),
+            });
+            TrialLoop {
+                folder: RefCell::new(folder),
+                measure: request.measure,
+                budget,
+                observer,
+            }
+            .run(&mut lanes)
+            .await
         };
         let work = self.unless_interrupted(while_it_answers(&*host, work));
         let result = match budget {
@@ -211,8 +283,14 @@ impl Session {
             Some(budget) => match tokio::time::timeout_at(budget.deadline().into(), work).await {
                 Ok(result) => result,
                 Err(_) => {
-                    observer(Event::Note("--budget ran out during a trial, which was stopped and does not count."));
-                    budget.overrun(opened.as_ref().map_or(&[], RunFolder::trials), to_first_look, jobs)
+                    observer(Event::Note(
+                        "--budget ran out during a trial, which was stopped and does not count.",
+                    ));
+                    budget.overrun(
+                        opened.as_ref().map_or(&[], RunFolder::trials),
+                        to_first_look,
+                        jobs,
+                    )
                 }
             },
         };
@@ -228,7 +306,9 @@ impl Session {
             observer(Event::Note(&second.to_string()));
         }
         let is_empty = |folder: &mut RunFolder| resumed.is_none() && folder.trials().is_empty();
-        if let (Err(Error::StoppedWrite(_)), true) = (&result, opened.as_mut().is_some_and(is_empty)) {
+        if let (Err(Error::StoppedWrite(_)), true) =
+            (&result, opened.as_mut().is_some_and(is_empty))
+        {
             opened.take().map(RunFolder::discard).transpose()?;
         }
         result.and(stopped)
@@ -238,29 +318,54 @@ impl Session {
         let mut packages = Vec::new();
         for cell in &request.plan.cells {
             secrets::inherited(&cell.settings)?;
-            packages.push(maven::jars(&cell.settings, request.scenario_folder, &self.cache, &self.observer).await?);
+            packages.push(
+                maven::jars(
+                    &cell.settings,
+                    request.scenario_folder,
+                    &self.cache,
+                    &self.observer,
+                )
+                .await?,
+            );
         }
-        Inputs::gather(request.plan, request.scenario_folder, request.built_ins, &packages)
+        Inputs::gather(
+            request.plan,
+            request.scenario_folder,
+            request.built_ins,
+            &packages,
+        )
     }
 
     async fn host(&self, kind: Option<RunnerKind>, request: &Request<'_>) -> Result<Box<dyn Host>> {
         let (cache, observer) = (self.cache.clone(), self.observer.clone());
-        let needs_docker = request.plan.cells.iter().any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }));
+        let needs_docker = request
+            .plan
+            .cells
+            .iter()
+            .any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }));
         match (kind, &request.remote) {
             (Some(RunnerKind::Cluster), Some(remote)) => {
-                return Ok(Box::new(NativeHost::new(cache, observer).submitting_to(&remote.master)));
+                return Ok(Box::new(
+                    NativeHost::new(cache, observer).submitting_to(&remote.master),
+                ));
             }
             (Some(RunnerKind::Cluster), None) | (_, Some(_)) => {
-                return Err(Error::Input("--master and the cluster runner go together".into()));
+                return Err(Error::Input(
+                    "--master and the cluster runner go together".into(),
+                ));
             }
-            (Some(RunnerKind::Native), None) => return Ok(Box::new(NativeHost::new(cache, observer))),
+            (Some(RunnerKind::Native), None) => {
+                return Ok(Box::new(NativeHost::new(cache, observer)));
+            }
             _ => {}
         }
         match Engine::connect().await {
             Ok(engine) => Ok(Box::new(DockerHost::new(engine, cache, observer))),
             Err(error) if kind.is_some() || needs_docker => Err(error),
             Err(error) => {
-                observer(Event::Note(&format!("Using the native runner, since gcbench {error}")));
+                observer(Event::Note(&format!(
+                    "Using the native runner, since gcbench {error}"
+                )));
                 Ok(Box::new(NativeHost::new(cache, observer)))
             }
         }
@@ -277,7 +382,9 @@ async fn while_it_answers(host: &dyn Host, work: impl Future<Output = Result<()>
     };
     match tokio::select! { ended = work => ended, silent = falls_silent => return silent } {
         // A host that has gone is the cause of whatever else failed.
-        Err(Error::Environment(symptom)) => host.answers().await.and(Err(Error::Environment(symptom))),
+        Err(Error::Environment(symptom)) => {
+            host.answers().await.and(Err(Error::Environment(symptom)))
+        }
         ended => ended,
     }
 }
@@ -291,12 +398,22 @@ impl Drop for Session {
     }
 }
 
-/// The run as it would be recorded now. Until the runtimes are probed, they are taken from the earlier run.
+/// The run as it would be recorded now. Until the runtimes are probed, they are taken from the
+/// earlier run.
 fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, inputs: &Inputs) -> Run {
     let started = earlier.map_or_else(Timestamp::now, |run| run.started);
-    let seed = request.seed.or(earlier.map(|run| run.seed)).unwrap_or_else(|| rand::random::<u32>().into());
+    let seed = request
+        .seed
+        .or(earlier.map(|run| run.seed))
+        .unwrap_or_else(|| rand::random::<u32>().into());
     let chosen = ["--runner", host.kind().name(), "--seed", &seed.to_string()].map(String::from);
-    let (own, for_spark) = request.command.split_at(request.command.iter().take_while(|word| *word != "--").count());
+    let (own, for_spark) = request.command.split_at(
+        request
+            .command
+            .iter()
+            .take_while(|word| *word != "--")
+            .count(),
+    );
     Run {
         format: FORMAT,
         gcbench_version: env!("CARGO_PKG_VERSION").to_owned(),

@@ -10,7 +10,9 @@ const TRIALS: u32 = 20;
 
 fn tables(criterion: &mut Criterion) {
     let plan = support::plan();
-    let trials: Vec<_> = (1..=TRIALS).map(|number| support::trial(number, number as usize % 2, 1000.0)).collect();
+    let trials: Vec<_> = (1..=TRIALS)
+        .map(|number| support::trial(number, number as usize % 2, 1000.0))
+        .collect();
     let mut group = criterion.benchmark_group("tables");
     group.sample_size(10);
     for (size, pauses) in [("1x", 2000), ("10x", 20_000)] {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gcbench_model::metric::Metric;
-use gcbench_model::summary::{PauseAggregate, Spread, StageAggregate};
+use gcbench_verdict::summary::{PauseAggregate, Spread, StageAggregate};
 use polars::prelude::*;
 
 use crate::rows::PAUSE_KINDS;
@@ -26,21 +26,29 @@ pub(crate) fn metrics(trials: &DataFrame) -> PolarsResult<DataFrame> {
             number(metric.name()).alias("value"),
         ])
     };
-    concat(Metric::ALL.iter().map(long).collect::<Vec<_>>(), UnionArgs::default())?
-        .filter(col("value").is_not_null())
-        .group_by_stable([col("cell"), col("metric")])
-        .agg([
-            len().alias("trials"),
-            col("value").median().alias("median"),
-            col("value").min().alias("min"),
-            col("value").max().alias("max"),
-        ])
-        .collect()
+    concat(
+        Metric::ALL.iter().map(long).collect::<Vec<_>>(),
+        UnionArgs::default(),
+    )?
+    .filter(col("value").is_not_null())
+    .group_by_stable([col("cell"), col("metric")])
+    .agg([
+        len().alias("trials"),
+        col("value").median().alias("median"),
+        col("value").min().alias("min"),
+        col("value").max().alias("max"),
+    ])
+    .collect()
 }
 
 /// A stage's attempts are summed within each trial.
 pub(crate) fn stages(stages: &DataFrame) -> PolarsResult<DataFrame> {
-    let figures = ["wall_ms", "executor_run_time_ms", "jvm_gc_time_ms", "disk_spilled_bytes"];
+    let figures = [
+        "wall_ms",
+        "executor_run_time_ms",
+        "jvm_gc_time_ms",
+        "disk_spilled_bytes",
+    ];
     ended_well(stages)
         .filter(col("measured"))
         .group_by_stable([col("cell"), col("stage_id"), col("name"), col("trial")])
@@ -52,7 +60,9 @@ pub(crate) fn stages(stages: &DataFrame) -> PolarsResult<DataFrame> {
 
 /// The means are over the trials whose logs are there, also those without such a pause.
 pub(crate) fn pauses(pauses: &DataFrame, executors: &DataFrame) -> PolarsResult<DataFrame> {
-    let trials = ended_well(executors).group_by([col("cell")]).agg([col("trial").n_unique().alias("trials")]);
+    let trials = ended_well(executors)
+        .group_by([col("cell")])
+        .agg([col("trial").n_unique().alias("trials")]);
     ended_well(pauses)
         .filter(col("measured"))
         .group_by([col("cell"), col("kind")])
@@ -80,7 +90,12 @@ struct Row<'a> {
 
 impl Row<'_> {
     fn text(&self, column: &str) -> PolarsResult<&str> {
-        Ok(self.table.column(column)?.str()?.get(self.index).unwrap_or_default())
+        Ok(self
+            .table
+            .column(column)?
+            .str()?
+            .get(self.index)
+            .unwrap_or_default())
     }
 
     fn number(&self, column: &str) -> PolarsResult<f64> {
@@ -88,18 +103,32 @@ impl Row<'_> {
     }
 }
 
-fn by_cell<T>(table: &DataFrame, read: impl Fn(&Row<'_>) -> PolarsResult<T>) -> PolarsResult<ByCell<T>> {
+fn by_cell<T>(
+    table: &DataFrame,
+    read: impl Fn(&Row<'_>) -> PolarsResult<T>,
+) -> PolarsResult<ByCell<T>> {
     let mut cells = ByCell::new();
     for row in (0..table.height()).map(|index| Row { table, index }) {
-        cells.entry(row.text("cell")?.to_owned()).or_default().push(read(&row)?);
+        cells
+            .entry(row.text("cell")?.to_owned())
+            .or_default()
+            .push(read(&row)?);
     }
     Ok(cells)
 }
 
 pub(crate) fn read_metrics(table: &DataFrame) -> PolarsResult<ByCell<(Metric, Spread)>> {
     by_cell(table, |row| {
-        let metric = Metric::from_name(row.text("metric")?).expect("the column holds metrics' names");
-        Ok((metric, Spread { median: row.number("median")?, min: row.number("min")?, max: row.number("max")? }))
+        let metric =
+            Metric::from_name(row.text("metric")?).expect("the column holds metrics' names");
+        Ok((
+            metric,
+            Spread {
+                median: row.number("median")?,
+                min: row.number("min")?,
+                max: row.number("max")?,
+            },
+        ))
     })
 }
 
@@ -120,12 +149,18 @@ pub(crate) fn read_pauses(table: &DataFrame) -> PolarsResult<ByCell<PauseAggrega
     let mut cells = by_cell(table, |row| {
         let name = row.text("kind")?;
         Ok(PauseAggregate {
-            kind: PAUSE_KINDS.iter().find(|(_, known)| *known == name).expect("the column holds kinds' names").0,
+            kind: PAUSE_KINDS
+                .iter()
+                .find(|(_, known)| *known == name)
+                .expect("the column holds kinds' names")
+                .0,
             count: row.number("mean_count")?,
             total_ms: row.number("mean_total_ms")?,
             max_ms: row.number("max_ms")?,
         })
     })?;
-    cells.values_mut().for_each(|pauses| pauses.sort_by_key(|pause| pause.kind));
+    cells
+        .values_mut()
+        .for_each(|pauses| pauses.sort_by_key(|pause| pause.kind));
     Ok(cells)
 }

@@ -10,12 +10,20 @@ pub(crate) fn parquet(table: &DataFrame) -> PolarsResult<Vec<u8>> {
 
 pub(crate) fn csv(table: &DataFrame) -> PolarsResult<Vec<u8>> {
     let defuse = |column: &Column| match column.str() {
-        Ok(texts) => Column::new(column.name().clone(), texts.iter().map(|text| text.map(as_text)).collect::<Vec<_>>()),
+        Ok(texts) => Column::new(
+            column.name().clone(),
+            texts
+                .iter()
+                .map(|text| text.map(as_text))
+                .collect::<Vec<_>>(),
+        ),
         Err(_) => column.clone(),
     };
     let mut table = DataFrame::new(table.height(), table.columns().iter().map(defuse).collect())?;
     let mut bytes = Vec::new();
-    CsvWriter::new(&mut bytes).with_float_scientific(Some(false)).finish(&mut table)?;
+    CsvWriter::new(&mut bytes)
+        .with_float_scientific(Some(false))
+        .finish(&mut table)?;
     Ok(bytes)
 }
 

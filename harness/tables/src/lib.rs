@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use gcbench_model::measure::TrialLogs;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::Plan;
-use gcbench_model::summary::{PauseAggregate, Spread, StageAggregate};
 use gcbench_model::trial::Trial;
+use gcbench_verdict::summary::{PauseAggregate, Spread, StageAggregate};
 use polars::prelude::{DataFrame, PolarsError};
 
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +44,11 @@ pub struct CellAggregates {
 
 impl Tables {
     /// Asks for one trial's logs at a time, so that a long run's never sit in memory together.
-    pub fn build(plan: &Plan, trials: &[Trial], mut logs_of: impl FnMut(&Trial) -> TrialLogs) -> Result<Tables, Error> {
+    pub fn build(
+        plan: &Plan,
+        trials: &[Trial],
+        mut logs_of: impl FnMut(&Trial) -> TrialLogs,
+    ) -> Result<Tables, Error> {
         let mut rows = rows::Rows::default();
         for trial in trials {
             rows.add(&plan.cells[trial.cell], trial, &logs_of(trial));

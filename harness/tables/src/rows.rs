@@ -53,7 +53,10 @@ impl Keys {
     fn columns(&self) -> Vec<Column> {
         vec![
             Column::new("trial".into(), &self.trial),
-            Column::new("cell".into(), self.cell.iter().map(PlSmallStr::as_str).collect::<Vec<_>>()),
+            Column::new(
+                "cell".into(),
+                self.cell.iter().map(PlSmallStr::as_str).collect::<Vec<_>>(),
+            ),
             Column::new("round".into(), &self.round),
             Column::new("outcome".into(), &self.outcome),
         ]
@@ -126,7 +129,11 @@ pub(crate) struct Rows {
 impl Rows {
     pub(crate) fn add(&mut self, cell: &Cell, trial: &Trial, logs: &TrialLogs) {
         let span = Span::of(&cell.settings, logs);
-        for stage in logs.application.iter().flat_map(|application| &application.stages) {
+        for stage in logs
+            .application
+            .iter()
+            .flat_map(|application| &application.stages)
+        {
             push!(self.stages, cell, trial, {
                 stage_id: stage.id,
                 attempt: stage.attempt,
@@ -144,7 +151,10 @@ impl Rows {
                 shuffle_write_bytes: stage.totals.shuffle_write_bytes,
             });
         }
-        let executors = logs.application.iter().flat_map(|application| &application.executors);
+        let executors = logs
+            .application
+            .iter()
+            .flat_map(|application| &application.executors);
         for executor in executors.filter(|executor| executor.id != "driver") {
             let log = logs.gc.get(&executor.id);
             push!(self.executors, cell, trial, {
@@ -160,7 +170,9 @@ impl Rows {
         }
         for (executor, log) in &logs.gc {
             for pause in &log.pauses {
-                let at_ms = span.as_ref().and_then(|span| span.offset_ms(log, pause.at_ms));
+                let at_ms = span
+                    .as_ref()
+                    .and_then(|span| span.offset_ms(log, pause.at_ms));
                 push!(self.pauses, cell, trial, {
                     executor: executor.clone(),
                     measured: span.as_ref().is_some_and(|span| span.has_pause(log, pause)),
@@ -190,25 +202,52 @@ impl Rows {
 /// With a column for each axis, as in `axis.cache`, and for each metric.
 pub(crate) fn trials(plan: &Plan, trials: &[Trial]) -> PolarsResult<DataFrame> {
     let mut keys = Keys::default();
-    trials.iter().for_each(|trial| keys.push(&plan.cells[trial.cell], trial));
+    trials
+        .iter()
+        .for_each(|trial| keys.push(&plan.cells[trial.cell], trial));
     let mut columns = keys.columns();
-    for axis in plan.cells.first().into_iter().flat_map(|cell| cell.axes.keys()) {
-        let values: Vec<_> = trials.iter().map(|trial| plan.cells[trial.cell].axes.get(axis).cloned()).collect();
+    for axis in plan
+        .cells
+        .first()
+        .into_iter()
+        .flat_map(|cell| cell.axes.keys())
+    {
+        let values: Vec<_> = trials
+            .iter()
+            .map(|trial| plan.cells[trial.cell].axes.get(axis).cloned())
+            .collect();
         columns.push(Column::new(format!("axis.{axis}").into(), values));
     }
     for &metric in Metric::ALL {
-        let values: Vec<Option<f64>> = trials.iter().map(|trial| trial.measurement.metrics.get(metric)).collect();
+        let values: Vec<Option<f64>> = trials
+            .iter()
+            .map(|trial| trial.measurement.metrics.get(metric))
+            .collect();
         let column = Column::new(metric.name().into(), values);
-        let is_whole = matches!(metric.unit(), Unit::Bytes | Unit::Count) && metric.resolution() >= 1.0;
-        columns.push(if is_whole { column.cast(&DataType::Int64)? } else { column });
+        let is_whole =
+            matches!(metric.unit(), Unit::Bytes | Unit::Count) && metric.resolution() >= 1.0;
+        columns.push(if is_whole {
+            column.cast(&DataType::Int64)?
+        } else {
+            column
+        });
     }
     let mut add = |name: &str, figure: fn(&Trial) -> Option<f64>| {
-        columns.push(Column::new(name.into(), trials.iter().map(figure).collect::<Vec<_>>()));
+        columns.push(Column::new(
+            name.into(),
+            trials.iter().map(figure).collect::<Vec<_>>(),
+        ));
     };
     add("elapsed_ms", |trial| Some(trial.elapsed_ms as f64));
     add("steal_share", |trial| trial.measurement.noise.steal_share);
-    add("other_load_share", |trial| trial.measurement.noise.other_load_share);
-    add("throttled_share", |trial| trial.measurement.noise.throttled_share);
-    add("swapped_bytes", |trial| trial.measurement.noise.swapped_bytes);
+    add("other_load_share", |trial| {
+        trial.measurement.noise.other_load_share
+    });
+    add("throttled_share", |trial| {
+        trial.measurement.noise.throttled_share
+    });
+    add("swapped_bytes", |trial| {
+        trial.measurement.noise.swapped_bytes
+    });
     DataFrame::new(trials.len(), columns)
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 use gcbench_logs::secret::{LEAST_SECRET_BYTES, redact_arguments};
-use gcbench_model::scenario::{Ab, Draft, Files};
 use gcbench_report::plain;
+use gcbench_scenario::{Ab, Draft, Files};
 
 use crate::exit::{Exit, Failure, Result};
 use crate::experiment::{Experiment, Options, flags};
@@ -57,15 +57,27 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn plan(arguments: &Arguments) -> Result<Experiment> {
-    let Arguments { question, options, .. } = arguments;
+    let Arguments {
+        question, options, ..
+    } = arguments;
     question.margin()?;
-    let here =
-        std::env::current_dir().map_err(|error| Failure::bad_input(format!("cannot read this folder: {error}")))?;
-    let hooks = [("prepare", &arguments.prepare), ("verify", &arguments.verify)];
-    let hooks = hooks.iter().filter_map(|(name, command)| Some(format!("workload.{name}={}", command.as_ref()?)));
+    let here = std::env::current_dir()
+        .map_err(|error| Failure::bad_input(format!("cannot read this folder: {error}")))?;
+    let hooks = [
+        ("prepare", &arguments.prepare),
+        ("verify", &arguments.verify),
+    ];
+    let hooks = hooks
+        .iter()
+        .filter_map(|(name, command)| Some(format!("workload.{name}={}", command.as_ref()?)));
     let ab = Ab {
         line: &arguments.line,
-        shared: &options.trials.overrides(&arguments.shared).into_iter().chain(hooks).collect::<Vec<_>>(),
+        shared: &options
+            .trials
+            .overrides(&arguments.shared)
+            .into_iter()
+            .chain(hooks)
+            .collect::<Vec<_>>(),
         sides: [&arguments.baseline, &arguments.candidate],
         env: &arguments.env,
         paths: &arguments.inputs,
@@ -80,20 +92,39 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
     };
     let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());
     let matching = |pattern: &str| {
-        glob::glob(pattern).into_iter().flatten().flatten().map(|path| path.display().to_string()).collect()
+        glob::glob(pattern)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|path| path.display().to_string())
+            .collect()
     };
-    let draft =
-        ab.draft(&Files { exists: &Path::exists, matching: &matching, read: &read }).map_err(Failure::bad_input)?;
+    let draft = ab
+        .draft(&Files {
+            exists: &Path::exists,
+            matching: &matching,
+            read: &read,
+        })
+        .map_err(Failure::bad_input)?;
     refuse_to_store_inherited_values(arguments, &draft)?;
     let scenario = Scenario::drafted(&draft);
     let planned = scenario.plan(&[], &[])?;
-    if !options.noise && planned.plan.cells.windows(2).all(|sides| sides[0].settings == sides[1].settings) {
+    if !options.noise
+        && planned
+            .plan
+            .cells
+            .windows(2)
+            .all(|sides| sides[0].settings == sides[1].settings)
+    {
         return Err(Failure::bad_input(
             "the baseline and the candidate come to the same settings. --dry-run --noise shows them, and --noise \
              compares a side with itself",
         ));
     }
-    draft.notes.iter().for_each(|note| output::status(&plain(note)));
+    draft
+        .notes
+        .iter()
+        .for_each(|note| output::status(&plain(note)));
     let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
     experiment.scenario_text = Some(draft.stored_text);
     Ok(experiment)
@@ -101,9 +132,14 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
 
 /// The shell has put such a value where no name tells that it is a secret.
 fn refuse_to_store_inherited_values(arguments: &Arguments, draft: &Draft) -> Result<()> {
-    let stored = redact_arguments(&command(arguments), |_| String::new()).join(" ") + &draft.stored_text;
+    let stored =
+        redact_arguments(&command(arguments), |_| String::new()).join(" ") + &draft.stored_text;
     let is_stored = |value: String| value.len() >= LEAST_SECRET_BYTES && stored.contains(&value);
-    match arguments.env.iter().find(|name| !name.contains('=') && std::env::var(name).is_ok_and(is_stored)) {
+    match arguments
+        .env
+        .iter()
+        .find(|name| !name.contains('=') && std::env::var(name).is_ok_and(is_stored))
+    {
         None => Ok(()),
         Some(name) => Err(Failure::bad_input(format!(
             "the value of {name} stands in the command too, where it would be stored. Have the job read it from its \

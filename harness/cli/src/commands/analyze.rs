@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gcbench_model::analysis::{Analysis, Severity};
-use gcbench_model::diagnosis::{self, Logs};
+use gcbench_diagnosis::analysis::{Analysis, Severity};
+use gcbench_diagnosis::{self as diagnosis, Logs};
 use gcbench_report::analysis as report;
 use gcbench_report::plain;
 
@@ -16,7 +16,8 @@ use crate::output;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Spark event logs and GC logs: files, folders, zip archives, run folders, or - for standard input
+    /// Spark event logs and GC logs: files, folders, zip archives, run folders, or - for standard
+    /// input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// How to print the diagnosis
@@ -55,7 +56,10 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     gcbench_logs::scan(&arguments.paths, |found| logs.add(found))
         .map_err(|error| Failure::bad_input(error.to_string()))?;
     let analysis = diagnosis::analyze(logs);
-    analysis.warnings.iter().for_each(|warning| output::warning(warning));
+    analysis
+        .warnings
+        .iter()
+        .for_each(|warning| output::warning(warning));
     output::result(&match arguments.format {
         Format::Text => report::terminal(&analysis, output::width()),
         Format::Json => format::json(&analysis),
@@ -65,17 +69,28 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     if let Some(path) = &arguments.suggest {
         suggest(&analysis, path)?;
     }
-    let fails = arguments.fail_on.is_some_and(|gate| analysis.worst_severity() >= Some(gate.into()));
+    let fails = arguments
+        .fail_on
+        .is_some_and(|gate| analysis.worst_severity() >= Some(gate.into()));
     Ok(if fails { Exit::CheckFailed } else { Exit::Done })
 }
 
 /// Reading can take minutes, so what would stop the scenario from being written is found first.
 fn check_is_new(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok() {
-        return Err(Failure::bad_input(format!("{} exists already, and --suggest never overwrites", path.display())));
+        return Err(Failure::bad_input(format!(
+            "{} exists already, and --suggest never overwrites",
+            path.display()
+        )));
     }
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(Failure::bad_input(format!("there is no folder {} for --suggest", folder.display()))),
+    match path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    {
+        Some(folder) => Err(Failure::bad_input(format!(
+            "there is no folder {} for --suggest",
+            folder.display()
+        ))),
         None => Ok(()),
     }
 }
@@ -83,12 +98,19 @@ fn check_is_new(path: &Path) -> Result<()> {
 fn suggest(analysis: &Analysis, path: &Path) -> Result<()> {
     let name = plain(&path.display().to_string());
     let Some(suggestion) = diagnosis::suggest(analysis, &Path::exists) else {
-        output::status(&format!("Nothing to suggest: no finding has a setting to test, so {name} was not written."));
+        output::status(&format!(
+            "Nothing to suggest: no finding has a setting to test, so {name} was not written."
+        ));
         return Ok(());
     };
     File::create_new(path)
         .and_then(|mut file| file.write_all(suggestion.toml.as_bytes()))
-        .map_err(|error| Failure::Message(Exit::Environment, format!("could not write {name}: {error}")))?;
+        .map_err(|error| {
+            Failure::Message(
+                Exit::Environment,
+                format!("could not write {name}: {error}"),
+            )
+        })?;
     output::status(&format!("Wrote {name}. {}", plain(&suggestion.sentence)));
     Ok(())
 }

@@ -16,7 +16,8 @@ use crate::{output, results};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Instead of leftovers, drop the raw logs of the runs in this folder. Their figures, summaries and reports stay
+    /// Instead of leftovers, drop the raw logs of the runs in this folder. Their figures, summaries
+    /// and reports stay
     #[arg(long, value_name = "DIR", requires = "older_than")]
     logs: Option<PathBuf>,
     /// Only of runs that started longer ago than this, as in 30d
@@ -50,25 +51,49 @@ fn remove_leftovers(dry_run: bool) -> Result<Exit> {
 }
 
 fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exit> {
-    let paths = match if RunFolder::exists(root) { None } else { Shelf::open(root)? } {
-        Some(shelf) => shelf.runs().iter().map(|run| root.join(PathBuf::from_iter(&run.folder))).collect(),
+    let paths = match if RunFolder::exists(root) {
+        None
+    } else {
+        Shelf::open(root)?
+    } {
+        Some(shelf) => shelf
+            .runs()
+            .iter()
+            .map(|run| root.join(PathBuf::from_iter(&run.folder)))
+            .collect(),
         None if RunFolder::exists(root) => vec![root.to_owned()],
-        None => return Err(Failure::bad_input(format!("{} holds no run", root.display()))),
+        None => {
+            return Err(Failure::bad_input(format!(
+                "{} holds no run",
+                root.display()
+            )));
+        }
     };
     let (mut lines, mut exit) = (Vec::new(), Exit::Done);
     for path in paths.iter().filter(|path| RunFolder::exists(path)) {
-        match RunFolder::open(path).map_err(Failure::from).and_then(|folder| clean(&folder, older_than, dry_run)) {
-            Ok(done) => lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display())))),
+        match RunFolder::open(path)
+            .map_err(Failure::from)
+            .and_then(|folder| clean(&folder, older_than, dry_run))
+        {
+            Ok(done) => {
+                lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display()))))
+            }
             Err(failure) => exit = exit.worst(failure.announce()),
         }
     }
     let none = "No run of that age has raw logs.".to_owned();
-    output::result(&if lines.is_empty() { none } else { lines.join("\n") }).map(|()| exit)
+    output::result(&if lines.is_empty() {
+        none
+    } else {
+        lines.join("\n")
+    })
+    .map(|()| exit)
 }
 
 /// What was done, if anything.
 fn clean(folder: &RunFolder, older_than: Duration, dry_run: bool) -> Result<Option<String>> {
-    let age = Duration::try_from(Timestamp::now().duration_since(folder.run().started)).unwrap_or_default();
+    let age = Duration::try_from(Timestamp::now().duration_since(folder.run().started))
+        .unwrap_or_default();
     if age < older_than || folder.has_dropped_its_logs() || folder.trials().is_empty() {
         return Ok(None);
     }
@@ -80,11 +105,15 @@ fn clean(folder: &RunFolder, older_than: Duration, dry_run: bool) -> Result<Opti
     let mut freed_bytes = 0;
     for folder in recheck.iter().chain([folder]) {
         // This is the last chance to bring the reports up to the last trial.
-        if RunFolder::stored_summary(folder.path())?.is_none_or(|summary| summary.trials.len() < folder.trials().len())
+        if RunFolder::stored_summary(folder.path())?
+            .is_none_or(|summary| summary.trials.len() < folder.trials().len())
         {
             results::rebuild(folder)?;
         }
         freed_bytes += folder.drop_logs()?;
     }
-    Ok(Some(format!("freed {}", Unit::Bytes.show(freed_bytes as f64))))
+    Ok(Some(format!(
+        "freed {}",
+        Unit::Bytes.show(freed_bytes as f64)
+    )))
 }

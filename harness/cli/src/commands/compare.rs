@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gcbench_model::comparison::{self, Group, Observation};
-use gcbench_model::diagnosis::Logs;
+use gcbench_diagnosis::Logs;
 use gcbench_report::run::comparison as report;
 use gcbench_runner::{RunFolder, Shelf};
+use gcbench_verdict::comparison::{self, Group, Observation};
 
 use crate::exit::{Exit, Failure, Result};
 use crate::format::{self, Format};
@@ -19,7 +19,8 @@ pub(crate) struct Arguments {
     before: PathBuf,
     /// The candidate, in any of those forms
     after: PathBuf,
-    /// The cell to take from a run folder that has several. Give it twice for a different one on each side
+    /// The cell to take from a run folder that has several. Give it twice for a different one on
+    /// each side
     #[arg(long = "cell", value_name = "NAME")]
     cells: Vec<String>,
     #[command(flatten)]
@@ -30,14 +31,24 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { before, after, cells, question, format } = arguments;
+    let Arguments {
+        before,
+        after,
+        cells,
+        question,
+        format,
+    } = arguments;
     let tolerance = question.margin()?;
     if cells.len() > 2 {
-        return Err(Failure::bad_input("--cell can be given twice at most: for BEFORE, and for AFTER"));
+        return Err(Failure::bad_input(
+            "--cell can be given twice at most: for BEFORE, and for AFTER",
+        ));
     }
     let groups = [group(before, cells.first())?, group(after, cells.last())?];
     if groups[0].overlaps(&groups[1]) {
-        return Err(Failure::bad_input("both sides hold the same application, which cannot be compared with itself"));
+        return Err(Failure::bad_input(
+            "both sides hold the same application, which cannot be compared with itself",
+        ));
     }
     let comparison = comparison::of_logs(&groups, question.metric, tolerance);
     output::result(&match format {
@@ -54,31 +65,54 @@ fn group(path: &Path, cell: Option<&String>) -> Result<Group> {
     let group = if RunFolder::exists(path) {
         of_run(&RunFolder::open(path)?, cell)?
     } else if Shelf::open(path).is_ok_and(|shelf| shelf.is_some()) {
-        return Err(Failure::bad_input(format!("{shown} holds runs, whose cells must not be mixed; name one of them")));
+        return Err(Failure::bad_input(format!(
+            "{shown} holds runs, whose cells must not be mixed; name one of them"
+        )));
     } else {
         let mut logs = Logs::default();
         gcbench_logs::scan(&[path.to_owned()], |found| logs.add(found))
             .map_err(|error| Failure::bad_input(error.to_string()))?;
-        Group::of_logs(shown.clone(), logs)
+        let (trials, warnings) = logs.into_trials();
+        Group::of_logs(shown.clone(), trials, warnings)
     };
     match group.observations.is_empty() {
-        true => Err(Failure::bad_input(format!("{shown} holds no event log of an application that ran a job"))),
+        true => Err(Failure::bad_input(format!(
+            "{shown} holds no event log of an application that ran a job"
+        ))),
         false => Ok(group),
     }
 }
 
 fn of_run(folder: &RunFolder, wanted: Option<&String>) -> Result<Group> {
     let (run, shown) = (folder.run(), folder.path().display());
-    let names: Vec<&str> = run.plan.cells.iter().map(|cell| cell.name.as_str()).collect();
+    let names: Vec<&str> = run
+        .plan
+        .cells
+        .iter()
+        .map(|cell| cell.name.as_str())
+        .collect();
     let only = (names.len() == 1).then_some(0);
-    let Some(cell) = wanted.and_then(|wanted| names.iter().position(|name| name == wanted)).or(only) else {
-        return Err(Failure::bad_input(format!("choose a cell of {shown} with --cell: `{}`", names.join("`, `"))));
+    let Some(cell) = wanted
+        .and_then(|wanted| names.iter().position(|name| name == wanted))
+        .or(only)
+    else {
+        return Err(Failure::bad_input(format!(
+            "choose a cell of {shown} with --cell: `{}`",
+            names.join("`, `")
+        )));
     };
     let trials = folder.trials().iter().filter(|trial| trial.cell == cell);
-    let dropped = format!("The raw logs of {shown} were dropped, so its stages and its heap are not known.");
+    let dropped =
+        format!("The raw logs of {shown} were dropped, so its stages and its heap are not known.");
     Ok(Group {
-        name: if only.is_some() { shown.to_string() } else { format!("{shown}, cell {}", names[cell]) },
-        observations: trials.map(|trial| Observation::of_trial(run, trial, &folder.read_logs(trial.number))).collect(),
+        name: if only.is_some() {
+            shown.to_string()
+        } else {
+            format!("{shown}, cell {}", names[cell])
+        },
+        observations: trials
+            .map(|trial| Observation::of_trial(run, trial, &folder.read_logs(trial.number)))
+            .collect(),
         warnings: Vec::from_iter(folder.has_dropped_its_logs().then_some(dropped)),
     })
 }

@@ -32,7 +32,9 @@ pub(crate) struct Arguments {
 }
 
 fn parse_fraction(text: &str) -> std::result::Result<f64, &'static str> {
-    text.trim().parse().map_err(|_| "expected a fraction from 0 to 1, such as 0.6")
+    text.trim()
+        .parse()
+        .map_err(|_| "expected a fraction from 0 to 1, such as 0.6")
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gcbench_model::summary::FiledSummary;
 use gcbench_report::run::{bencher, history_html, index_html, index_markdown, is_generated};
 use gcbench_runner::{RunFolder, Shelf};
+use gcbench_verdict::summary::FiledSummary;
 
 use crate::exit::{Exit, Result};
 use crate::output::{self, BOLD};
@@ -20,12 +20,21 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let folder = &arguments.folder;
-    let Some(shelf) = (if RunFolder::exists(folder) { None } else { Shelf::open(folder)? }) else {
+    let Some(shelf) = (if RunFolder::exists(folder) {
+        None
+    } else {
+        Shelf::open(folder)?
+    }) else {
         let folder = RunFolder::open(folder)?;
         return results::print(&folder, &results::rebuild(&folder)?).map(|()| Exit::Done);
     };
     let runs = shelf.runs();
-    let speaks = |run: &&FiledSummary| std::ptr::eq(*run, FiledSummary::of_scenario(runs, &run.summary.scenario)[0]);
+    let speaks = |run: &&FiledSummary| {
+        std::ptr::eq(
+            *run,
+            FiledSummary::of_scenario(runs, &run.summary.scenario)[0],
+        )
+    };
     let speakers: Vec<_> = runs.iter().filter(speaks).map(|run| &run.summary).collect();
     let files = [
         (None, "bencher.json", Some(bencher(&speakers))),
@@ -33,8 +42,13 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         (Some("Index"), "index.html", Some(index_html(runs))),
         (Some("History"), "history.html", history_html(runs)),
     ];
-    let files: Vec<_> = files.into_iter().filter_map(|(label, name, text)| Some((label, name, text?))).collect();
-    files.iter().try_for_each(|(_, name, _)| shelf.require_replaceable(name, is_generated))?;
+    let files: Vec<_> = files
+        .into_iter()
+        .filter_map(|(label, name, text)| Some((label, name, text?)))
+        .collect();
+    files
+        .iter()
+        .try_for_each(|(_, name, _)| shelf.require_replaceable(name, is_generated))?;
     let mut lines = Vec::new();
     for (label, name, text) in files {
         let path = shelf.write_derived(name, text.as_bytes())?;

@@ -26,29 +26,43 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let (experiments, refused) = arguments.options.unless_refused("run", plan_all(arguments))?;
+    let (experiments, refused) = arguments
+        .options
+        .unless_refused("run", plan_all(arguments))?;
     arguments.options.conduct(&experiments, refused)
 }
 
-/// Every scenario is checked before the first one starts. A bad one in a folder is announced and left out, which the
-/// exit code tells.
+/// Every scenario is checked before the first one starts. A bad one in a folder is announced and
+/// left out, which the exit code tells.
 fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
-    let (mut origins, mut experiments, mut refused) = (Vec::new(), Vec::<Experiment>::new(), Vec::new());
+    let (mut origins, mut experiments, mut refused) =
+        (Vec::new(), Vec::<Experiment>::new(), Vec::new());
     for argument in &arguments.scenarios {
         for found in scenarios::find(argument)? {
-            let scenario = found.as_ref().map_or_else(|_| argument.display().to_string(), |it| it.origin.clone());
+            let scenario = found
+                .as_ref()
+                .map_or_else(|_| argument.display().to_string(), |it| it.origin.clone());
             let experiment = match found.and_then(|scenario| plan(arguments, scenario)) {
                 Ok(experiment) => experiment,
                 Err(failure) if argument.is_dir() => {
-                    refused.push(Suite { scenario, elapsed: Duration::ZERO, checks: Err(failure.to_string()) });
+                    refused.push(Suite {
+                        scenario,
+                        elapsed: Duration::ZERO,
+                        checks: Err(failure.to_string()),
+                    });
                     failure.announce();
                     continue;
                 }
                 Err(failure) => return Err(failure),
             };
-            if let Some(twin) = experiments.iter().position(|other| other.plan.scenario == experiment.plan.scenario) {
+            if let Some(twin) = experiments
+                .iter()
+                .position(|other| other.plan.scenario == experiment.plan.scenario)
+            {
                 let twin = &origins[twin];
-                return Err(Failure::bad_input(format!("{twin} and {scenario} have the same name; run them apart")));
+                return Err(Failure::bad_input(format!(
+                    "{twin} and {scenario} have the same name; run them apart"
+                )));
             }
             origins.push(scenario);
             experiments.push(experiment);
@@ -58,13 +72,29 @@ fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
 }
 
 fn plan(arguments: &Arguments, scenario: Scenario) -> Result<Experiment> {
-    let Arguments { overrides, claims, options, .. } = arguments;
+    let Arguments {
+        overrides,
+        claims,
+        options,
+        ..
+    } = arguments;
     let scenario = scenario.submitted_to(options.trials.master.as_deref());
-    let command = [flags("run", [&scenario.origin]), flags("--set", overrides), flags("--claim", claims)].concat();
+    let command = [
+        flags("run", [&scenario.origin]),
+        flags("--set", overrides),
+        flags("--claim", claims),
+    ]
+    .concat();
     let planned = scenario.plan(&options.trials.overrides(overrides), claims)?;
     let mut experiment = options.experiment(planned, &scenario.folder, command)?;
     if let Some(reference) = experiment.reference.as_mut().filter(|_| !claims.is_empty()) {
-        reference.claims.retain(|claim| experiment.plan.claims.iter().any(|chosen| chosen.id == claim.id));
+        reference.claims.retain(|claim| {
+            experiment
+                .plan
+                .claims
+                .iter()
+                .any(|chosen| chosen.id == claim.id)
+        });
     }
     Ok(experiment)
 }

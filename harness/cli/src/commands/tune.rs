@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use gcbench_model::analysis::Analysis;
+use gcbench_diagnosis::analysis::Analysis;
+use gcbench_diagnosis::rivals;
+use gcbench_diagnosis::{self as diagnosis, Logs};
 use gcbench_model::claim::{Condition, Margin};
-use gcbench_model::diagnosis::{self, Logs};
+use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::metric::{Metric, Scale};
-use gcbench_model::scenario::{self, Planned, Rivals};
 use gcbench_model::trial::Trial;
-use gcbench_model::tune::{self, Advice, Aim, Goal};
 use gcbench_report::plain;
 use gcbench_runner::{Destination, Request, RunFolder};
+use gcbench_scenario::{self as scenario, Planned, Rivals};
+use gcbench_verdict::tune::{self, Advice};
 
 use crate::bench::Bench;
 use crate::exit::{Exit, Failure, Result};
@@ -26,13 +28,15 @@ use crate::{dry_run, output};
 pub(crate) struct Arguments {
     /// A scenario file or a built-in name. Its sections are your current settings
     scenario: PathBuf,
-    /// Find the least executor heap at which the job finishes reliably, and is not slower than --tolerance allows
+    /// Find the least executor heap at which the job finishes reliably, and is not slower than
+    /// --tolerance allows
     #[arg(long)]
     smallest_heap: bool,
     /// Search the matrix, or else what a first trial suggests. memory_gib_s is what a cluster bills
     #[arg(long, value_name = "METRIC", value_parser = parse_cost)]
     minimize: Option<Metric>,
-    /// How much slower a smaller heap may be [default: 10%], or the least gain that is worth a change [default: 5%]
+    /// How much slower a smaller heap may be [default: 10%], or the least gain that is worth a
+    /// change [default: 5%]
     #[arg(long)]
     tolerance: Option<String>,
     /// A condition for every trial of the winner, as in 'pause_max_ms < 200'
@@ -49,12 +53,20 @@ impl Arguments {
     fn goal(&self) -> Result<Goal> {
         let aim = self.minimize.map_or(Aim::SmallestHeap, Aim::Minimize);
         let tolerance = match (&self.tolerance, aim) {
-            (Some(text), _) => Margin::tolerance(text, aim.metric()).map_err(Failure::bad_input)?,
+            (Some(text), _) => {
+                gcbench_scenario::tolerance(text, aim.metric()).map_err(Failure::bad_input)?
+            }
             (None, Aim::SmallestHeap) => Margin::Relative(0.1),
-            (None, Aim::Minimize(metric)) if metric.scale() == Scale::Ratio => Margin::Relative(0.05),
+            (None, Aim::Minimize(metric)) if metric.scale() == Scale::Ratio => {
+                Margin::Relative(0.05)
+            }
             (None, Aim::Minimize(metric)) => Margin::Absolute(metric.resolution()),
         };
-        Ok(Goal { aim, tolerance, required: self.required.clone() })
+        Ok(Goal {
+            aim,
+            tolerance,
+            required: self.required.clone(),
+        })
     }
 
     fn experiment(&self, scenario: &Scenario, mut planned: Planned) -> Experiment {
@@ -69,62 +81,106 @@ impl Arguments {
             Vec::from_iter(self.smallest_heap.then(|| "--smallest-heap".to_owned())),
             flags("--minimize", self.minimize),
             flags("--tolerance", &self.tolerance),
-            flags("--require", self.required.iter().map(|condition| &condition.text)),
+            flags(
+                "--require",
+                self.required.iter().map(|condition| &condition.text),
+            ),
             flags("--set", &self.overrides),
         ];
-        self.trials.experiment(planned, &scenario.folder, command.concat())
+        self.trials
+            .experiment(planned, &scenario.folder, command.concat())
     }
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let (goal, trials) = (arguments.goal()?, &arguments.trials);
     let Ok([scenario]) = <[_; 1]>::try_from(scenarios::find(&arguments.scenario)?) else {
-        return Err(Failure::bad_input("tune takes one scenario, not a folder of them"));
+        return Err(Failure::bad_input(
+            "tune takes one scenario, not a folder of them",
+        ));
     };
     let scenario = scenario?.submitted_to(trials.master.as_deref());
     let overrides = trials.overrides(&arguments.overrides);
-    let field = |rivals| Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&overrides, &rivals)?));
-    let mut experiment =
-        field(if arguments.smallest_heap { Rivals::Changes(&tune::smaller_heaps) } else { Rivals::Matrix })?;
+    let field = |rivals| {
+        Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&overrides, &rivals)?))
+    };
+    let mut experiment = field(if arguments.smallest_heap {
+        Rivals::Changes(&rivals::smaller_heaps)
+    } else {
+        Rivals::Matrix
+    })?;
     let has_no_rival = experiment.plan.cells.len() == 1;
     if has_no_rival && arguments.smallest_heap {
-        return Err(Failure::bad_input("cluster.heap is at Spark's minimum already"));
+        return Err(Failure::bad_input(
+            "cluster.heap is at Spark's minimum already",
+        ));
     }
     if trials.dry_run {
-        let rest = if has_no_rival { "A first trial would decide which other cells to try." } else { "" };
-        return output::result(&format!("{}\n\n{rest}", dry_run::cells(&experiment.plan))).map(|()| Exit::Done);
+        let rest = if has_no_rival {
+            "A first trial would decide which other cells to try."
+        } else {
+            ""
+        };
+        return output::result(&format!("{}\n\n{rest}", dry_run::cells(&experiment.plan)))
+            .map(|()| Exit::Done);
     }
 
     let gate = Gate::default();
     let bench = Bench::new(&gate)?;
-    let folder = trials.destination(&experiment, false).choose(trials.resume)?;
+    let folder = trials
+        .destination(&experiment, false)
+        .choose(trials.resume)?;
     if has_no_rival {
         let (analysis, machine_bytes) = first_trial(&bench, trials, &experiment, &folder)?;
-        let advised = |current: &_| tune::advised(current, goal.aim, &analysis);
-        experiment = arguments.experiment(&scenario, scenario.field(&overrides, &Rivals::Changes(&advised))?);
-        // The user did not ask for these cells, so one that is too large must not get the search refused.
+        let advised = |current: &_| rivals::advised(current, goal.aim, &analysis);
+        experiment = arguments.experiment(
+            &scenario,
+            scenario.field(&overrides, &Rivals::Changes(&advised))?,
+        );
+        // The user did not ask for these cells, so one that is too large must not get the search
+        // refused.
         let cells = &mut experiment.plan.cells;
-        cells.retain(|cell| trials.is_remote() || cell.settings.cluster.total_memory_bytes() <= machine_bytes);
+        cells.retain(|cell| {
+            trials.is_remote() || cell.settings.cluster.total_memory_bytes() <= machine_bytes
+        });
     }
     let request = Request {
         destination: Destination::Exactly(folder.clone()),
         goal: Some(goal),
         patient: arguments.smallest_heap,
-        ..trials.request(&experiment, false, trials.budget.map(|budget| budget.saturating_sub(bench.elapsed())))
+        ..trials.request(
+            &experiment,
+            false,
+            trials
+                .budget
+                .map(|budget| budget.saturating_sub(bench.elapsed())),
+        )
     };
     bench.run(&experiment, &request)?;
     match RunFolder::stored_summary(&folder)?.and_then(|summary| summary.tuning) {
         Some(tuning) if tuning.advice != Advice::None => {
-            let file = folder.join(RunFolder::RECOMMENDED_FILE).display().to_string();
-            output::result(&format!("The lines to add to your properties file: {}", plain(&file))).map(|()| Exit::Done)
+            let file = folder
+                .join(RunFolder::RECOMMENDED_FILE)
+                .display()
+                .to_string();
+            output::result(&format!(
+                "The lines to add to your properties file: {}",
+                plain(&file)
+            ))
+            .map(|()| Exit::Done)
         }
         _ => Ok(Exit::Undecided),
     }
 }
 
-/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their logs. With the
-/// memory of the machine that they ran on.
-fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, folder: &Path) -> Result<(Analysis, u64)> {
+/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their
+/// logs. With the memory of the machine that they ran on.
+fn first_trial(
+    bench: &Bench<'_>,
+    trials: &Trials,
+    experiment: &Experiment,
+    folder: &Path,
+) -> Result<(Analysis, u64)> {
     let path = RunFolder::first_trial_path(folder);
     let request = Request {
         destination: Destination::Exactly(path.clone()),
@@ -141,5 +197,8 @@ fn first_trial(bench: &Bench<'_>, trials: &Trials, experiment: &Experiment, fold
         // A trial without logs has no findings, and the search will say what is wrong with it.
         let _ = gcbench_logs::scan(&places, |found| logs.add(found));
     }
-    Ok((diagnosis::analyze(logs), first.map_or(u64::MAX, |first| first.run().machine.memory_bytes)))
+    Ok((
+        diagnosis::analyze(logs),
+        first.map_or(u64::MAX, |first| first.run().machine.memory_bytes),
+    ))
 }

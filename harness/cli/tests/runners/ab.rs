@@ -11,23 +11,52 @@ use crate::support::Ran;
 
 pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    let gcbench = Path::new(env!("CARGO_BIN_EXE_gcbench")).parent().unwrap().display();
+    let gcbench = Path::new(env!("CARGO_BIN_EXE_gcbench"))
+        .parent()
+        .unwrap()
+        .display();
     let shell = |folder: &str, script: &str| {
         let mut command = Command::new("bash");
-        command.args(["-ec", script]).current_dir(bench.path(folder)).env("EXAMPLES", &examples);
-        command.env("PATH", format!("{gcbench}:{}", std::env::var("PATH").unwrap())).env_remove("SPARK_HOME");
+        command
+            .args(["-ec", script])
+            .current_dir(bench.path(folder))
+            .env("EXAMPLES", &examples);
+        command
+            .env(
+                "PATH",
+                format!("{gcbench}:{}", std::env::var("PATH").unwrap()),
+            )
+            .env_remove("SPARK_HOME");
         bench.finish(bench.spawn(command)).exits(0)
     };
     shell("", r#"cp -R "$EXAMPLES/." .; rm -rf ./*/visits jar/*.jar"#);
     // The first installs the Spark that compiles the second.
-    for (example, changed) in [("pyspark", "spark.sql.execution.pythonUDF.arrow.enabled"), ("jar", "jvm.collector")] {
-        shell(example, &format!("../visits.sh visits 5000; ./ab.sh --runner {} --rounds 1 --out out", bench.runner));
+    for (example, changed) in [
+        ("pyspark", "spark.sql.execution.pythonUDF.arrow.enabled"),
+        ("jar", "jvm.collector"),
+    ] {
+        shell(
+            example,
+            &format!(
+                "../visits.sh visits 5000; ./ab.sh --runner {} --rounds 1 --out out",
+                bench.runner
+            ),
+        );
         let comparison = &bench.json(&format!("{example}/out/summary.json"))["comparison"];
-        assert_eq!(comparison["proof"], "All 2 finished trials gave the same output.", "{comparison}");
+        assert_eq!(
+            comparison["proof"], "All 2 finished trials gave the same output.",
+            "{comparison}"
+        );
         assert_eq!(comparison["changes"][0]["setting"], changed);
         let stages = comparison["stages"].as_array().unwrap();
-        assert!(stages.iter().any(|stage| stage["baseline"].is_object() && stage["candidate"].is_object()));
-        bench.run(&format!("run {example}/out/scenario.toml --dry-run")).exits(0);
+        assert!(
+            stages
+                .iter()
+                .any(|stage| stage["baseline"].is_object() && stage["candidate"].is_object())
+        );
+        bench
+            .run(&format!("run {example}/out/scenario.toml --dry-run"))
+            .exits(0);
     }
     assert!(!bench.path("jar/spending").exists() && !bench.path("pyspark/top-pages").exists());
 }
@@ -35,7 +64,8 @@ pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
 pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(bench: &Bench) {
     bench.write("tally.py", include_str!("jobs/tally.py"));
     bench.write("data/numbers.txt", "1\n2\n");
-    let [source, target] = ["data/numbers.txt", "data/sum.txt"].map(|name| bench.path(name).display().to_string());
+    let [source, target] =
+        ["data/numbers.txt", "data/sum.txt"].map(|name| bench.path(name).display().to_string());
     let mut command = bench.command(&format!(
         r#"ab --runner {} --rounds 1 --out out --env DB_LOGIN --env FACTOR=2 --candidate env.FACTOR=3
            --prepare "echo 7 >>'{source}'" --verify "cat '{target}'"
@@ -47,12 +77,28 @@ pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(bench: &Bench) {
 
     let summary = bench.json("out/summary.json");
     assert_eq!(
-        (&summary["claims"][0]["verdict"], &summary["comparison"]["choice"]),
+        (
+            &summary["claims"][0]["verdict"],
+            &summary["comparison"]["choice"]
+        ),
         (&json!("invalid"), &json!("undecided"))
     );
-    assert!(stdout.contains("\"220\"") && stdout.contains("\"330\""), "{stdout}");
-    assert_eq!((bench.read("data/numbers.txt").as_str(), Path::new(&target).exists()), ("1\n2\n", false));
-    assert!(bench.read("out/trials/0001/executor-0.stderr").contains("on the executor: ***"));
+    assert!(
+        stdout.contains("\"220\"") && stdout.contains("\"330\""),
+        "{stdout}"
+    );
+    assert_eq!(
+        (
+            bench.read("data/numbers.txt").as_str(),
+            Path::new(&target).exists()
+        ),
+        ("1\n2\n", false)
+    );
+    assert!(
+        bench
+            .read("out/trials/0001/executor-0.stderr")
+            .contains("on the executor: ***")
+    );
     assert!(!(stdout + &stderr).contains("hunter"));
     holds_no_secret(&bench.path("out"));
 }
@@ -60,7 +106,11 @@ pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(bench: &Bench) {
 fn holds_no_secret(path: &Path) {
     match fs::read_dir(path) {
         Ok(entries) => entries.for_each(|entry| holds_no_secret(&entry.unwrap().path())),
-        Err(_) => assert!(!String::from_utf8_lossy(&fs::read(path).unwrap()).contains("hunter"), "{}", path.display()),
+        Err(_) => assert!(
+            !String::from_utf8_lossy(&fs::read(path).unwrap()).contains("hunter"),
+            "{}",
+            path.display()
+        ),
     }
 }
 
@@ -72,10 +122,15 @@ pub(crate) fn an_unruly_job_harms_nothing_of_its_users(bench: &Bench) {
     bench.write("logs/kept.txt", "");
     let log = format!("\"-Xlog:gc:file={}\"", bench.path("logs/gc.log").display());
     let of_their_cluster = "-javaagent:/opt/agents/apm.jar -Dlogs=<LOG_DIR> -XX:+PrintGCDateStamps";
-    let secrets = "spark.db.password hunter7a\nspark.redaction.regex licence\nspark.vendor.licence hunter7b";
-    let options =
-        format!("spark.executor.extraJavaOptions {log} {of_their_cluster}\nspark.driver.extraJavaOptions {log}");
-    bench.write("job.conf", format!("spark.master yarn\nspark.executor.instances 1\n{secrets}\n{options}"));
+    let secrets =
+        "spark.db.password hunter7a\nspark.redaction.regex licence\nspark.vendor.licence hunter7b";
+    let options = format!(
+        "spark.executor.extraJavaOptions {log} {of_their_cluster}\nspark.driver.extraJavaOptions {log}"
+    );
+    bench.write(
+        "job.conf",
+        format!("spark.master yarn\nspark.executor.instances 1\n{secrets}\n{options}"),
+    );
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut command = bench.command(&format!(
         "ab --runner {} --network host --rounds 1 --out out --env DB_LOGIN --candidate cluster.heap=900m \
@@ -87,14 +142,26 @@ pub(crate) fn an_unruly_job_harms_nothing_of_its_users(bench: &Bench) {
     let Ran { stdout, stderr, .. } = bench.finish(bench.spawn(command)).exits(0);
 
     for trial in ["out/trials/0001", "out/trials/0002"] {
-        assert_eq!(bench.json(&format!("{trial}/trial.json"))["answer"], "0 survivors, 0 exposed");
-        assert!(fs::metadata(bench.path(trial).join("stdout")).unwrap().len() < 17 << 20);
+        assert_eq!(
+            bench.json(&format!("{trial}/trial.json"))["answer"],
+            "0 survivors, 0 exposed"
+        );
+        assert!(
+            fs::metadata(bench.path(trial).join("stdout"))
+                .unwrap()
+                .len()
+                < 17 << 20
+        );
     }
     assert!(!bench.path("logs/gc.log").exists());
     assert!(
-        stderr.contains("leaves out") && stderr.contains("apm.jar") && stderr.contains("No guard can see"),
+        stderr.contains("leaves out")
+            && stderr.contains("apm.jar")
+            && stderr.contains("No guard can see"),
         "{stderr}"
     );
-    assert!(bench.read("out/report.html").contains("apm.jar") && !(stdout + &stderr).contains("hunter"));
+    assert!(
+        bench.read("out/report.html").contains("apm.jar") && !(stdout + &stderr).contains("hunter")
+    );
     holds_no_secret(&bench.path("out"));
 }

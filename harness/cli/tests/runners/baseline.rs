@@ -32,49 +32,106 @@ const OF_ONE_APPLICATION: [&str; 6] = [
 ];
 
 fn check(case: &Case) {
-    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else { return };
+    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else {
+        return;
+    };
     let (spark, jdk) = case.runtime.unwrap_or(("4.1", 17));
     let plain = Plain::of(&bench, spark, jdk);
-    let cluster = [case.defaults, case.spark_env, case.line].concat().contains("URL").then(|| plain.cluster(&bench));
-    let filled = |text: &str| text.replace("URL", cluster.as_ref().map_or("", |cluster| &cluster.url));
+    let cluster = [case.defaults, case.spark_env, case.line]
+        .concat()
+        .contains("URL")
+        .then(|| plain.cluster(&bench));
+    let filled =
+        |text: &str| text.replace("URL", cluster.as_ref().map_or("", |cluster| &cluster.url));
     bench.write("site/spark-defaults.conf", filled(case.defaults));
     bench.write("site/spark-env.sh", filled(case.spark_env));
-    bench.write("job.conf", "spark.executor.memory=700m\r\nspark.memory.fraction : 0.5\r\n");
+    bench.write(
+        "job.conf",
+        "spark.executor.memory=700m\r\nspark.memory.fraction : 0.5\r\n",
+    );
     bench.write("probe.py", include_str!("jobs/probe.py"));
     bench.write("helper.py", "");
     bench.write("rules.yaml", "");
     let line = shlex::split(&filled(case.line)).unwrap();
     let submit = |options: &[String]| {
         let mut command = plain.command(&bench, "spark-submit");
-        // Relative, since Spark cannot load spark-env.sh from a path with a space, as the bench's has.
-        command.env("SPARK_CONF_DIR", "site").args(options).arg("probe.py");
+        // Relative, since Spark cannot load spark-env.sh from a path with a space, as the bench's
+        // has.
+        command
+            .env("SPARK_CONF_DIR", "site")
+            .args(options)
+            .arg("probe.py");
         probed(&Ran::from(command.output().unwrap()).exits(0).stdout)
     };
 
-    let mut ab = bench.command(&format!("ab --runner native --rounds 1 --out out --candidate {} --", case.candidate));
-    plain.at_hand(&mut ab).env("SPARK_CONF_DIR", bench.path("site")).arg("spark-submit").args(&line).arg("probe.py");
+    let mut ab = bench.command(&format!(
+        "ab --runner native --rounds 1 --out out --candidate {} --",
+        case.candidate
+    ));
+    plain
+        .at_hand(&mut ab)
+        .env("SPARK_CONF_DIR", bench.path("site"))
+        .arg("spark-submit")
+        .args(&line)
+        .arg("probe.py");
     let printed = bench.finish(bench.spawn(ab)).exits(0).stderr;
     let summary = bench.json("out/summary.json");
-    assert_eq!(summary["claims"][0]["verdict"], "inconclusive", "{}", summary["claims"][0]["reason"]);
-    let trial = summary["trials"].as_array().unwrap().iter().find(|trial| trial["cell_name"] == "baseline").unwrap();
+    assert_eq!(
+        summary["claims"][0]["verdict"], "inconclusive",
+        "{}",
+        summary["claims"][0]["reason"]
+    );
+    let trial = summary["trials"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|trial| trial["cell_name"] == "baseline")
+        .unwrap();
     let baseline = probed(&bench.read(&format!("out/{}/stdout", trial["dir"].as_str().unwrap())));
-    differs_only_as_printed(&submit(&line), &baseline, summary["differences"].as_array().unwrap(), &printed);
+    differs_only_as_printed(
+        &submit(&line),
+        &baseline,
+        summary["differences"].as_array().unwrap(),
+        &printed,
+    );
 
     let claim = &summary["claims"][0];
-    let pasted = [pasted_into(line, claim), shlex::split(&logging_into(&bench, "events")).unwrap()].concat();
-    let (tasks, logged) = (flags(&submit(&pasted)["tasks"]), logged_properties(&bench, "events"));
+    let pasted = [
+        pasted_into(line, claim),
+        shlex::split(&logging_into(&bench, "events")).unwrap(),
+    ]
+    .concat();
+    let (tasks, logged) = (
+        flags(&submit(&pasted)["tasks"]),
+        logged_properties(&bench, "events"),
+    );
     assert!(!claim["paste"].as_object().unwrap().is_empty());
     for (name, value) in claim["paste"].as_object().unwrap() {
-        assert!(logged[name].as_str().unwrap().ends_with(value.as_str().unwrap()), "{name}: {}", logged[name]);
+        assert!(
+            logged[name]
+                .as_str()
+                .unwrap()
+                .ends_with(value.as_str().unwrap()),
+            "{name}: {}",
+            logged[name]
+        );
     }
-    assert!(case.then_has.split_whitespace().all(|flag| tasks.contains(flag)), "{tasks:?}");
+    assert!(
+        case.then_has
+            .split_whitespace()
+            .all(|flag| tasks.contains(flag)),
+        "{tasks:?}"
+    );
 }
 
 /// As the report says to: an option is replaced where it stands, and a `--conf` is added.
 fn pasted_into(mut line: Vec<String>, claim: &Value) -> Vec<String> {
     for (name, value) in claim["paste"].as_object().unwrap() {
         let value = value.as_str().unwrap().to_owned();
-        match line.iter().position(|word| claim["paste_options"][name] == **word) {
+        match line
+            .iter()
+            .position(|word| claim["paste_options"][name] == **word)
+        {
             Some(at) => line[at + 1] = value,
             None => line.extend(["--conf".to_owned(), format!("{name}={value}")]),
         }
@@ -84,47 +141,93 @@ fn pasted_into(mut line: Vec<String>, claim: &Value) -> Vec<String> {
 
 /// With a heap in MiB, and without what Spark itself gives only a driver, or only an executor.
 fn flags(words: &Value) -> BTreeSet<String> {
-    let words = words.as_array().unwrap().iter().map(|word| word.as_str().unwrap());
-    let in_mib = |flag: &str| match flag.strip_prefix("-Xmx").map(|size| size.split_at(size.len() - 1)) {
-        Some((count, unit)) => format!("-Xmx{}m", count.parse::<u32>().unwrap() * if unit == "g" { 1024 } else { 1 }),
+    let words = words
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap());
+    let in_mib = |flag: &str| match flag
+        .strip_prefix("-Xmx")
+        .map(|size| size.split_at(size.len() - 1))
+    {
+        Some((count, unit)) => format!(
+            "-Xmx{}m",
+            count.parse::<u32>().unwrap() * if unit == "g" { 1024 } else { 1 }
+        ),
         None => flag.to_owned(),
     };
-    let is_sparks =
-        |word: &str| ["-cp", "-Dspark.", "-Dderby.", "-Djava.net.preferIPv6"].iter().any(|it| word.starts_with(it));
-    words.filter(|word| word.starts_with('-') && !is_sparks(word)).map(in_mib).collect()
+    let is_sparks = |word: &str| {
+        ["-cp", "-Dspark.", "-Dderby.", "-Djava.net.preferIPv6"]
+            .iter()
+            .any(|it| word.starts_with(it))
+    };
+    words
+        .filter(|word| word.starts_with('-') && !is_sparks(word))
+        .map(in_mib)
+        .collect()
 }
 
 fn differs_only_as_printed(real: &Value, baseline: &Value, differences: &[Value], printed: &str) {
     for fact in ["spark", "java", "user"] {
         assert_eq!(real[fact], baseline[fact]);
     }
-    let listed = |name: &str| differences.iter().find(|difference| difference["setting"] == name);
+    let listed = |name: &str| {
+        differences
+            .iter()
+            .find(|difference| difference["setting"] == name)
+    };
     // The copies of a job's files lie in another folder.
     let plainly = |value: &Value| {
-        let items =
-            value.as_str().map(|text| text.split(',').map(|item| item.rsplit('/').next().unwrap().to_lowercase()));
+        let items = value.as_str().map(|text| {
+            text.split(',')
+                .map(|item| item.rsplit('/').next().unwrap().to_lowercase())
+        });
         items.map(Vec::from_iter)
     };
-    let names: BTreeSet<&String> =
-        [real, baseline].iter().flat_map(|it| it["properties"].as_object().unwrap().keys()).collect();
-    for name in names.into_iter().filter(|name| !OF_ONE_APPLICATION.iter().any(|start| name.starts_with(start))) {
+    let names: BTreeSet<&String> = [real, baseline]
+        .iter()
+        .flat_map(|it| it["properties"].as_object().unwrap().keys())
+        .collect();
+    for name in names.into_iter().filter(|name| {
+        !OF_ONE_APPLICATION
+            .iter()
+            .any(|start| name.starts_with(start))
+    }) {
         let (own, trials) = (&real["properties"][name], &baseline["properties"][name]);
         // Under any master but a local one, Spark lists a job's modules among its files too.
         let is_module_list = name == "spark.files" && real["tasks"] == real["driver"];
         if plainly(own) != plainly(trials) && !is_module_list {
-            assert!(listed(name).is_some() && printed.contains(name.as_str()), "{name}: {own} has become {trials}");
+            assert!(
+                listed(name).is_some() && printed.contains(name.as_str()),
+                "{name}: {own} has become {trials}"
+            );
         }
     }
     for (jvm, role) in [("driver", "driver"), ("tasks", "executor")] {
-        let lists = ["default", "extra"].map(|kind| listed(&format!("spark.{role}.{kind}JavaOptions")));
+        let lists =
+            ["default", "extra"].map(|kind| listed(&format!("spark.{role}.{kind}JavaOptions")));
         let words = |side: &str| {
-            let texts = lists.iter().flatten().filter_map(|difference| difference[side].as_str());
-            texts.flat_map(|text| shlex::split(text).unwrap()).collect::<BTreeSet<_>>()
+            let texts = lists
+                .iter()
+                .flatten()
+                .filter_map(|difference| difference[side].as_str());
+            texts
+                .flat_map(|text| shlex::split(text).unwrap())
+                .collect::<BTreeSet<_>>()
         };
         let (own, trials) = (flags(&real[jvm]), flags(&baseline[jvm]));
-        let lost: Vec<_> = own.difference(&trials).filter(|flag| !words("production").contains(*flag)).collect();
-        let added: Vec<_> = trials.difference(&own).filter(|flag| !words("trial").contains(*flag)).collect();
-        assert!(lost.is_empty() && added.is_empty(), "the JVM of the {jvm} lost {lost:?} and got {added:?}");
+        let lost: Vec<_> = own
+            .difference(&trials)
+            .filter(|flag| !words("production").contains(*flag))
+            .collect();
+        let added: Vec<_> = trials
+            .difference(&own)
+            .filter(|flag| !words("trial").contains(*flag))
+            .collect();
+        assert!(
+            lost.is_empty() && added.is_empty(),
+            "the JVM of the {jvm} lost {lost:?} and got {added:?}"
+        );
     }
 }
 

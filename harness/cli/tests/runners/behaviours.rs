@@ -50,7 +50,12 @@ holds = ["candidate.cached_bytes < 1m"]
 "#;
 
 fn trial_of<'a>(summary: &'a Value, cell: &str) -> &'a Value {
-    summary["trials"].as_array().unwrap().iter().find(|trial| trial["cell_name"] == cell).unwrap()
+    summary["trials"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|trial| trial["cell_name"] == cell)
+        .unwrap()
 }
 
 fn write_python_job(bench: &Bench, rest: &str) {
@@ -65,45 +70,125 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
     bench.write("small.toml", SMALL);
     let mut first = bench.start("small.toml --out out --rounds 2 --seed 1");
     bench.wait_for_file(&mut first, "out/trials/0002/launch.json");
-    bench.run("run small.toml --out out --resume").exits(2).says("another gcbench");
-    assert!(Command::new("kill").args(["-INT", &first.id().to_string()]).status().unwrap().success());
+    bench
+        .run("run small.toml --out out --resume")
+        .exits(2)
+        .says("another gcbench");
+    assert!(
+        Command::new("kill")
+            .args(["-INT", &first.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
     bench.finish(first).exits(130).says("--resume");
     assert_eq!(bench.json("out/summary.json")["complete"], false);
     let kept = bench.read("out/trials/0001/trial.json");
 
-    bench.measure("small.toml --out out").exits(2).says("holds a run already");
-    bench.measure("small.toml --out out --resume --set params.passes=2").exits(2).says("params.passes has changed");
-    let ran =
-        bench.measure("small.toml --out out --resume --set spark.db.password=rotated --check --junit out.xml").exits(1);
-    let (recheck, junit) = (bench.json("out/recheck/summary.json"), bench.read("out.xml"));
-    assert_eq!((&recheck["claims"][0]["id"], recheck["trials"].as_array().unwrap().len()), (&json!("tiny"), 2));
-    assert!(recheck["command"].as_array().unwrap().contains(&json!("--check")), "{}", recheck["command"]);
-    assert!(junit.contains(r#"tests="2" failures="1" errors="0""#), "{junit}");
-    assert!(ran.stdout.trim_end().ends_with("Report: out/report.html"), "{}", ran.stdout);
+    bench
+        .measure("small.toml --out out")
+        .exits(2)
+        .says("holds a run already");
+    bench
+        .measure("small.toml --out out --resume --set params.passes=2")
+        .exits(2)
+        .says("params.passes has changed");
+    let ran = bench
+        .measure(
+            "small.toml --out out --resume --set spark.db.password=rotated --check --junit out.xml",
+        )
+        .exits(1);
+    let (recheck, junit) = (
+        bench.json("out/recheck/summary.json"),
+        bench.read("out.xml"),
+    );
+    assert_eq!(
+        (
+            &recheck["claims"][0]["id"],
+            recheck["trials"].as_array().unwrap().len()
+        ),
+        (&json!("tiny"), 2)
+    );
+    assert!(
+        recheck["command"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("--check")),
+        "{}",
+        recheck["command"]
+    );
+    assert!(
+        junit.contains(r#"tests="2" failures="1" errors="0""#),
+        "{junit}"
+    );
+    assert!(
+        ran.stdout.trim_end().ends_with("Report: out/report.html"),
+        "{}",
+        ran.stdout
+    );
     assert_eq!(bench.read("out/trials/0001/trial.json"), kept);
 
     let summary = bench.json("out/summary.json");
-    assert_eq!((&summary["runner"], &summary["complete"]), (&json!(bench.runner), &json!(true)));
-    assert_eq!(summary["claims"][0]["verdict"], "confirmed", "{}", summary["claims"][0]);
+    assert_eq!(
+        (&summary["runner"], &summary["complete"]),
+        (&json!(bench.runner), &json!(true))
+    );
+    assert_eq!(
+        summary["claims"][0]["verdict"], "confirmed",
+        "{}",
+        summary["claims"][0]
+    );
     assert_eq!(summary["claims"][1]["verdict"], "refuted");
     assert_eq!(summary["cells"][0]["collector"], "parallel");
     assert_eq!(summary["trials"].as_array().unwrap().len(), 4);
     figures_agree_with_the_raw_logs(bench, trial_of(&summary, "objects"));
-    summary["trials"].as_array().unwrap().iter().for_each(|trial| nothing_is_left_from_another_trial(bench, trial));
+    summary["trials"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|trial| nothing_is_left_from_another_trial(bench, trial));
 
-    let derived = ["summary.json", "report.md", "report.html", "tables/trials.csv", "tables/pauses.csv"];
+    let derived = [
+        "summary.json",
+        "report.md",
+        "report.html",
+        "tables/trials.csv",
+        "tables/pauses.csv",
+    ];
     let read_derived = || derived.map(|name| bench.read(&format!("out/{name}")));
     let before = read_derived();
-    derived.iter().for_each(|name| fs::remove_file(bench.path("out").join(name)).unwrap());
+    derived
+        .iter()
+        .for_each(|name| fs::remove_file(bench.path("out").join(name)).unwrap());
     bench.run("report out").exits(0);
     assert_eq!(read_derived(), before);
-    let written = [bench.read("out/run.json"), bench.read("out/trials/0001/launch.json")];
-    assert!(!before.iter().chain(&written).any(|text| text.contains("hunter2")));
+    let written = [
+        bench.read("out/run.json"),
+        bench.read("out/trials/0001/launch.json"),
+    ];
+    assert!(
+        !before
+            .iter()
+            .chain(&written)
+            .any(|text| text.contains("hunter2"))
+    );
 
-    bench.measure("small.toml --out out --resume --against out").exits(0).says("passed: tiny");
-    let compared = bench.run("compare out out --cell objects --cell serialized").exits(0).stdout;
-    assert!(compared.contains("params.level: MEMORY_ONLY → MEMORY_ONLY_SER") && !compared.contains("take turns"));
-    bench.run("compare out out").exits(2).says("choose a cell of out with --cell: `objects`, `serialized`");
+    bench
+        .measure("small.toml --out out --resume --against out")
+        .exits(0)
+        .says("passed: tiny");
+    let compared = bench
+        .run("compare out out --cell objects --cell serialized")
+        .exits(0)
+        .stdout;
+    assert!(
+        compared.contains("params.level: MEMORY_ONLY → MEMORY_ONLY_SER")
+            && !compared.contains("take turns")
+    );
+    bench
+        .run("compare out out")
+        .exits(2)
+        .says("choose a cell of out with --cell: `objects`, `serialized`");
     only_old_raw_logs_are_dropped(bench);
     bench.run("report out").exits(0);
     assert_eq!(read_derived(), before);
@@ -113,40 +198,88 @@ fn only_old_raw_logs_are_dropped(bench: &Bench) {
     bench.write("out/trials/0001/mine.txt", "mine");
     let names = |trial: &str| {
         let entries = fs::read_dir(bench.path(trial)).unwrap();
-        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect::<BTreeSet<_>>()
+        entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect::<BTreeSet<_>>()
     };
     for harmless in ["--older-than 1d", "--older-than 0s --dry-run"] {
         bench.run(&format!("clean --logs . {harmless}")).exits(0);
         assert!(names("out/trials/0001").contains("eventlog"));
     }
-    assert!(bench.run("clean --logs . --older-than 0s").exits(0).stdout.contains("freed"));
-    assert!(names("out/trials/0001").iter().eq(["launch.json", "mine.txt", "trial.json"]));
-    assert!(names("out/recheck/trials/0001").iter().eq(["launch.json", "trial.json"]));
+    assert!(
+        bench
+            .run("clean --logs . --older-than 0s")
+            .exits(0)
+            .stdout
+            .contains("freed")
+    );
+    assert!(
+        names("out/trials/0001")
+            .iter()
+            .eq(["launch.json", "mine.txt", "trial.json"])
+    );
+    assert!(
+        names("out/recheck/trials/0001")
+            .iter()
+            .eq(["launch.json", "trial.json"])
+    );
 }
 
 /// The nodes are shared, but no trial's settings or output may reach another.
 fn nothing_is_left_from_another_trial(bench: &Bench, trial: &Value) {
     let dir = format!("out/{}", trial["dir"].as_str().unwrap());
-    let mut files = fs::read_dir(bench.path(format!("{dir}/eventlog"))).unwrap().map(|entry| entry.unwrap().path());
-    let events = fs::read_to_string(files.find(|file| file.extension().is_none()).unwrap()).unwrap();
-    assert_eq!(events.contains("KryoSerializer"), trial["cell_name"] == "serialized");
-    assert_eq!(bench.read(&format!("{dir}/stdout")).matches("gcbench-answer:").count(), 1);
-    assert_eq!(bench.read(&format!("{dir}/stderr")).matches("Running Spark version").count(), 1);
+    let mut files = fs::read_dir(bench.path(format!("{dir}/eventlog")))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let events =
+        fs::read_to_string(files.find(|file| file.extension().is_none()).unwrap()).unwrap();
+    assert_eq!(
+        events.contains("KryoSerializer"),
+        trial["cell_name"] == "serialized"
+    );
+    assert_eq!(
+        bench
+            .read(&format!("{dir}/stdout"))
+            .matches("gcbench-answer:")
+            .count(),
+        1
+    );
+    assert_eq!(
+        bench
+            .read(&format!("{dir}/stderr"))
+            .matches("Running Spark version")
+            .count(),
+        1
+    );
     executor_is_unaided(bench, &dir);
 }
 
 fn executor_is_unaided(bench: &Bench, dir: &str) {
     let output = bench.read(&format!("{dir}/executor-0.stderr"));
-    let command = output.lines().find(|line| line.starts_with("Spark Executor Command")).unwrap();
-    assert!(["SharedArchiveFile", "TieredStopAtLevel", "agent.jar"].iter().all(|help| !command.contains(help)));
+    let command = output
+        .lines()
+        .find(|line| line.starts_with("Spark Executor Command"))
+        .unwrap();
+    assert!(
+        ["SharedArchiveFile", "TieredStopAtLevel", "agent.jar"]
+            .iter()
+            .all(|help| !command.contains(help))
+    );
 }
 
 fn figures_agree_with_the_raw_logs(bench: &Bench, trial: &Value) {
     let metrics = trial["metrics"].as_object().unwrap();
-    let unknown: Vec<&String> = metrics.iter().filter(|(_, value)| value.is_null()).map(|(name, _)| name).collect();
+    let unknown: Vec<&String> = metrics
+        .iter()
+        .filter(|(_, value)| value.is_null())
+        .map(|(name, _)| name)
+        .collect();
     let may_be_unknown = ["full_gc_median_ms", "full_gc_max_ms", "shuffle_skew"];
     assert!(
-        unknown.iter().all(|name| may_be_unknown.contains(&name.as_str())) || !cfg!(target_os = "linux"),
+        unknown
+            .iter()
+            .all(|name| may_be_unknown.contains(&name.as_str()))
+            || !cfg!(target_os = "linux"),
         "{unknown:?}"
     );
     let dir = trial["dir"].as_str().unwrap();
@@ -156,10 +289,24 @@ fn figures_agree_with_the_raw_logs(bench: &Bench, trial: &Value) {
         .filter(|line| line.contains(" Pause "))
         .filter_map(|line| line.strip_suffix("ms")?.rsplit(' ').next()?.parse().ok())
         .collect();
-    let (count, total_ms) = (metrics["pause_count"].as_u64().unwrap() as usize, metrics["pause_total_ms"].as_f64());
-    assert!(0 < count && count < logged.len(), "the span holds some of the log's pauses, not those of start-up");
-    assert!(logged.windows(count).any(|pauses| (pauses.iter().sum::<f64>() - total_ms.unwrap()).abs() < 0.001));
-    assert!(bench.read(&format!("out/{dir}/gc/driver.log")).contains("Using "));
+    let (count, total_ms) = (
+        metrics["pause_count"].as_u64().unwrap() as usize,
+        metrics["pause_total_ms"].as_f64(),
+    );
+    assert!(
+        0 < count && count < logged.len(),
+        "the span holds some of the log's pauses, not those of start-up"
+    );
+    assert!(
+        logged
+            .windows(count)
+            .any(|pauses| (pauses.iter().sum::<f64>() - total_ms.unwrap()).abs() < 0.001)
+    );
+    assert!(
+        bench
+            .read(&format!("out/{dir}/gc/driver.log"))
+            .contains("Using ")
+    );
     assert_eq!(trial["phases"]["span_ms"], metrics["wall_ms"]);
 }
 
@@ -172,38 +319,72 @@ pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(benc
         stubborn = { workload.args = ["stubborn"] }
     "#;
     write_python_job(bench, rest);
-    bench.measure("'my job/moods.toml' --out out --rounds 1").exits(0);
+    bench
+        .measure("'my job/moods.toml' --out out --rounds 1")
+        .exits(0);
     let summary = bench.json("out/summary.json");
     assert_eq!(summary["claims"][0]["verdict"], "not_exercised");
-    assert!(summary["claims"][0]["reason"].as_str().unwrap().contains("spark.memory.fraction was 0.3, not 0.5"));
+    assert!(
+        summary["claims"][0]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("spark.memory.fraction was 0.3, not 0.5")
+    );
 
     let dir = trial_of(&summary, "calm")["dir"].as_str().unwrap();
     let calm = bench.json(&format!("out/{dir}/trial.json"));
-    assert_eq!((&calm["answer"], &calm["mismatches"], &calm["gaps"]), (&json!("12"), &json!([]), &json!([])));
+    assert_eq!(
+        (&calm["answer"], &calm["mismatches"], &calm["gaps"]),
+        (&json!("12"), &json!([]), &json!([]))
+    );
     assert!(bench.path(format!("out/{dir}/gc/executor-1.log")).exists());
-    assert!(bench.read(&format!("out/{dir}/launch.json")).contains("SharedArchiveFile"));
+    assert!(
+        bench
+            .read(&format!("out/{dir}/launch.json"))
+            .contains("SharedArchiveFile")
+    );
     executor_is_unaided(bench, &format!("out/{dir}"));
     if bench.runner == "docker" || cfg!(target_os = "linux") {
-        assert_eq!(calm["collector"], "serial", "the JVM's choice when it is limited to one CPU");
+        assert_eq!(
+            calm["collector"], "serial",
+            "the JVM's choice when it is limited to one CPU"
+        );
     }
 }
 
 pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
     let outcome = |name: &str, arguments: &str| {
-        bench.measure(&format!("{arguments} --out {name} --rounds 1 --set spark.task.maxFailures=1")).exits(0);
+        bench
+            .measure(&format!(
+                "{arguments} --out {name} --rounds 1 --set spark.task.maxFailures=1"
+            ))
+            .exits(0);
         let trial = bench.json(&format!("{name}/summary.json"))["trials"][0].clone();
         assert_eq!(trial["metrics"]["wall_ms"], Value::Null);
         trial["outcome"].as_str().unwrap().to_owned()
     };
-    // Spark is told of a vast heap, and so starts a block with a buffer that is larger than the real one.
+    // Spark is told of a vast heap, and so starts a block with a buffer that is larger than the
+    // real one.
     let starved = "caching --set cache=serialized --set spark.testing.memory=9000000000";
-    assert_eq!(outcome("heap", &format!("{starved} --set spark.storage.unrollMemoryThreshold=1500000000")), "java_oom");
+    assert_eq!(
+        outcome(
+            "heap",
+            &format!("{starved} --set spark.storage.unrollMemoryThreshold=1500000000")
+        ),
+        "java_oom"
+    );
 
     write_python_job(bench, "args = [\"asleep\"]\n");
-    assert_eq!(outcome("time", "'my job/moods.toml' --set workload.timeout=8s"), "timeout");
+    assert_eq!(
+        outcome("time", "'my job/moods.toml' --set workload.timeout=8s"),
+        "timeout"
+    );
     if bench.runner == "docker" {
         assert_eq!(
-            outcome("limit", "'my job/moods.toml' --set workload.args=greedy --set cluster.heap=450m"),
+            outcome(
+                "limit",
+                "'my job/moods.toml' --set workload.args=greedy --set cluster.heap=450m"
+            ),
             "container_oom"
         );
     }
@@ -212,10 +393,16 @@ pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
 pub(crate) fn programs_that_an_executor_starts_do_not_double_its_memory(bench: &Bench) {
     bench.write("piping.py", include_str!("jobs/piping.py"));
     let settings = "[cluster]\nheap = \"1g\"\n[jvm]\noptions = \"-Xms1g -XX:+AlwaysPreTouch\"\n";
-    bench.write("piping.toml", format!("[workload]\napp = \"piping.py\"\n{settings}"));
+    bench.write(
+        "piping.toml",
+        format!("[workload]\napp = \"piping.py\"\n{settings}"),
+    );
     bench.measure("piping.toml --out out --rounds 1").exits(0);
     if bench.runner == "docker" || cfg!(target_os = "linux") {
-        let peak_bytes = bench.json("out/summary.json")["trials"][0]["metrics"]["peak_memory_bytes"].as_u64().unwrap();
+        let peak_bytes =
+            bench.json("out/summary.json")["trials"][0]["metrics"]["peak_memory_bytes"]
+                .as_u64()
+                .unwrap();
         assert!((1024..1536).contains(&(peak_bytes >> 20)), "{peak_bytes}");
     }
 }
@@ -223,13 +410,17 @@ pub(crate) fn programs_that_an_executor_starts_do_not_double_its_memory(bench: &
 pub(crate) fn a_job_that_cannot_start_exits_4(bench: &Bench) {
     bench.write("broken.py", "import no_such_module\n");
     bench.write("broken.toml", "[workload]\napp = \"broken.py\"\n");
-    bench.measure("broken.toml --out out").exits(4).says("ModuleNotFoundError: No module named 'no_such_module'");
+    bench
+        .measure("broken.toml --out out")
+        .exits(4)
+        .says("ModuleNotFoundError: No module named 'no_such_module'");
     assert!(!bench.path("out/trials/0001/trial.json").exists());
 }
 
 pub(crate) fn a_flag_that_java_refuses_stops_the_run(bench: &Bench) {
     let ran = bench.measure("caching --set jvm.options=-XX:MaxGCPauseMilis=50");
-    ran.exits(2).says("Unrecognized VM option 'MaxGCPauseMilis=50'");
+    ran.exits(2)
+        .says("Unrecognized VM option 'MaxGCPauseMilis=50'");
     assert!(!bench.path("results").exists());
 }
 
@@ -239,22 +430,41 @@ pub(crate) fn everything_ends_when_gcbench_is_killed(bench: &Bench) {
     bench.wait_for_file(&mut child, "out/trials/0001/launch.json");
     let pid = child.id();
     let running = || match bench.runner {
-        "docker" => bench.leftovers(pid).iter().map(|id| docker(&["top", id])).collect::<String>(),
+        "docker" => bench
+            .leftovers(pid)
+            .iter()
+            .map(|id| docker(&["top", id]))
+            .collect::<String>(),
         _ => bench.leftovers(pid).concat(),
     };
     if bench.runner == "docker" || cfg!(target_os = "linux") {
-        wait_until("a task runs", Duration::from_secs(120), || running().contains("pyspark.daemon"));
+        wait_until("a task runs", Duration::from_secs(120), || {
+            running().contains("pyspark.daemon")
+        });
     }
     if bench.runner == "docker" {
-        let format = "{{.HostConfig.NanoCpus}} {{.HostConfig.Memory}} {{len .NetworkSettings.Ports}}";
-        let mut limits: Vec<String> =
-            bench.leftovers(pid).iter().map(|id| docker(&["inspect", "-f", format, id])).collect();
+        let format =
+            "{{.HostConfig.NanoCpus}} {{.HostConfig.Memory}} {{len .NetworkSettings.Ports}}";
+        let mut limits: Vec<String> = bench
+            .leftovers(pid)
+            .iter()
+            .map(|id| docker(&["inspect", "-f", format, id]))
+            .collect();
         limits.sort();
-        assert_eq!(limits, ["0 0 0\n", "0 0 0\n", &format!("1500000000 {} 0\n", (1024 + 384 + 128u64) << 20)]);
+        assert_eq!(
+            limits,
+            [
+                "0 0 0\n",
+                "0 0 0\n",
+                &format!("1500000000 {} 0\n", (1024 + 384 + 128u64) << 20)
+            ]
+        );
     }
     child.kill().unwrap();
     child.wait().unwrap();
-    wait_until("nothing is left", Duration::from_secs(60), || bench.leftovers(pid).is_empty());
+    wait_until("nothing is left", Duration::from_secs(60), || {
+        bench.leftovers(pid).is_empty()
+    });
 }
 
 pub(crate) fn trials_side_by_side_get_cpus_of_their_own(bench: &Bench) {
@@ -262,39 +472,72 @@ pub(crate) fn trials_side_by_side_get_cpus_of_their_own(bench: &Bench) {
         return;
     }
     bench.write("small.toml", SMALL);
-    let mut child =
-        bench.start("small.toml --out out --rounds 1 --jobs 2 --set cluster.cores=1 --set params.scale=0.1");
+    let mut child = bench.start(
+        "small.toml --out out --rounds 1 --jobs 2 --set cluster.cores=1 --set params.scale=0.1",
+    );
     bench.wait_for_file(&mut child, "out/trials/0002/launch.json");
-    assert!(!bench.path("out/trials/0001/trial.json").exists(), "the second trial did not wait for the first");
+    assert!(
+        !bench.path("out/trials/0001/trial.json").exists(),
+        "the second trial did not wait for the first"
+    );
     let mut cpu_sets = bench.cpu_sets(child.id(), "gcbench.agent.SampledWorker");
     cpu_sets.dedup();
     assert_eq!(cpu_sets.len(), 2, "{cpu_sets:?}");
     bench.finish(child).exits(0);
     let trials = [1, 2].map(|number| bench.json(&format!("out/trials/000{number}/trial.json")));
-    assert!(trials.iter().all(|trial| trial["outcome"] == "ok" && trial["mismatches"] == json!([])));
+    assert!(
+        trials
+            .iter()
+            .all(|trial| trial["outcome"] == "ok" && trial["mismatches"] == json!([]))
+    );
     assert_ne!(trials[0]["lane"], trials[1]["lane"]);
 }
 
 #[test]
 fn nobody_else_can_submit_to_the_native_runners_master() {
-    let Some(bench) = Bench::on("native") else { return };
+    let Some(bench) = Bench::on("native") else {
+        return;
+    };
     let plain = Plain::new(&bench);
     write_python_job(&bench, "args = [\"asleep\"]\n");
     let mut run = bench.start("'my job/moods.toml' --out out");
     bench.wait_for_file(&mut run, "out/trials/0001/launch.json");
     let launch = bench.read("out/trials/0001/launch.json");
-    let master = launch.split('"').find_map(|word| word.strip_prefix("spark.master=")).unwrap();
+    let master = launch
+        .split('"')
+        .find_map(|word| word.strip_prefix("spark.master="))
+        .unwrap();
 
-    bench.write("other.py", "from pyspark import SparkContext\nSparkContext()");
+    bench.write(
+        "other.py",
+        "from pyspark import SparkContext\nSparkContext()",
+    );
     let mut other = plain.command(&bench, "spark-submit");
-    other.args(["--master", master, "other.py"]).stderr(fs::File::create(bench.path("other.log")).unwrap());
+    other
+        .args(["--master", master, "other.py"])
+        .stderr(fs::File::create(bench.path("other.log")).unwrap());
     let mut other = other.process_group(0).spawn().unwrap();
-    let answers = ["Expected SaslMessage", "Failed to connect to master", "Connected to Spark cluster"];
+    let answers = [
+        "Expected SaslMessage",
+        "Failed to connect to master",
+        "Connected to Spark cluster",
+    ];
     wait_until("the master answers", Duration::from_secs(120), || {
-        answers.iter().any(|it| bench.read("other.log").contains(it))
+        answers
+            .iter()
+            .any(|it| bench.read("other.log").contains(it))
     });
-    for (signal, process) in [("-KILL", format!("-{}", other.id())), ("-INT", run.id().to_string())] {
-        assert!(Command::new("kill").args([signal, "--", &process]).status().unwrap().success());
+    for (signal, process) in [
+        ("-KILL", format!("-{}", other.id())),
+        ("-INT", run.id().to_string()),
+    ] {
+        assert!(
+            Command::new("kill")
+                .args([signal, "--", &process])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     other.wait().unwrap();
     bench.finish(run).exits(130);

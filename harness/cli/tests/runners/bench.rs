@@ -39,20 +39,42 @@ pub(crate) fn wait_until(what: &str, limit: Duration, mut condition: impl FnMut(
 }
 
 pub(crate) fn docker(arguments: &[&str]) -> String {
-    Ran::from(Command::new("docker").args(arguments).output().expect("the docker client")).exits(0).stdout
+    Ran::from(
+        Command::new("docker")
+            .args(arguments)
+            .output()
+            .expect("the docker client"),
+    )
+    .exits(0)
+    .stdout
 }
 
 impl Bench {
     /// `None` if the runner is Docker and no engine answers.
     pub(crate) fn on(runner: &'static str) -> Option<Bench> {
         let workspace = Workspace::new();
-        if runner == "docker" && workspace.run("doctor").stdout.contains("will use the native runner") {
-            assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "CI needs a Docker engine");
+        if runner == "docker"
+            && workspace
+                .run("doctor")
+                .stdout
+                .contains("will use the native runner")
+        {
+            assert_ne!(
+                std::env::var("CI").as_deref(),
+                Ok("true"),
+                "CI needs a Docker engine"
+            );
             // Past the test harness, which would hide it.
-            std::io::stderr().write_all(b"SKIPPED: no Docker engine answers\n").unwrap();
+            std::io::stderr()
+                .write_all(b"SKIPPED: no Docker engine answers\n")
+                .unwrap();
             return None;
         }
-        Some(Bench { runner, workspace, _turn: MACHINE.lock().unwrap_or_else(PoisonError::into_inner) })
+        Some(Bench {
+            runner,
+            workspace,
+            _turn: MACHINE.lock().unwrap_or_else(PoisonError::into_inner),
+        })
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Child {
@@ -60,7 +82,12 @@ impl Bench {
     }
 
     pub(crate) fn spawn(&self, mut command: Command) -> Child {
-        command.env("GCBENCH_TEST_MARK", self.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command
+            .env("GCBENCH_TEST_MARK", self.path(""))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub(crate) fn finish(&self, child: Child) -> Ran {
@@ -76,27 +103,46 @@ impl Bench {
 
     pub(crate) fn wait_for_file(&self, child: &mut Child, name: &str) {
         wait_until(name, PATIENCE, || {
-            assert_eq!(child.try_wait().unwrap(), None, "gcbench ended before it wrote {name}");
+            assert_eq!(
+                child.try_wait().unwrap(),
+                None,
+                "gcbench ended before it wrote {name}"
+            );
             self.path(name).exists()
         });
     }
 
-    /// The containers of the gcbench with this process id, or the processes that inherited its environment.
+    /// The containers of the gcbench with this process id, or the processes that inherited its
+    /// environment.
     pub(crate) fn leftovers(&self, pid: u32) -> Vec<String> {
         if self.runner == "docker" {
-            let owned = docker(&["ps", "--all", "--quiet", "--filter", &format!("label=gcbench.owner={pid}")]);
+            let owned = docker(&[
+                "ps",
+                "--all",
+                "--quiet",
+                "--filter",
+                &format!("label=gcbench.owner={pid}"),
+            ]);
             return owned.lines().map(String::from).collect();
         }
-        self.marked_processes().map(|process| read(&process, "cmdline")).collect()
+        self.marked_processes()
+            .map(|process| read(&process, "cmdline"))
+            .collect()
     }
 
-    /// The CPUs that each container, or else each process whose command holds `text`, may use. Sorted.
+    /// The CPUs that each container, or else each process whose command holds `text`, may use.
+    /// Sorted.
     pub(crate) fn cpu_sets(&self, pid: u32, text: &str) -> Vec<String> {
-        let of_container = |id: &String| docker(&["inspect", "-f", "{{.HostConfig.CpusetCpus}}", id]);
+        let of_container =
+            |id: &String| docker(&["inspect", "-f", "{{.HostConfig.CpusetCpus}}", id]);
         let of_process = |process: PathBuf| {
             let status = read(&process, "status");
-            let allowed = status.lines().find(|line| line.starts_with("Cpus_allowed_list"))?;
-            read(&process, "cmdline").contains(text).then(|| allowed.to_owned())
+            let allowed = status
+                .lines()
+                .find(|line| line.starts_with("Cpus_allowed_list"))?;
+            read(&process, "cmdline")
+                .contains(text)
+                .then(|| allowed.to_owned())
         };
         let mut sets: Vec<String> = match self.runner {
             "docker" => self.leftovers(pid).iter().map(of_container).collect(),
@@ -108,7 +154,11 @@ impl Bench {
 
     fn marked_processes(&self) -> impl Iterator<Item = PathBuf> {
         let mark = format!("GCBENCH_TEST_MARK={}", self.path("").display());
-        let processes = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
+        let processes = fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         processes.filter(move |process| read(process, "environ").contains(&mark))
     }
 }

@@ -6,17 +6,24 @@ use crate::bench::Bench;
 fn gate(today: (u32, &str), options: &str) -> Option<String> {
     let bench = Bench::on("native")?;
     for (folder, (mib, found)) in [("released", (1, "table[key]")), (".", today)] {
-        bench.write(&format!("{folder}/job.py"), include_str!("jobs/forgiving.py"));
+        bench.write(
+            &format!("{folder}/job.py"),
+            include_str!("jobs/forgiving.py"),
+        );
         bench.write(
             &format!("{folder}/helper.py"),
             format!("import os\ndef table(): return os.urandom({mib} << 20)\ndef look_up(table, key): return {found}"),
         );
     }
     let line = "--conf spark.task.maxFailures=1 --py-files helper.py job.py";
-    let gate =
-        format!("ab --check --runner native {options} --out out --baseline workload.app=released/job.py -- {line}");
+    let gate = format!(
+        "ab --check --runner native {options} --out out --baseline workload.app=released/job.py -- {line}"
+    );
     let ran = bench.finish(bench.spawn(bench.command(&gate))).exits(1);
-    assert_eq!(bench.json("out/summary.json")["comparison"]["choice"], "baseline");
+    assert_eq!(
+        bench.json("out/summary.json")["comparison"]["choice"],
+        "baseline"
+    );
     Some(ran.stdout.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
@@ -24,7 +31,9 @@ fn gate(today: (u32, &str), options: &str) -> Option<String> {
 fn a_build_that_catches_its_failed_job_fails() {
     let report = gate((1, "1 / 0"), "--rounds 1");
     assert!(
-        report.as_ref().is_none_or(|it| it.contains("had a Spark job fail, though it exited with 0")),
+        report
+            .as_ref()
+            .is_none_or(|it| it.contains("had a Spark job fail, though it exited with 0")),
         "{report:?}"
     );
 }
@@ -32,6 +41,14 @@ fn a_build_that_catches_its_failed_job_fails() {
 /// The table's size stands for time, since it is the same in every trial.
 #[test]
 fn a_build_whose_helper_costs_three_times_as_much_fails() {
-    let report = gate((3, "table[key]"), "--rounds 2 --metric broadcast_bytes --tolerance 512k");
-    assert!(report.as_ref().is_none_or(|it| it.contains("beyond the tolerance of 512 KiB")), "{report:?}");
+    let report = gate(
+        (3, "table[key]"),
+        "--rounds 2 --metric broadcast_bytes --tolerance 512k",
+    );
+    assert!(
+        report
+            .as_ref()
+            .is_none_or(|it| it.contains("beyond the tolerance of 512 KiB")),
+        "{report:?}"
+    );
 }

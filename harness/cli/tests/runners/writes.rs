@@ -31,7 +31,10 @@ const KINDS: [(&str, &str); 16] = [
 /// Every file and folder below `path`, with what it holds.
 fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut found = BTreeMap::from([(path.to_owned(), fs::read(path).unwrap_or_default())]);
-    fs::read_dir(path).into_iter().flatten().for_each(|entry| found.extend(contents(&entry.unwrap().path())));
+    fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .for_each(|entry| found.extend(contents(&entry.unwrap().path())));
     found
 }
 
@@ -47,7 +50,12 @@ impl<'b> Production<'b> {
         let data = tempfile::tempdir().unwrap();
         bench.write("writes.py", include_str!("jobs/writes/writes.py"));
         bench.write("target.txt", data.path().to_str().unwrap());
-        plain.submit(bench, "--master local[1] --conf spark.ui.enabled=false writes.py seed").exits(0);
+        plain
+            .submit(
+                bench,
+                "--master local[1] --conf spark.ui.enabled=false writes.py seed",
+            )
+            .exits(0);
         // The claim is on a figure that never varies, so that two rounds decide it.
         bench.write(
             "job.toml",
@@ -55,7 +63,11 @@ impl<'b> Production<'b> {
              conf.spark.task.maxFailures = 1\nconf.spark.driver.extraJavaOptions = '-XX:TieredStopAtLevel=1'\n\
              [[claim]]\nid = 'same'\nbaseline.cluster.heap = '1g'\nmetric = 'failed_tasks'\nexpect = 'same'\nby = 100",
         );
-        Production { bench, before: contents(data.path()), data }
+        Production {
+            bench,
+            before: contents(data.path()),
+            data,
+        }
     }
 
     #[track_caller]
@@ -63,64 +75,126 @@ impl<'b> Production<'b> {
         let mut command = self.bench.command(arguments);
         command.env("SPARK_LOCAL_IP", "127.0.0.1");
         let ran = self.bench.finish(self.bench.spawn(command));
-        assert!(contents(self.data.path()) == self.before, "{arguments} has changed the data:\n{}", ran.stderr);
+        assert!(
+            contents(self.data.path()) == self.before,
+            "{arguments} has changed the data:\n{}",
+            ran.stderr
+        );
         ran
     }
 
     fn stops(&self, kinds: &[(&str, &str)], runner: &str) {
         for (kind, target) in kinds {
-            let ran = self.run(&format!("run job.toml {runner} --set workload.args={kind} --out out")).exits(2);
-            let refusal = ran.stderr.split_once("error: the job tried to write to ").expect(&ran.stderr).1;
-            assert!(refusal.lines().next().unwrap().contains(target), "{kind}: {refusal}");
-            assert!(refusal.contains("--output") && refusal.contains("--allow-real-writes"), "{refusal}");
+            let ran = self
+                .run(&format!(
+                    "run job.toml {runner} --set workload.args={kind} --out out"
+                ))
+                .exits(2);
+            let refusal = ran
+                .stderr
+                .split_once("error: the job tried to write to ")
+                .expect(&ran.stderr)
+                .1;
+            assert!(
+                refusal.lines().next().unwrap().contains(target),
+                "{kind}: {refusal}"
+            );
+            assert!(
+                refusal.contains("--output") && refusal.contains("--allow-real-writes"),
+                "{refusal}"
+            );
         }
     }
 
     fn redirects_all(&self, runner: &str) {
-        let outputs = format!("--output {}/files --output 'sales.*' --output totals", self.data.path().display());
-        self.run(&format!("run job.toml {runner} --set workload.args=all {outputs} --rounds 2 --check --out all"))
-            .exits(0);
-        let outputs =
-            [1, 2, 3, 4].map(|trial| self.bench.json(&format!("all/trials/000{trial}/trial.json"))["output"].take());
-        assert!(outputs[0].is_string() && outputs.iter().all(|output| *output == outputs[0]), "{outputs:?}");
+        let outputs = format!(
+            "--output {}/files --output 'sales.*' --output totals",
+            self.data.path().display()
+        );
+        self.run(&format!(
+            "run job.toml {runner} --set workload.args=all {outputs} --rounds 2 --check --out all"
+        ))
+        .exits(0);
+        let outputs = [1, 2, 3, 4].map(|trial| {
+            self.bench
+                .json(&format!("all/trials/000{trial}/trial.json"))["output"]
+                .take()
+        });
+        assert!(
+            outputs[0].is_string() && outputs.iter().all(|output| *output == outputs[0]),
+            "{outputs:?}"
+        );
     }
 }
 
 #[test]
 fn no_write_reaches_its_target_natively() {
-    let Some(bench) = Bench::on("native") else { return };
+    let Some(bench) = Bench::on("native") else {
+        return;
+    };
     let production = Production::seeded(&bench, &Plain::new(&bench));
     production.stops(&KINDS, "--runner native");
     production.redirects_all("--runner native");
 
     let arguments = "--runner native --set workload.args=overwrite --out out";
-    production.run(&format!("tune job.toml --smallest-heap {arguments}")).exits(2).says("files/overwrite");
-    let line = "--input target.txt --candidate cluster.heap=2g --runner native --rounds 1 --out out";
-    production.run(&format!("ab {line} -- writes.py overwrite")).exits(2).says("files/overwrite");
-    bench.finish(bench.spawn(bench.command(&format!("ab {line} --allow-real-writes -- writes.py overwrite")))).exits(0);
-    assert!(contents(production.data.path()) != production.before, "consent lets the write through");
+    production
+        .run(&format!("tune job.toml --smallest-heap {arguments}"))
+        .exits(2)
+        .says("files/overwrite");
+    let line =
+        "--input target.txt --candidate cluster.heap=2g --runner native --rounds 1 --out out";
+    production
+        .run(&format!("ab {line} -- writes.py overwrite"))
+        .exits(2)
+        .says("files/overwrite");
+    bench
+        .finish(bench.spawn(bench.command(&format!(
+            "ab {line} --allow-real-writes -- writes.py overwrite"
+        ))))
+        .exits(0);
+    assert!(
+        contents(production.data.path()) != production.before,
+        "consent lets the write through"
+    );
 }
 
 #[test]
 fn no_write_reaches_its_target_on_a_standalone_cluster() {
-    let Some(bench) = Bench::on("native") else { return };
+    let Some(bench) = Bench::on("native") else {
+        return;
+    };
     let plain = Plain::new(&bench);
     let (production, cluster) = (Production::seeded(&bench, &plain), plain.cluster(&bench));
     let runner = format!("--master {}", cluster.url);
     production.stops(&KINDS, &runner);
-    production.run(&format!("run job.toml {runner} --output totals --out out")).exits(2).says("--scratch");
+    production
+        .run(&format!("run job.toml {runner} --output totals --out out"))
+        .exits(2)
+        .says("--scratch");
 
     let scratch = tempfile::tempdir().unwrap();
-    production.redirects_all(&format!("{runner} --scratch file://{}", scratch.path().display()));
-    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0, "each trial's scratch place is dropped");
+    production.redirects_all(&format!(
+        "{runner} --scratch file://{}",
+        scratch.path().display()
+    ));
+    assert_eq!(
+        fs::read_dir(scratch.path()).unwrap().count(),
+        0,
+        "each trial's scratch place is dropped"
+    );
 }
 
 #[test]
 fn a_container_gets_what_an_output_holds() {
-    let Some(bench) = Bench::on("docker") else { return };
+    let Some(bench) = Bench::on("docker") else {
+        return;
+    };
     let production = Production::seeded(&bench, &Plain::new(&bench));
     production.stops(&KINDS[..1], "--runner docker");
-    let output = format!("--output {}/files --set cluster.heap=1g", production.data.path().display());
+    let output = format!(
+        "--output {}/files --set cluster.heap=1g",
+        production.data.path().display()
+    );
     production
         .run(&format!(
             "run job.toml --runner docker --set 'workload.args=dynamic python' {output} --rounds 1 --out out"
@@ -131,24 +205,37 @@ fn a_container_gets_what_an_output_holds() {
 
 #[test]
 fn the_kernel_stops_what_no_hook_sees() {
-    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else { return };
+    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else {
+        return;
+    };
     bench.write("kept.txt", "kept");
-    let task = format!("lambda _: open({:?}, 'w')", bench.path("kept.txt").to_str().unwrap());
+    let task = format!(
+        "lambda _: open({:?}, 'w')",
+        bench.path("kept.txt").to_str().unwrap()
+    );
     bench.write(
         "job.py",
-        format!("from pyspark import SparkContext\nSparkContext().parallelize([0], 1).foreach({task})"),
+        format!(
+            "from pyspark import SparkContext\nSparkContext().parallelize([0], 1).foreach({task})"
+        ),
     );
-    bench.write("job.toml", "workload.app = 'job.py'\nconf.spark.task.maxFailures = 1");
+    bench.write(
+        "job.toml",
+        "workload.app = 'job.py'\nconf.spark.task.maxFailures = 1",
+    );
     let ran = bench.measure("job.toml --rounds 1 --out out");
     if !ran.stderr.contains("This system cannot confine a process") {
-        ran.exits(2).says("kept.txt, outside the trial's own folders");
+        ran.exits(2)
+            .says("kept.txt, outside the trial's own folders");
         assert_eq!(bench.read("kept.txt"), "kept");
     }
 }
 
 #[test]
 fn a_suggested_experiment_leaves_a_partitioned_table_as_it_was() {
-    let Some(bench) = Bench::on("native") else { return };
+    let Some(bench) = Bench::on("native") else {
+        return;
+    };
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).display().to_string();
     fs::write(path("one_day.py"), include_str!("jobs/one_day.py")).unwrap();
@@ -156,30 +243,54 @@ fn a_suggested_experiment_leaves_a_partitioned_table_as_it_was() {
     fs::create_dir_all(path("table/day=mon")).unwrap();
     fs::write(path("table/day=mon/part-0.json"), "{\"id\":7}\n").unwrap();
     let (job, module, table) = (path("one_day.py"), path("doubling.py"), path("table"));
-    let options =
-        format!("--master local[2] --conf spark.sql.sources.partitionOverwriteMode=dynamic --py-files {module}");
-    Plain::new(&bench).submit(&bench, &format!("{options} {} {job} {table}", logging_into(&bench, "events"))).exits(0);
+    let options = format!(
+        "--master local[2] --conf spark.sql.sources.partitionOverwriteMode=dynamic --py-files {module}"
+    );
+    Plain::new(&bench)
+        .submit(
+            &bench,
+            &format!("{options} {} {job} {table}", logging_into(&bench, "events")),
+        )
+        .exits(0);
 
     let before = contents(Path::new(&table));
-    bench.run("analyze events --suggest try.toml").exits(0).says("Wrote try.toml");
+    bench
+        .run("analyze events --suggest try.toml")
+        .exits(0)
+        .says("Wrote try.toml");
     bench.measure("try.toml --rounds 1 --out out").exits(0);
     assert!(contents(Path::new(&table)) == before);
     for trial in ["0001", "0002"] {
-        assert_eq!(bench.json(&format!("out/trials/{trial}/trial.json"))["answer"], "['mon', 'tue']");
+        assert_eq!(
+            bench.json(&format!("out/trials/{trial}/trial.json"))["answer"],
+            "['mon', 'tue']"
+        );
     }
 }
 
 #[test]
 fn the_users_commands_reach_an_output_only_in_the_scratch_place() {
-    let Some(bench) = Bench::on("native") else { return };
+    let Some(bench) = Bench::on("native") else {
+        return;
+    };
     let data = tempfile::tempdir().unwrap();
     fs::write(data.path().join("part-0"), "old").unwrap();
     let (before, out) = (contents(data.path()), data.path().display());
-    let write = "SparkContext().parallelize(['new'], 1).saveAsTextFile(os.environ['OUT'] + '/today')";
-    bench.write("job.py", format!("import os\nfrom pyspark import SparkContext\n{write}"));
-    let commands = format!("prepare = 'rm -rf \"$OUT\" {out}'\nverify = 'cat \"$OUT\"/today/part-*'");
-    bench.write("job.toml", format!("env.OUT = '{out}'\n[workload]\napp = 'job.py'\n{commands}"));
-    bench.measure(&format!("job.toml --output {out} --rounds 1 --out out")).exits(0);
+    let write =
+        "SparkContext().parallelize(['new'], 1).saveAsTextFile(os.environ['OUT'] + '/today')";
+    bench.write(
+        "job.py",
+        format!("import os\nfrom pyspark import SparkContext\n{write}"),
+    );
+    let commands =
+        format!("prepare = 'rm -rf \"$OUT\" {out}'\nverify = 'cat \"$OUT\"/today/part-*'");
+    bench.write(
+        "job.toml",
+        format!("env.OUT = '{out}'\n[workload]\napp = 'job.py'\n{commands}"),
+    );
+    bench
+        .measure(&format!("job.toml --output {out} --rounds 1 --out out"))
+        .exits(0);
     assert!(contents(data.path()) == before);
     assert_eq!(bench.json("out/trials/0001/trial.json")["answer"], "new");
 }

@@ -18,27 +18,44 @@ pub(crate) struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
 impl Ran {
     #[track_caller]
     pub(crate) fn exits(self, code: i32) -> Ran {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub(crate) fn says(self, text: &str) -> Ran {
-        assert!(self.stderr.contains(text), "no `{text}` in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "no `{text}` in:\n{}",
+            self.stderr
+        );
         self
     }
 }
 
 impl Workspace {
     pub(crate) fn new() -> Workspace {
-        Workspace(tempfile::Builder::new().prefix("gcbench tëst ").tempdir().unwrap())
+        Workspace(
+            tempfile::Builder::new()
+                .prefix("gcbench tëst ")
+                .tempdir()
+                .unwrap(),
+        )
     }
 
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -60,7 +77,9 @@ impl Workspace {
 
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gcbench"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path());
         command
     }
 

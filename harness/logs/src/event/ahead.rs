@@ -1,4 +1,5 @@
-//! Finds lines and parses task events on a second thread, while the first reads the next bytes and counts.
+//! Finds lines and parses task events on a second thread, while the first reads the next bytes and
+//! counts.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -11,7 +12,10 @@ use super::shortcut;
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_IN_FLIGHT: usize = 4;
 
-#[expect(clippy::large_enum_variant, reason = "half of all events are the large one, so a box would only cost time")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "half of all events are the large one, so a box would only cost time"
+)]
 pub(super) enum TaskEvent {
     Start(TaskStart<'static>),
     End(TaskEnd<'static>),
@@ -20,8 +24,8 @@ pub(super) enum TaskEvent {
 #[derive(Default)]
 pub(super) struct Chunk {
     pub(super) bytes: Vec<u8>,
-    /// Where each newline is, and the task event before it if [`shortcut`] could read one. The first line may have
-    /// begun in an earlier chunk, so it has none.
+    /// Where each newline is, and the task event before it if [`shortcut`] could read one. The
+    /// first line may have begun in an earlier chunk, so it has none.
     pub(super) lines: Vec<(usize, Option<TaskEvent>)>,
 }
 
@@ -30,14 +34,21 @@ impl Chunk {
         let mut start = None;
         self.lines.clear();
         for end in memchr::memchr_iter(b'\n', &self.bytes) {
-            self.lines.push((end, start.and_then(|start| task_event(self.bytes[start..end].trim_ascii_end()))));
+            self.lines.push((
+                end,
+                start.and_then(|start| task_event(self.bytes[start..end].trim_ascii_end())),
+            ));
             start = Some(end + 1);
         }
     }
 }
 
-/// Hands `take` the text in order. What came before a read error is handed over before the error is returned.
-pub(super) fn read_chunks(mut text: impl Read, mut take: impl FnMut(&mut Chunk) -> io::Result<()>) -> io::Result<()> {
+/// Hands `take` the text in order. What came before a read error is handed over before the error is
+/// returned.
+pub(super) fn read_chunks(
+    mut text: impl Read,
+    mut take: impl FnMut(&mut Chunk) -> io::Result<()>,
+) -> io::Result<()> {
     std::thread::scope(|scope| {
         let (to_parser, unparsed) = channel::<Chunk>();
         let (to_reader, parsed) = channel();
@@ -47,12 +58,16 @@ pub(super) fn read_chunks(mut text: impl Read, mut take: impl FnMut(&mut Chunk) 
                 to_reader.send(chunk).ok()
             })
         });
-        let mut spare: Vec<Chunk> = std::iter::repeat_with(Chunk::default).take(CHUNKS_IN_FLIGHT).collect();
+        let mut spare: Vec<Chunk> = std::iter::repeat_with(Chunk::default)
+            .take(CHUNKS_IN_FLIGHT)
+            .collect();
         let mut ending = None;
         loop {
             while let Some(mut chunk) = spare.pop_if(|_| ending.is_none()) {
                 ending = fill(&mut text, &mut chunk.bytes);
-                to_parser.send(chunk).expect("the parser outlives its sender");
+                to_parser
+                    .send(chunk)
+                    .expect("the parser outlives its sender");
             }
             if let Some(ending) = ending.take_if(|_| spare.len() == CHUNKS_IN_FLIGHT) {
                 return ending;
@@ -95,14 +110,44 @@ fn task_event(line: &[u8]) -> Option<TaskEvent> {
     };
     match shortcut::event_name(line)? {
         b"SparkListenerTaskStart" => {
-            let TaskStart { stage_id, stage_attempt, info } = shortcut::task_start(line)?;
-            Some(TaskEvent::Start(TaskStart { stage_id, stage_attempt, info: owned(info) }))
+            let TaskStart {
+                stage_id,
+                stage_attempt,
+                info,
+            } = shortcut::task_start(line)?;
+            Some(TaskEvent::Start(TaskStart {
+                stage_id,
+                stage_attempt,
+                info: owned(info),
+            }))
         }
         b"SparkListenerTaskEnd" => {
-            let TaskEnd { stage_id, stage_attempt, reason, info, peaks, metrics } = shortcut::task_end(line)?;
-            let Reason { kind, class, stack_trace } = reason;
-            let reason = Reason { kind: Cow::Owned(kind.into_owned()), class, stack_trace };
-            Some(TaskEvent::End(TaskEnd { stage_id, stage_attempt, reason, info: owned(info), peaks, metrics }))
+            let TaskEnd {
+                stage_id,
+                stage_attempt,
+                reason,
+                info,
+                peaks,
+                metrics,
+            } = shortcut::task_end(line)?;
+            let Reason {
+                kind,
+                class,
+                stack_trace,
+            } = reason;
+            let reason = Reason {
+                kind: Cow::Owned(kind.into_owned()),
+                class,
+                stack_trace,
+            };
+            Some(TaskEvent::End(TaskEnd {
+                stage_id,
+                stage_attempt,
+                reason,
+                info: owned(info),
+                peaks,
+                metrics,
+            }))
         }
         _ => None,
     }

@@ -1,4 +1,5 @@
-//! What an event log says about one application. Every `*_at_ms` is in milliseconds since the epoch.
+//! What an event log says about one application. Every `*_at_ms` is in milliseconds since the
+//! epoch.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,9 +29,11 @@ pub struct Application {
     pub tasks: Vec<Task>,
     /// In log order.
     pub blocks: Vec<BlockEvent>,
-    /// The tables that SQL queries broadcast, in log order. Those of a plan over 256 KiB of JSON may be missing.
+    /// The tables that SQL queries broadcast, in log order. Those of a plan over 256 KiB of JSON
+    /// may be missing.
     pub broadcasts: Vec<Broadcast>,
-    /// The folders that SQL queries wrote files to, as URIs. Those of a very large plan may be missing too.
+    /// The folders that SQL queries wrote files to, as URIs. Those of a very large plan may be
+    /// missing too.
     pub written: BTreeSet<String>,
     /// Why the figures may be incomplete: a cut, damage, compaction.
     pub warnings: Vec<String>,

@@ -20,8 +20,15 @@ fn ran_out_of_memory(reason: &schema::Reason) -> bool {
     let lines = reason.stack_trace.iter().flat_map(|trace| trace.lines());
     let causes = lines.filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
     // Spark's and Netty's subclasses count.
-    let is_oom = |class: &str| class.ends_with("OutOfMemoryError") || class.ends_with("OutOfDirectMemoryError");
-    reason.class.as_deref().into_iter().chain(causes).any(is_oom)
+    let is_oom = |class: &str| {
+        class.ends_with("OutOfMemoryError") || class.ends_with("OutOfDirectMemoryError")
+    };
+    reason
+        .class
+        .as_deref()
+        .into_iter()
+        .chain(causes)
+        .any(is_oom)
 }
 
 pub(super) fn metrics(metrics: &schema::Metrics) -> TaskMetrics {
@@ -37,7 +44,10 @@ pub(super) fn metrics(metrics: &schema::Metrics) -> TaskMetrics {
         input_records: input.map_or(0, |input| input.records.0),
         shuffle_read_bytes: read.map_or(0, |read| read.remote_bytes.0 + read.local_bytes.0),
         shuffle_read_records: read.map_or(0, |read| read.records.0),
-        shuffle_write_bytes: metrics.shuffle_write.as_ref().map_or(0, |write| write.bytes.0),
+        shuffle_write_bytes: metrics
+            .shuffle_write
+            .as_ref()
+            .map_or(0, |write| write.bytes.0),
     }
 }
 
@@ -55,17 +65,28 @@ pub(super) fn level(level: &schema::Level) -> StorageLevel {
     if level.replication == Some(0) {
         return StorageLevel::default();
     }
-    StorageLevel { disk: level.disk, memory: level.memory, off_heap: level.off_heap, deserialized: level.deserialized }
+    StorageLevel {
+        disk: level.disk,
+        memory: level.memory,
+        off_heap: level.off_heap,
+        deserialized: level.deserialized,
+    }
 }
 
 pub(super) fn rdd(info: &schema::RddInfo, redactor: &Redactor) -> Rdd {
-    let scope = info.scope_json.as_deref().and_then(|json| serde_json::from_str::<schema::Scope>(json).ok());
+    let scope = info
+        .scope_json
+        .as_deref()
+        .and_then(|json| serde_json::from_str::<schema::Scope>(json).ok());
     let name = info.name.as_deref().unwrap_or_default();
     Rdd {
         id: info.id,
         name: redactor.text(name),
-        // Spark names it after the table, or else after the plan: whole lines, cut short with dots if they are long.
-        is_table_cache: name.starts_with("In-memory table") || name.contains('\n') || name.ends_with("..."),
+        // Spark names it after the table, or else after the plan: whole lines, cut short with dots
+        // if they are long.
+        is_table_cache: name.starts_with("In-memory table")
+            || name.contains('\n')
+            || name.ends_with("..."),
         scope: scope.map(|scope| redactor.text(&scope.name)),
         partitions: info.partitions,
         level: level(&info.level),
@@ -76,11 +97,20 @@ pub(super) fn rdd(info: &schema::RddInfo, redactor: &Redactor) -> Rdd {
 pub(super) fn block_id(name: &str) -> Option<BlockId> {
     if let Some(numbers) = name.strip_prefix("rdd_") {
         let (rdd, partition) = numbers.split_once('_')?;
-        return Some(BlockId::Rdd { rdd: rdd.parse().ok()?, partition: partition.parse().ok()? });
+        return Some(BlockId::Rdd {
+            rdd: rdd.parse().ok()?,
+            partition: partition.parse().ok()?,
+        });
     }
     let numbers = name.strip_prefix("broadcast_")?;
     Some(match numbers.split_once("_piece") {
-        Some((id, piece)) => BlockId::Broadcast { id: id.parse().ok()?, piece: Some(piece.parse().ok()?) },
-        None => BlockId::Broadcast { id: numbers.parse().ok()?, piece: None },
+        Some((id, piece)) => BlockId::Broadcast {
+            id: id.parse().ok()?,
+            piece: Some(piece.parse().ok()?),
+        },
+        None => BlockId::Broadcast {
+            id: numbers.parse().ok()?,
+            piece: None,
+        },
     })
 }

@@ -11,17 +11,23 @@ use super::{Application, schema, shortcut};
 use crate::input::is_past_limit;
 
 const MAX_LINE_WARNINGS: u64 = 5;
-/// After this many lines in a row that are no events, the rest of the part is taken for something else.
+/// After this many lines in a row that are no events, the rest of the part is taken for something
+/// else.
 pub const MAX_MALFORMED_RUN: u64 = 100_000;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// Whether text that begins with `head` is an event log, even if its first lines are damaged.
 pub(crate) fn is_event_log(head: &[u8]) -> bool {
-    String::from_utf8_lossy(head).lines().filter(|line| line.trim_start().starts_with('{')).any(|line| {
-        let name = line.split_once("\"Event\"").map(|(_, rest)| rest.trim_start_matches([':', ' ', '"']));
-        let families = ["SparkListener", "DBCEventLogging", "org.apache.spark."];
-        name.is_some_and(|name| families.iter().any(|family| name.starts_with(family)))
-    })
+    String::from_utf8_lossy(head)
+        .lines()
+        .filter(|line| line.trim_start().starts_with('{'))
+        .any(|line| {
+            let name = line
+                .split_once("\"Event\"")
+                .map(|(_, rest)| rest.trim_start_matches([':', ' ', '"']));
+            let families = ["SparkListener", "DBCEventLogging", "org.apache.spark."];
+            name.is_some_and(|name| families.iter().any(|family| name.starts_with(family)))
+        })
 }
 
 /// Hands `emit` one application, or several if their logs were joined, as by `cat`.
@@ -39,15 +45,30 @@ impl<'a> Reader<'a> {
     pub(crate) fn new(warnings: Vec<String>, emit: &'a mut dyn FnMut(Application)) -> Self {
         let mut replay = Replay::default();
         replay.application.warnings = warnings;
-        Self { emit, replay, part: String::new(), line: 0, events: 0, malformed_lines: 0, malformed_run: 0 }
+        Self {
+            emit,
+            replay,
+            part: String::new(),
+            line: 0,
+            events: 0,
+            malformed_lines: 0,
+            malformed_run: 0,
+        }
     }
 
     /// Fails only past a limit. Damage ends the part with a warning.
-    pub(crate) fn read_part(&mut self, name: String, text: io::Result<impl Read>) -> io::Result<()> {
+    pub(crate) fn read_part(
+        &mut self,
+        name: String,
+        text: io::Result<impl Read>,
+    ) -> io::Result<()> {
         (self.part, self.line, self.malformed_run) = (name, 0, 0);
         match text.and_then(|text| self.read_lines(text)) {
             Err(error) if is_past_limit(&error) => return Err(error),
-            Err(error) => self.warn(format!("{}: reading stopped after line {}: {error}", self.part, self.line)),
+            Err(error) => self.warn(format!(
+                "{}: reading stopped after line {}: {error}",
+                self.part, self.line
+            )),
             Ok(()) => {}
         }
         Ok(())
@@ -56,7 +77,12 @@ impl<'a> Reader<'a> {
     /// Fails if not one event could be read.
     pub(crate) fn finish(mut self) -> io::Result<()> {
         if self.events == 0 {
-            let cause = self.replay.application.warnings.pop().unwrap_or_else(|| "it holds no event".to_owned());
+            let cause = self
+                .replay
+                .application
+                .warnings
+                .pop()
+                .unwrap_or_else(|| "it holds no event".to_owned());
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
         self.end_application(self.line);
@@ -65,7 +91,10 @@ impl<'a> Reader<'a> {
 
     fn end_application(&mut self, last_line: u64) {
         if self.malformed_lines > MAX_LINE_WARNINGS {
-            self.warn(format!("{} malformed lines were skipped in all", self.malformed_lines));
+            self.warn(format!(
+                "{} malformed lines were skipped in all",
+                self.malformed_lines
+            ));
         }
         if self.replay.application.ended_at_ms.is_none() {
             self.warn(format!(
@@ -103,7 +132,11 @@ impl<'a> Reader<'a> {
             straddling.extend_from_slice(&chunk.bytes[start..]);
             Ok(())
         })?;
-        if straddling.is_empty() { Ok(()) } else { self.read_line(&straddling, None) }
+        if straddling.is_empty() {
+            Ok(())
+        } else {
+            self.read_line(&straddling, None)
+        }
     }
 
     fn read_line(&mut self, line: &[u8], parsed: Option<TaskEvent>) -> io::Result<()> {
@@ -115,7 +148,11 @@ impl<'a> Reader<'a> {
             None => {}
         }
         // Files joined on Windows have a mark at the start of each.
-        let line = if was_parsed { line } else { line.strip_prefix(BOM).unwrap_or(line).trim_ascii() };
+        let line = if was_parsed {
+            line
+        } else {
+            line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
+        };
         if was_parsed || self.read_event(line).is_some() {
             self.events += 1;
             self.malformed_run = 0;
@@ -125,10 +162,15 @@ impl<'a> Reader<'a> {
         self.malformed_run += 1;
         if !line.is_empty() && self.malformed_lines <= MAX_LINE_WARNINGS {
             // The parser's own message can quote the line, secrets and all.
-            self.warn(format!("{}: line {} is cut or malformed, and was skipped", self.part, self.line));
+            self.warn(format!(
+                "{}: line {} is cut or malformed, and was skipped",
+                self.part, self.line
+            ));
         }
         if self.malformed_run >= MAX_MALFORMED_RUN {
-            return Err(io::Error::other(format!("{MAX_MALFORMED_RUN} lines in a row are not events")));
+            return Err(io::Error::other(format!(
+                "{MAX_MALFORMED_RUN} lines in a row are not events"
+            )));
         }
         Ok(())
     }
@@ -147,7 +189,8 @@ impl<'a> Reader<'a> {
         let begins_another = match name {
             b"LogStart" => self.line > 1,
             b"ApplicationStart" => {
-                parse::<schema::ApplicationStart>(&text(line))?.at_ms != self.replay.application.started_at_ms
+                parse::<schema::ApplicationStart>(&text(line))?.at_ms
+                    != self.replay.application.started_at_ms
             }
             _ => false,
         };
@@ -158,7 +201,9 @@ impl<'a> Reader<'a> {
         match name {
             b"TaskStart" => replay.task_start(parse(&text(line))?),
             b"TaskEnd" => replay.task_end(parse(&text(line))?),
-            b"LogStart" | b"DBCEventLoggingListenerMetadata" => replay.log_start(parse(&text(line))?),
+            b"LogStart" | b"DBCEventLoggingListenerMetadata" => {
+                replay.log_start(parse(&text(line))?)
+            }
             b"ApplicationStart" => replay.application_start(parse(&text(line))?),
             b"ApplicationEnd" => replay.application_end(parse(&text(line))?),
             b"EnvironmentUpdate" => replay.environment(parse(&text(line))?),
@@ -169,7 +214,9 @@ impl<'a> Reader<'a> {
             b"ExecutorAdded" => replay.executor_added(parse(&text(line))?),
             b"ExecutorRemoved" => replay.executor_removed(parse(&text(line))?),
             b"BlockManagerAdded" => replay.block_manager_added(parse(&text(line))?),
-            b"StageExecutorMetrics" | b"ExecutorMetricsUpdate" => replay.executor_metrics(parse(&text(line))?),
+            b"StageExecutorMetrics" | b"ExecutorMetricsUpdate" => {
+                replay.executor_metrics(parse(&text(line))?)
+            }
             b"BlockUpdated" => replay.block_updated(parse(&text(line))?),
             b"UnpersistRDD" => replay.unpersist(parse(&text(line))?),
             b"org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd" => {
@@ -180,7 +227,9 @@ impl<'a> Reader<'a> {
             b"org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates" => {
                 // Some builds of Spark write these in another shape, which is no damage.
                 if let Some(event) = parse(&text(line)) {
-                    replay.broadcasts.updated(&event, replay.application.last_event_at_ms.unwrap_or(0));
+                    replay
+                        .broadcasts
+                        .updated(&event, replay.application.last_event_at_ms.unwrap_or(0));
                 }
             }
             _ if has_plan(name) => {
@@ -194,10 +243,12 @@ impl<'a> Reader<'a> {
 }
 
 fn has_plan(event_name: &[u8]) -> bool {
-    event_name.ends_with(b"SQLExecutionStart") || event_name.ends_with(b"SQLAdaptiveExecutionUpdate")
+    event_name.ends_with(b"SQLExecutionStart")
+        || event_name.ends_with(b"SQLAdaptiveExecutionUpdate")
 }
 
-/// Query plans and junk can run to hundreds of MiB, and only the two ends of such a line are looked at.
+/// Query plans and junk can run to hundreds of MiB, and only the two ends of such a line are looked
+/// at.
 fn has_unread_middle(line: &[u8]) -> bool {
     let line = line.strip_prefix(BOM).unwrap_or(line).trim_ascii_start();
     match shortcut::event_name(line) {
@@ -206,7 +257,8 @@ fn has_unread_middle(line: &[u8]) -> bool {
     }
 }
 
-/// Before Spark 3.0 a log is in the driver's charset. The strict check comes first because it is much faster.
+/// Before Spark 3.0 a log is in the driver's charset. The strict check comes first because it is
+/// much faster.
 fn text(line: &[u8]) -> Cow<'_, str> {
     str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }

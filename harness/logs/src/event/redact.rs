@@ -8,7 +8,8 @@ const MAX_SECRETS: usize = 256;
 /// Names and reasons are shown in tables, and can hold a whole query.
 const MAX_TEXT_BYTES: usize = 2000;
 
-/// Remembers the values of secret settings, since exceptions and command lines repeat them without their names.
+/// Remembers the values of secret settings, since exceptions and command lines repeat them without
+/// their names.
 #[derive(Default)]
 pub(super) struct Redactor {
     secrets: Vec<String>,
@@ -16,16 +17,22 @@ pub(super) struct Redactor {
 }
 
 impl Redactor {
-    /// Spark applies the application's own pattern to most of its log, but older ones not to all of it.
+    /// Spark applies the application's own pattern to most of its log, but older ones not to all of
+    /// it.
     pub(super) fn follow(&mut self, pattern: Option<&str>) {
         self.rule = Redaction::new(pattern).unwrap_or_default();
     }
 
     pub(super) fn learn(&mut self, name: &str, value: &str) {
         let is_new = value != REDACTED && !self.secrets.iter().any(|secret| secret == value);
-        // A number is more likely a token's lifetime, and would hide sizes and times that look like it.
+        // A number is more likely a token's lifetime, and would hide sizes and times that look like
+        // it.
         let is_distinctive = value.len() >= MIN_SECRET_BYTES && value.parse::<u64>().is_err();
-        if is_new && is_distinctive && self.secrets.len() < MAX_SECRETS && self.rule.is_secret(name, "") {
+        if is_new
+            && is_distinctive
+            && self.secrets.len() < MAX_SECRETS
+            && self.rule.is_secret(name, "")
+        {
             self.secrets.push(value.to_owned());
         }
     }
@@ -51,7 +58,9 @@ impl Redactor {
             return up_to_secret(&command);
         }
         let words: Vec<String> = command.split_whitespace().map(str::to_owned).collect();
-        self.rule.arguments(&words, |_| REDACTED.to_owned()).join(" ")
+        self.rule
+            .arguments(&words, |_| REDACTED.to_owned())
+            .join(" ")
     }
 
     /// The first line of a name or a reason.
@@ -64,7 +73,9 @@ impl Redactor {
     }
 
     fn without_known(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+        self.secrets.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, REDACTED)
+        })
     }
 }
 
@@ -72,11 +83,16 @@ impl Redactor {
 fn up_to_secret(text: &str) -> String {
     // The colon of a call site such as `Tokenizer.scala:12` assigns nothing.
     let sites = [".scala:", ".java:", ".py:", ".kt:"];
-    let probe = sites.iter().fold(text.to_owned(), |probe, site| probe.replace(site, &site.replace(':', "/")));
+    let probe = sites.iter().fold(text.to_owned(), |probe, site| {
+        probe.replace(site, &site.replace(':', "/"))
+    });
     if !holds_secret(&probe) {
         return text.to_owned();
     }
     let word_starts: Vec<usize> = probe.match_indices(' ').map(|(at, _)| at + 1).collect();
     let harmless = word_starts.partition_point(|&start| !holds_secret(&probe[..start]));
-    format!("{}{REDACTED}", &text[..word_starts[..harmless].last().copied().unwrap_or(0)])
+    format!(
+        "{}{REDACTED}",
+        &text[..word_starts[..harmless].last().copied().unwrap_or(0)]
+    )
 }

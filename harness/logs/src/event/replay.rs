@@ -4,13 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::broadcast::Broadcasts;
 use super::redact::Redactor;
-use super::{Application, BlockChange, BlockEvent, BlockId, Executor, Job, Stage, StageStatus, Task, TaskEnd};
+use super::{
+    Application, BlockChange, BlockEvent, BlockId, Executor, Job, Stage, StageStatus, Task, TaskEnd,
+};
 use super::{convert, schema};
 use crate::secret::REDACTION_PROPERTY;
 
 /// Prefixes of what Spark sets on a job to keep track of it. These are not settings.
-const BOOKKEEPING: [&str; 5] =
-    ["spark.job.", "spark.jobGroup.", "spark.rdd.scope", "spark.sql.execution.id", "spark.sql.execution.root.id"];
+const BOOKKEEPING: [&str; 5] = [
+    "spark.job.",
+    "spark.jobGroup.",
+    "spark.rdd.scope",
+    "spark.sql.execution.id",
+    "spark.sql.execution.root.id",
+];
 
 #[derive(Default)]
 pub(super) struct Replay {
@@ -41,13 +48,19 @@ impl LiveStage {
 impl Replay {
     pub(super) fn finish(self) -> Application {
         let mut application = self.application;
-        application.app_id = application.app_id.or_else(|| application.properties.get("spark.app.id").cloned());
-        application.written.retain(|folder| !crate::secret::holds_secret(folder));
+        application.app_id = application
+            .app_id
+            .or_else(|| application.properties.get("spark.app.id").cloned());
+        application
+            .written
+            .retain(|folder| !crate::secret::holds_secret(folder));
         application.broadcasts = self.broadcasts.finish();
         application.jobs = self.jobs.into_values().collect();
         application.stages = self.stages.into_values().map(|live| live.stage).collect();
         if !self.saw_start {
-            application.warnings.push("the log has no ApplicationStart, so its beginning may be missing".to_owned());
+            application.warnings.push(
+                "the log has no ApplicationStart, so its beginning may be missing".to_owned(),
+            );
         }
         if self.ends_without_start > 0 {
             application.warnings.push(format!(
@@ -59,11 +72,18 @@ impl Replay {
     }
 
     pub(super) fn note_time(&mut self, at_ms: Option<i64>) {
-        self.application.last_event_at_ms = self.application.last_event_at_ms.max(at_ms.filter(|&at_ms| at_ms > 0));
+        self.application.last_event_at_ms = self
+            .application
+            .last_event_at_ms
+            .max(at_ms.filter(|&at_ms| at_ms > 0));
     }
 
     pub(super) fn log_start(&mut self, event: schema::LogStart) {
-        self.application.spark_version = self.application.spark_version.take().or(event.spark_version);
+        self.application.spark_version = self
+            .application
+            .spark_version
+            .take()
+            .or(event.spark_version);
     }
 
     pub(super) fn application_start(&mut self, event: schema::ApplicationStart) {
@@ -81,11 +101,16 @@ impl Replay {
     }
 
     pub(super) fn environment(&mut self, mut event: schema::Environment) {
-        self.redactor.follow(values(&event.spark).find(|(name, _)| *name == REDACTION_PROPERTY).map(|(_, it)| it));
+        self.redactor.follow(
+            values(&event.spark)
+                .find(|(name, _)| *name == REDACTION_PROPERTY)
+                .map(|(_, it)| it),
+        );
         for (name, value) in values(&event.spark).chain(values(&event.system)) {
             self.redactor.learn(name, value);
         }
-        let redacted = |(name, value): (&str, &str)| (name.to_owned(), self.redactor.property(name, value));
+        let redacted =
+            |(name, value): (&str, &str)| (name.to_owned(), self.redactor.property(name, value));
         self.application.properties = values(&event.spark).map(redacted).collect();
         self.application.java_version = event.jvm.remove("Java Version").flatten();
         let command = event.system.remove("sun.java.command").flatten();
@@ -95,13 +120,19 @@ impl Replay {
     pub(super) fn job_start(&mut self, event: schema::JobStart) {
         self.note_time(event.at_ms);
         let properties = event.properties.unwrap_or_default();
-        let mut job = Job { id: event.id, submitted_at_ms: event.at_ms, stage_ids: event.stage_ids, ..Job::default() };
+        let mut job = Job {
+            id: event.id,
+            submitted_at_ms: event.at_ms,
+            stage_ids: event.stage_ids,
+            ..Job::default()
+        };
         for (name, value) in values(&properties) {
             let original = self.application.properties.get(name).map(String::as_str);
             if name == "spark.jobGroup.id" {
                 job.group = Some(self.redactor.text(value));
             }
-            if original == Some(value) || BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix)) {
+            if original == Some(value) || BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix))
+            {
                 continue;
             }
             self.redactor.learn(name, value);
@@ -115,10 +146,16 @@ impl Replay {
 
     pub(super) fn job_end(&mut self, event: schema::JobEnd) {
         self.note_time(event.at_ms);
-        let job = self.jobs.entry(event.id).or_insert_with(|| Job { id: event.id, ..Job::default() });
+        let job = self.jobs.entry(event.id).or_insert_with(|| Job {
+            id: event.id,
+            ..Job::default()
+        });
         job.completed_at_ms = event.at_ms;
         if event.result.result != "JobSucceeded" {
-            let message = event.result.exception.and_then(|exception| exception.message);
+            let message = event
+                .result
+                .exception
+                .and_then(|exception| exception.message);
             job.failure = Some(self.redactor.text(&message.unwrap_or(event.result.result)));
         }
     }
@@ -128,13 +165,24 @@ impl Replay {
     }
 
     pub(super) fn stage_completed(&mut self, schema::StageEvent { info }: schema::StageEvent) {
-        let failure = info.failure.as_deref().map(|reason| self.redactor.text(reason));
+        let failure = info
+            .failure
+            .as_deref()
+            .map(|reason| self.redactor.text(reason));
         let stage = self.describe_stage(&info);
-        stage.status = if failure.is_some() { StageStatus::Failed } else { StageStatus::Complete };
+        stage.status = if failure.is_some() {
+            StageStatus::Failed
+        } else {
+            StageStatus::Complete
+        };
         stage.completed_at_ms = info.completed_at_ms;
         stage.failure = failure;
-        // Spark announces a stage that has no task left to run, and the History Server calls it skipped.
-        if stage.status == StageStatus::Complete && stage.submitted_at_ms.is_none() && stage.tasks_completed == 0 {
+        // Spark announces a stage that has no task left to run, and the History Server calls it
+        // skipped.
+        if stage.status == StageStatus::Complete
+            && stage.submitted_at_ms.is_none()
+            && stage.tasks_completed == 0
+        {
             self.stages.remove(&(info.id, info.attempt));
         }
     }
@@ -146,7 +194,11 @@ impl Replay {
         stage.task_count = info.task_count;
         if stage.rdds.is_empty() {
             stage.name = self.redactor.text(info.name.as_deref().unwrap_or_default());
-            stage.rdds = info.rdds.iter().map(|rdd| convert::rdd(rdd, &self.redactor)).collect();
+            stage.rdds = info
+                .rdds
+                .iter()
+                .map(|rdd| convert::rdd(rdd, &self.redactor))
+                .collect();
         }
         stage
     }
@@ -167,13 +219,19 @@ impl Replay {
         let info = &event.info;
         self.note_time(Some(info.finished_at_ms));
         let end = convert::task_end(&event.reason);
-        let metrics = event.metrics.as_ref().map(convert::metrics).unwrap_or_default();
+        let metrics = event
+            .metrics
+            .as_ref()
+            .map(convert::metrics)
+            .unwrap_or_default();
         let is_first_end = end != TaskEnd::Resubmitted;
         let was_running = self.running_task_ids.remove(&info.id);
-        self.ends_without_start += u64::from(is_first_end && !was_running && event.metrics.is_some());
+        self.ends_without_start +=
+            u64::from(is_first_end && !was_running && event.metrics.is_some());
 
         let stage_attempt = u32::try_from(event.stage_attempt).ok();
-        let live = stage_attempt.and_then(|attempt| self.stages.get_mut(&(event.stage_id, attempt)));
+        let live =
+            stage_attempt.and_then(|attempt| self.stages.get_mut(&(event.stage_id, attempt)));
         if let Some(live) = live.filter(|live| !live.is_over()) {
             live.running_tasks = live.running_tasks.saturating_sub(is_first_end.into());
             match end {
@@ -188,13 +246,22 @@ impl Replay {
 
         let (executor_index, executor) = self.executor(&info.executor);
         if was_running && is_first_end && executor.removed_at_ms.is_none() {
-            executor.total_gc_time_ms = executor.total_gc_time_ms.saturating_add(metrics.gc_time_ms);
-            executor.total_run_time_ms = executor.total_run_time_ms.saturating_add(metrics.run_time_ms);
+            executor.total_gc_time_ms =
+                executor.total_gc_time_ms.saturating_add(metrics.gc_time_ms);
+            executor.total_run_time_ms = executor
+                .total_run_time_ms
+                .saturating_add(metrics.run_time_ms);
         }
         raise_peaks(executor, event.peaks);
-        for block in event.metrics.and_then(|metrics| metrics.blocks).unwrap_or_default() {
+        for block in event
+            .metrics
+            .and_then(|metrics| metrics.blocks)
+            .unwrap_or_default()
+        {
             // BlockUpdated has told of the rest already, and in the right order.
-            let is_news = |id: &_| !self.logs_block_updates || matches!(id, BlockId::Broadcast { piece: None, .. });
+            let is_news = |id: &_| {
+                !self.logs_block_updates || matches!(id, BlockId::Broadcast { piece: None, .. })
+            };
             if let Some(id) = convert::block_id(&block.id).filter(is_news) {
                 self.update_block(id, executor_index, &block.status);
             }
@@ -203,7 +270,10 @@ impl Replay {
             id: info.id,
             stage_id: event.stage_id,
             stage_attempt: stage_attempt.unwrap_or(0),
-            partition: info.partition.and_then(|partition| partition.try_into().ok()).unwrap_or(info.index),
+            partition: info
+                .partition
+                .and_then(|partition| partition.try_into().ok())
+                .unwrap_or(info.index),
             attempt: info.attempt,
             executor: executor_index,
             speculative: info.speculative,
@@ -219,9 +289,15 @@ impl Replay {
         let (_, executor) = self.executor(&event.id);
         executor.host = event.info.host;
         executor.cores = event.info.cores;
-        let log_url = event.info.log_urls.and_then(|urls| urls.stdout).unwrap_or_default();
-        executor.container =
-            log_url.split(['/', '?', '=', '&']).find(|part| part.starts_with("container_")).map(String::from);
+        let log_url = event
+            .info
+            .log_urls
+            .and_then(|urls| urls.stdout)
+            .unwrap_or_default();
+        executor.container = log_url
+            .split(['/', '?', '=', '&'])
+            .find(|part| part.starts_with("container_"))
+            .map(String::from);
         executor.added_at_ms = event.at_ms;
         (executor.removed_at_ms, executor.removed_reason) = (None, None);
     }
@@ -229,7 +305,9 @@ impl Replay {
     pub(super) fn executor_removed(&mut self, event: schema::ExecutorRemoved) {
         self.note_time(event.at_ms);
         // An executor that died before it registered has no row.
-        let Some(&index) = self.executor_indices.get(&event.id) else { return };
+        let Some(&index) = self.executor_indices.get(&event.id) else {
+            return;
+        };
         let executor = &mut self.application.executors[index as usize];
         if executor.removed_at_ms.is_none() {
             executor.removed_at_ms = event.at_ms;
@@ -248,8 +326,14 @@ impl Replay {
     }
 
     pub(super) fn executor_metrics(&mut self, event: schema::ExecutorMetrics) {
-        let Some(&index) = self.executor_indices.get(&event.id) else { return };
-        let of_heartbeat = event.of_heartbeat.into_iter().flatten().map(|stage| stage.peaks);
+        let Some(&index) = self.executor_indices.get(&event.id) else {
+            return;
+        };
+        let of_heartbeat = event
+            .of_heartbeat
+            .into_iter()
+            .flatten()
+            .map(|stage| stage.peaks);
         for peaks in of_heartbeat.chain([event.of_stage]) {
             raise_peaks(&mut self.application.executors[index as usize], peaks);
         }
@@ -257,10 +341,25 @@ impl Replay {
 
     pub(super) fn block_updated(&mut self, schema::BlockUpdated { info }: schema::BlockUpdated) {
         self.logs_block_updates = true;
-        let Some(id) = convert::block_id(&info.id) else { return };
+        let Some(id) = convert::block_id(&info.id) else {
+            return;
+        };
         let (executor, _) = self.executor(&info.manager.executor);
-        let schema::BlockInfo { level, memory_bytes, disk_bytes, .. } = info;
-        self.update_block(id, executor, &schema::BlockStatus { level, memory_bytes, disk_bytes });
+        let schema::BlockInfo {
+            level,
+            memory_bytes,
+            disk_bytes,
+            ..
+        } = info;
+        self.update_block(
+            id,
+            executor,
+            &schema::BlockStatus {
+                level,
+                memory_bytes,
+                disk_bytes,
+            },
+        );
     }
 
     pub(super) fn unpersist(&mut self, event: schema::Unpersist) {
@@ -270,11 +369,20 @@ impl Replay {
     fn update_block(&mut self, block: BlockId, executor: u32, status: &schema::BlockStatus) {
         let (memory_bytes, disk_bytes) = (status.memory_bytes.0, status.disk_bytes.0);
         let level = convert::level(&status.level);
-        self.push_block(BlockChange::Updated { block, executor, level, memory_bytes, disk_bytes });
+        self.push_block(BlockChange::Updated {
+            block,
+            executor,
+            level,
+            memory_bytes,
+            disk_bytes,
+        });
     }
 
     fn push_block(&mut self, change: BlockChange) {
-        self.application.blocks.push(BlockEvent { after_ms: self.application.last_event_at_ms.unwrap_or(0), change });
+        self.application.blocks.push(BlockEvent {
+            after_ms: self.application.last_event_at_ms.unwrap_or(0),
+            change,
+        });
     }
 
     fn executor(&mut self, id: &str) -> (u32, &mut Executor) {
@@ -283,7 +391,10 @@ impl Replay {
         let executors = &mut self.application.executors;
         let index = self.executor_indices.get(id).copied().unwrap_or_else(|| {
             let index = executors.len() as u32;
-            executors.push(Executor { id: id.to_owned(), ..Executor::default() });
+            executors.push(Executor {
+                id: id.to_owned(),
+                ..Executor::default()
+            });
             self.executor_indices.insert(id.to_owned(), index);
             index
         });
@@ -291,23 +402,44 @@ impl Replay {
     }
 }
 
-fn live_stage(stages: &mut BTreeMap<(u32, u32), LiveStage>, id: u32, attempt: u32) -> &mut LiveStage {
-    let new = || LiveStage { stage: Stage { id, attempt, ..Stage::default() }, running_tasks: 0 };
+fn live_stage(
+    stages: &mut BTreeMap<(u32, u32), LiveStage>,
+    id: u32,
+    attempt: u32,
+) -> &mut LiveStage {
+    let new = || LiveStage {
+        stage: Stage {
+            id,
+            attempt,
+            ..Stage::default()
+        },
+        running_tasks: 0,
+    };
     stages.entry((id, attempt)).or_insert_with(new)
 }
 
 fn raise_peaks(executor: &mut Executor, peaks: Option<schema::Peaks>) {
     // Spark writes zeros when it took no sample, and a heap in use is never empty.
-    let Some(peaks) = peaks.filter(|peaks| peaks.heap_bytes.0 > 0) else { return };
+    let Some(peaks) = peaks.filter(|peaks| peaks.heap_bytes.0 > 0) else {
+        return;
+    };
     for (peak, sample) in [
         (&mut executor.peak_heap_bytes, peaks.heap_bytes),
-        (&mut executor.peak_on_heap_storage_bytes, peaks.storage_bytes),
-        (&mut executor.peak_on_heap_execution_bytes, peaks.execution_bytes),
+        (
+            &mut executor.peak_on_heap_storage_bytes,
+            peaks.storage_bytes,
+        ),
+        (
+            &mut executor.peak_on_heap_execution_bytes,
+            peaks.execution_bytes,
+        ),
     ] {
         *peak = (*peak).max(Some(sample.0));
     }
 }
 
 fn values(properties: &schema::Properties) -> impl Iterator<Item = (&str, &str)> {
-    properties.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)))
+    properties
+        .iter()
+        .filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)))
 }

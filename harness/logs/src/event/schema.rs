@@ -23,7 +23,8 @@ impl<'de> Deserialize<'de> for Count {
 
 pub(super) type Properties = BTreeMap<String, Option<String>>;
 
-/// Declares structs whose fields are written `name: Type = "JSON key"`, followed by any further serde options.
+/// Declares structs whose fields are written `name: Type = "JSON key"`, followed by any further
+/// serde options.
 macro_rules! json {
     ($($name:ident $(<$life:lifetime>)? {
         $($field:ident: $kind:ty = $key:literal $($option:ident)*,)*

@@ -1,9 +1,10 @@
 //! Reads task events, which are nearly all of a large log, several times as fast as serde does.
 //!
-//! It handles only compact JSON as Spark writes it. `None` means that serde must parse the line, not that it is bad.
+//! It handles only compact JSON as Spark writes it. `None` means that serde must parse the line,
+//! not that it is bad.
 //!
-//! Text inside a string cannot pass for a landmark: each has a quote straight after `{` or `,`, so not an escaped
-//! one, and straight before a letter, so not a closing one.
+//! Text inside a string cannot pass for a landmark: each has a quote straight after `{` or `,`, so
+//! not an escaped one, and straight before a letter, so not a closing one.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -12,7 +13,9 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::schema::{Count, Input, Metrics, Peaks, Reason, ShuffleRead, ShuffleWrite, TaskEnd, TaskInfo, TaskStart};
+use super::schema::{
+    Count, Input, Metrics, Peaks, Reason, ShuffleRead, ShuffleWrite, TaskEnd, TaskInfo, TaskStart,
+};
 
 const EVENT: &[u8] = br#"{"Event":""#;
 static NEXT_EVENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(EVENT));
@@ -24,7 +27,11 @@ pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
 
 pub(super) fn task_start(line: &[u8]) -> Option<TaskStart<'_>> {
     let event = task_event(line, true)?;
-    Some(TaskStart { stage_id: event.stage_id, stage_attempt: event.stage_attempt, info: event.info })
+    Some(TaskStart {
+        stage_id: event.stage_id,
+        stage_attempt: event.stage_attempt,
+        info: event.info,
+    })
 }
 
 pub(super) fn task_end(line: &[u8]) -> Option<TaskEnd<'_>> {
@@ -33,14 +40,18 @@ pub(super) fn task_end(line: &[u8]) -> Option<TaskEnd<'_>> {
 
 /// A TaskStart has a subset of a TaskEnd's fields.
 fn task_event(line: &[u8], is_start: bool) -> Option<TaskEnd<'_>> {
-    let (mut stage_id, mut stage_attempt, mut reason, mut info, mut peaks, mut metrics) = Default::default();
+    let (mut stage_id, mut stage_attempt, mut reason, mut info, mut peaks, mut metrics) =
+        Default::default();
     let mut cursor = Cursor(line);
     cursor.object(|key, value| {
         match key {
             b"Stage ID" => stage_id = Some(value.integer()?),
             b"Stage Attempt ID" => stage_attempt = value.integer()?,
             b"Task End Reason" if value.eat(br#"{"Reason":"Success"}"#) => {
-                reason = Some(Reason { kind: Cow::Borrowed("Success"), ..Reason::default() });
+                reason = Some(Reason {
+                    kind: Cow::Borrowed("Success"),
+                    ..Reason::default()
+                });
             }
             b"Task End Reason" => reason = Some(value.by_serde()?),
             b"Task Info" => info = Some(task_info(value, is_start)?),
@@ -51,7 +62,14 @@ fn task_event(line: &[u8], is_start: bool) -> Option<TaskEnd<'_>> {
         Some(())
     })?;
     let reason = if is_start { Reason::default() } else { reason? };
-    let event = TaskEnd { stage_id: stage_id?, stage_attempt, reason, info: info?, peaks, metrics };
+    let event = TaskEnd {
+        stage_id: stage_id?,
+        stage_attempt,
+        reason,
+        info: info?,
+        peaks,
+        metrics,
+    };
     cursor.0.is_empty().then_some(event)
 }
 
@@ -74,7 +92,12 @@ fn task_info<'a>(cursor: &mut Cursor<'a>, ends_line: bool) -> Option<TaskInfo<'a
         }
         Some(())
     })?;
-    Some(TaskInfo { id: id?, launched_at_ms: launched_at_ms?, executor: Cow::Borrowed(executor?), ..info })
+    Some(TaskInfo {
+        id: id?,
+        launched_at_ms: launched_at_ms?,
+        executor: Cow::Borrowed(executor?),
+        ..info
+    })
 }
 
 fn executor_peaks(cursor: &mut Cursor) -> Option<Peaks> {
@@ -98,7 +121,11 @@ fn task_metrics(cursor: &mut Cursor) -> Option<Metrics> {
             b"Memory Bytes Spilled" => metrics.memory_spilled_bytes = value.count()?,
             b"Disk Bytes Spilled" => metrics.disk_spilled_bytes = value.count()?,
             b"Shuffle Read Metrics" => {
-                let ShuffleRead { remote_bytes, local_bytes, records } = metrics.shuffle_read.get_or_insert_default();
+                let ShuffleRead {
+                    remote_bytes,
+                    local_bytes,
+                    records,
+                } = metrics.shuffle_read.get_or_insert_default();
                 value.counts([
                     ("Remote Bytes Read", remote_bytes),
                     ("Local Bytes Read", local_bytes),
@@ -113,7 +140,13 @@ fn task_metrics(cursor: &mut Cursor) -> Option<Metrics> {
                 let Input { bytes, records } = metrics.input.get_or_insert_default();
                 value.counts([("Bytes Read", bytes), ("Records Read", records)])?;
             }
-            b"Updated Blocks" => metrics.blocks = if value.eat(b"[]") { Some(Vec::new()) } else { value.by_serde()? },
+            b"Updated Blocks" => {
+                metrics.blocks = if value.eat(b"[]") {
+                    Some(Vec::new())
+                } else {
+                    value.by_serde()?
+                }
+            }
             b"Output Metrics" => value.counts([])?,
             _ => value.skip()?,
         }
@@ -122,7 +155,8 @@ fn task_metrics(cursor: &mut Cursor) -> Option<Metrics> {
     Some(metrics)
 }
 
-/// Eight bytes at a time, in line. Keys are so short that calling `memchr` for each took a quarter of all the time.
+/// Eight bytes at a time, in line. Keys are so short that calling `memchr` for each took a quarter
+/// of all the time.
 #[inline(always)]
 fn quote_or_escape(text: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -138,7 +172,9 @@ fn quote_or_escape(text: &[u8]) -> Option<usize> {
             return Some(8 * index + found.trailing_zeros() as usize / 8);
         }
     }
-    tail.iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|at| 8 * words.len() + at)
+    tail.iter()
+        .position(|byte| matches!(byte, b'"' | b'\\'))
+        .map(|at| 8 * words.len() + at)
 }
 
 /// The part of a line that is still to be read.
@@ -146,7 +182,10 @@ struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
     fn eat<const N: usize>(&mut self, expected: &[u8; N]) -> bool {
-        self.0.strip_prefix(expected).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(expected)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     /// Calls `member` at each value, which it must consume.
@@ -180,11 +219,16 @@ impl<'a> Cursor<'a> {
         self.close_counters()
     }
 
-    /// Jumps to the end of an object whose only strings are Spark's own names for counters, which hold no brace.
+    /// Jumps to the end of an object whose only strings are Spark's own names for counters, which
+    /// hold no brace.
     fn close_counters(&mut self) -> Option<()> {
         let mut depth = 1_usize;
         for at in memchr::memchr2_iter(b'{', b'}', self.0) {
-            depth = if self.0[at] == b'{' { depth + 1 } else { depth - 1 };
+            depth = if self.0[at] == b'{' {
+                depth + 1
+            } else {
+                depth - 1
+            };
             if depth == 0 {
                 self.0 = &self.0[at + 1..];
                 return Some(());
@@ -193,10 +237,14 @@ impl<'a> Cursor<'a> {
         None
     }
 
-    /// A TaskStart has them too if its task ended before the event was written, and there they end the line.
+    /// A TaskStart has them too if its task ended before the event was written, and there they end
+    /// the line.
     fn jump_accumulables(&mut self, ends_line: bool) -> Option<()> {
-        let end =
-            if ends_line { self.0.strip_suffix(b"]}}").map(<[u8]>::len) } else { END_OF_ACCUMULABLES.find(self.0) };
+        let end = if ends_line {
+            self.0.strip_suffix(b"]}}").map(<[u8]>::len)
+        } else {
+            END_OF_ACCUMULABLES.find(self.0)
+        };
         let Some(end) = end else { return self.skip() };
         let (skipped, rest) = self.0.split_at(end + 1);
         self.0 = rest;
@@ -230,7 +278,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn boolean(&mut self) -> Option<bool> {
-        if self.eat(b"false") { Some(false) } else { self.eat(b"true").then_some(true) }
+        if self.eat(b"false") {
+            Some(false)
+        } else {
+            self.eat(b"true").then_some(true)
+        }
     }
 
     fn skip(&mut self) -> Option<()> {
@@ -257,19 +309,33 @@ mod tests {
 
     #[test]
     fn takes_every_task_line_of_a_real_log_and_agrees_with_serde() {
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/events/eventlog_v2_app-20261225203230-0000");
-        let file = std::fs::File::open(format!("{folder}/events_1_app-20261225203230-0000.zstd")).unwrap();
+        let folder = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/fixtures/events/eventlog_v2_app-20261225203230-0000"
+        );
+        let file =
+            std::fs::File::open(format!("{folder}/events_1_app-20261225203230-0000.zstd")).unwrap();
         let real = String::from_utf8(zstd::decode_all(file).unwrap()).unwrap();
         // Most of a small job's counters are zero, which would hide a mix-up between two of them.
-        let distinct: String = real.split(":0,").enumerate().map(|(n, piece)| format!("{piece}:{},", n + 1)).collect();
+        let distinct: String = real
+            .split(":0,")
+            .enumerate()
+            .map(|(n, piece)| format!("{piece}:{},", n + 1))
+            .collect();
         let mut compared = 0;
         for line in real.lines().chain(distinct.lines()) {
             match event_name(line.as_bytes()) {
                 Some(b"SparkListenerTaskStart") => {
-                    assert_eq!(task_start(line.as_bytes()), Some(serde_json::from_str(line).unwrap()));
+                    assert_eq!(
+                        task_start(line.as_bytes()),
+                        Some(serde_json::from_str(line).unwrap())
+                    );
                 }
                 Some(b"SparkListenerTaskEnd") => {
-                    assert_eq!(task_end(line.as_bytes()), Some(serde_json::from_str(line).unwrap()));
+                    assert_eq!(
+                        task_end(line.as_bytes()),
+                        Some(serde_json::from_str(line).unwrap())
+                    );
                 }
                 _ => continue,
             }

@@ -14,7 +14,9 @@ pub(super) fn note(plan: &[u8], folders: &mut BTreeSet<String>) {
     for at in memmem::find_iter(plan, LANDMARK) {
         let start = at + LANDMARK.len();
         let rest = &plan[start..plan.len().min(start + MAX_PATH_BYTES)];
-        let Some(end) = memmem::find(rest, b", ") else { continue };
+        let Some(end) = memmem::find(rest, b", ") else {
+            continue;
+        };
         let in_quotes = [b"\"", &rest[..end], b"\""].concat();
         if folders.len() < MAX_FOLDERS {
             folders.extend(serde_json::from_slice::<String>(&in_quotes));

@@ -12,7 +12,10 @@ impl ExitSummary {
     pub(super) fn read_line(&mut self, line: &[u8]) {
         let line = line.trim_ascii_end();
         if line == b"Heap" || line.ends_with(b"] Heap") {
-            *self = ExitSummary { is_open: true, used_bytes: None };
+            *self = ExitSummary {
+                is_open: true,
+                used_bytes: None,
+            };
         } else if self.is_open {
             self.is_open = !contains(line, "Metaspace") && !contains(line, "Perm");
             if let Some(bytes) = used_bytes(line).filter(|_| self.is_open) {
@@ -28,6 +31,8 @@ fn used_bytes(line: &[u8]) -> Option<u64> {
         return size_after(line, " used ");
     }
     // Shenandoah's: `64M max, 64M soft max, 64M committed, 28M used`.
-    let figure = line.strip_suffix(b" used").filter(|_| contains(line, " committed, "))?;
+    let figure = line
+        .strip_suffix(b" used")
+        .filter(|_| contains(line, " committed, "))?;
     Some(size(&figure[last_number_start(figure.split_last()?.1)..])?.0)
 }

@@ -28,25 +28,34 @@ impl Fact {
                 b"Shenandoah" => Collector::Shenandoah,
                 _ => return None,
             })),
-            b'I' if message == b"Initializing The Z Garbage Collector" => Some(Self::ZgcInitializing),
+            b'I' if message == b"Initializing The Z Garbage Collector" => {
+                Some(Self::ZgcInitializing)
+            }
             b'I' => size_after(value("Initialize Shenandoah heap:")?, "min,").map(Self::MaxHeap),
             b'V' => {
-                let (version, build) = str::from_utf8(value("Version: ")?).ok()?.split_once(" (")?;
-                (build == "release)" || build.ends_with("debug)")).then(|| Self::Version(version.to_owned()))
+                let (version, build) =
+                    str::from_utf8(value("Version: ")?).ok()?.split_once(" (")?;
+                (build == "release)" || build.ends_with("debug)"))
+                    .then(|| Self::Version(version.to_owned()))
             }
             b'C' => {
                 let (cpus, rest) = integer(after(value("CPUs: ")?, "total, ")?)?;
-                rest.starts_with(b" available").then_some(Self::Cpus(cpus.try_into().ok()?))
+                rest.starts_with(b" available")
+                    .then_some(Self::Cpus(cpus.try_into().ok()?))
             }
             b'M' => bytes("Max Capacity: ").map(Self::MaxHeap),
             b'R' => size_after(value("Regions: ")?, "x").map(Self::Region),
             b'H' => {
                 if let Some(reservation) = value("Heap address: ") {
                     let (mib, rest) = integer(after(reservation, "size: ")?)?;
-                    return rest.starts_with(b" MB").then_some(Self::MaxHeap(mib.checked_mul(1 << 20)?));
+                    return rest
+                        .starts_with(b" MB")
+                        .then_some(Self::MaxHeap(mib.checked_mul(1 << 20)?));
                 }
                 let region = bytes("Heap Region Size: ").or_else(|| bytes("Heap region size: "));
-                region.map(Self::Region).or_else(|| bytes("Heap Max Capacity: ").map(Self::MaxHeap))
+                region
+                    .map(Self::Region)
+                    .or_else(|| bytes("Heap Max Capacity: ").map(Self::MaxHeap))
             }
             _ => None,
         }
@@ -64,13 +73,18 @@ impl Fact {
     }
 }
 
-/// Reads the first line of a legacy log: `OpenJDK 64-Bit Server VM (25.412-b08) for linux-amd64 JRE (1.8.0_412-b08), built`.
+/// Reads the first line of a legacy log: `OpenJDK 64-Bit Server VM (25.412-b08) for linux-amd64 JRE
+/// (1.8.0_412-b08), built`.
 pub(super) fn banner(line: &[u8]) -> Option<Vec<Fact>> {
-    if !(line.starts_with(b"OpenJDK ") || line.starts_with(b"Java HotSpot")) || !contains(line, ", built on") {
+    if !(line.starts_with(b"OpenJDK ") || line.starts_with(b"Java HotSpot"))
+        || !contains(line, ", built on")
+    {
         return None;
     }
     // Some vendors put their own version first.
-    let (versions, _) = str::from_utf8(after(line, "JRE ")?).ok()?.split_once("), built on")?;
+    let (versions, _) = str::from_utf8(after(line, "JRE ")?)
+        .ok()?
+        .split_once("), built on")?;
     Some(vec![Fact::Version(versions.rsplit_once('(')?.1.to_owned())])
 }
 
@@ -87,7 +101,12 @@ pub(super) fn flags(flags: &[u8]) -> impl Iterator<Item = Fact> {
             b"+UseShenandoahGC" => Some(Fact::Collector(Collector::Shenandoah)),
             _ => (number("MaxHeapSize=").map(Fact::MaxHeap))
                 .or_else(|| number("G1HeapRegionSize=").map(Fact::Region))
-                .or_else(|| number("ActiveProcessorCount=")?.try_into().ok().map(Fact::Cpus)),
+                .or_else(|| {
+                    number("ActiveProcessorCount=")?
+                        .try_into()
+                        .ok()
+                        .map(Fact::Cpus)
+                }),
         }
     })
 }

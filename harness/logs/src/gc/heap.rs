@@ -45,11 +45,17 @@ impl Sizes {
         let rest = self.total.zip(self.young).map(|(total, young)| Change {
             before: total.before.saturating_sub(young.before),
             after: total.after.saturating_sub(young.after),
-            capacity: total.capacity.zip(young.capacity).map(|(total, young)| total.saturating_sub(young)),
+            capacity: total
+                .capacity
+                .zip(young.capacity)
+                .map(|(total, young)| total.saturating_sub(young)),
         });
         match (self.old, rest) {
             // After a failed promotion, the logged `before` already holds what was promoted.
-            (Some(old), Some(rest)) => Some(Change { before: rest.before, ..old }),
+            (Some(old), Some(rest)) => Some(Change {
+                before: rest.before,
+                ..old
+            }),
             (old, rest) => old.or(rest),
         }
     }
@@ -65,7 +71,8 @@ impl Sizes {
             capacity_bytes: total.capacity,
             freed_bytes: total.before.saturating_sub(total.after),
             evacuated: kind != PauseKind::Phase && !abandoned,
-            old_after_bytes: old.map(|old| old.after + self.humongous.map_or(0, |humongous| humongous.after)),
+            old_after_bytes: old
+                .map(|old| old.after + self.humongous.map_or(0, |humongous| humongous.after)),
             old_capacity_bytes: old.and_then(|old| old.capacity),
             promoted_bytes: old.and_then(|old| match kind {
                 PauseKind::Young => Some(old.after.saturating_sub(old.before)),

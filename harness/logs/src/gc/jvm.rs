@@ -20,14 +20,23 @@ impl Jvm {
     /// Gives the next JVM if the line is its first.
     pub(super) fn read_line(&mut self, place: Place, line: &[u8]) -> Option<Box<Self>> {
         self.dispatch(place, line).err()?;
-        let mut next = Box::new(Self { legacy: self.legacy.hand_over(), ..Self::default() });
+        let mut next = Box::new(Self {
+            legacy: self.legacy.hand_over(),
+            ..Self::default()
+        });
         // Only a line with two records can begin yet another run, and then the first is kept.
         let _ = next.dispatch(place, line);
         Some(next)
     }
 
     fn dispatch(&mut self, place: Place, line: &[u8]) -> Result<(), Restart> {
-        let Self { run, unified, legacy, shenandoah, exit } = self;
+        let Self {
+            run,
+            unified,
+            legacy,
+            shenandoah,
+            exit,
+        } = self;
         exit.read_line(line);
         run.place = place;
         if legacy.is_in_record() {
@@ -41,8 +50,12 @@ impl Jvm {
             }
             None => {
                 unified.read_line(run, shenandoah, b"", line)?;
-                // Beside a unified log, text that only looks like a legacy record is the application's.
-                if unified.is_recognised() && header::banner(line).is_none() && legacy::first_stamp(line).is_none() {
+                // Beside a unified log, text that only looks like a legacy record is the
+                // application's.
+                if unified.is_recognised()
+                    && header::banner(line).is_none()
+                    && legacy::first_stamp(line).is_none()
+                {
                     return Ok(());
                 }
                 legacy.read_line(run, shenandoah, line)
@@ -53,7 +66,14 @@ impl Jvm {
 
 pub(super) fn into_logs(jvms: Vec<Jvm>) -> Vec<GcLog> {
     let mut runs = Vec::new();
-    for Jvm { mut run, unified, legacy, exit, .. } in jvms {
+    for Jvm {
+        mut run,
+        unified,
+        legacy,
+        exit,
+        ..
+    } in jvms
+    {
         run.log.used_at_exit_bytes = exit.used_bytes;
         unified.finish(&mut run);
         let next = legacy.finish(&mut run);
@@ -63,7 +83,9 @@ pub(super) fn into_logs(jvms: Vec<Jvm>) -> Vec<GcLog> {
     let (mut runs, others): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_gc_log);
     // A file of the set that could not be read at all must not go unmentioned.
     if let Some(last) = runs.last_mut() {
-        last.log.warnings.extend(others.into_iter().flat_map(|other| other.log.warnings));
+        last.log
+            .warnings
+            .extend(others.into_iter().flat_map(|other| other.log.warnings));
     }
     runs.into_iter().map(Run::finish).collect()
 }

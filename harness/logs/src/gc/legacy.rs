@@ -45,10 +45,18 @@ impl Legacy {
 
     /// The state that the next run starts with.
     pub(super) fn hand_over(&mut self) -> Self {
-        Self { header: self.header.take(), ..Self::default() }
+        Self {
+            header: self.header.take(),
+            ..Self::default()
+        }
     }
 
-    pub(super) fn read_line(&mut self, run: &mut Run, shenandoah: &mut Shenandoah, line: &[u8]) -> Result<(), Restart> {
+    pub(super) fn read_line(
+        &mut self,
+        run: &mut Run,
+        shenandoah: &mut Shenandoah,
+        line: &[u8],
+    ) -> Result<(), Restart> {
         if let Some(facts) = header::banner(line) {
             if self.header.is_some() && !self.rotating {
                 self.apply_header(run)?;
@@ -77,7 +85,11 @@ impl Legacy {
                 }
             }
             let Some(at) = find_record(&line[start..]).map(|at| start + at) else {
-                return if start == 0 { self.other_line(run, shenandoah, line) } else { Ok(()) };
+                return if start == 0 {
+                    self.other_line(run, shenandoah, line)
+                } else {
+                    Ok(())
+                };
             };
             let at_ms = self.enter(run, Stamp::from_legacy_prefix(&line[..at]))?;
             self.flush_sizes(run);
@@ -89,7 +101,10 @@ impl Legacy {
     /// Moves the clock to an event, once it is clear that the event is this run's.
     fn enter(&mut self, run: &mut Run, stamp: Stamp) -> Result<Option<f64>, Restart> {
         if self.header.is_some() {
-            let shift_ms = stamp.offset_ms().zip(run.clock.latest_offset_ms).map(|(new, old)| (new - old).abs());
+            let shift_ms = stamp
+                .offset_ms()
+                .zip(run.clock.latest_offset_ms)
+                .map(|(new, old)| (new - old).abs());
             if run.clock.fell(stamp) || shift_ms.is_some_and(|shift_ms| shift_ms > CLOCK_SHIFT_MS) {
                 return Err(Restart);
             }
@@ -111,14 +126,23 @@ impl Legacy {
     }
 
     fn add(&mut self, run: &mut Run, record: Record) {
-        let Record { pause, sizes, collector, .. } = record;
+        let Record {
+            pause,
+            sizes,
+            collector,
+            ..
+        } = record;
         run.infer(collector);
         let end_ms = pause.at_ms.map(|at_ms| at_ms + pause.duration_ms);
         if let Some(end_ms) = end_ms {
             run.clock.reach(end_ms);
         }
         // A remark that holds a young collection has that collection's sizes.
-        let kind = if pause.kind == PauseKind::Phase && sizes.young.is_some() { PauseKind::Young } else { pause.kind };
+        let kind = if pause.kind == PauseKind::Phase && sizes.young.is_some() {
+            PauseKind::Young
+        } else {
+            pause.kind
+        };
         self.awaiting_sizes = Some((kind, end_ms, sizes));
         run.log.pauses.push(pause);
     }
@@ -129,7 +153,12 @@ impl Legacy {
         }
     }
 
-    fn other_line(&mut self, run: &mut Run, shenandoah: &mut Shenandoah, line: &[u8]) -> Result<(), Restart> {
+    fn other_line(
+        &mut self,
+        run: &mut Run,
+        shenandoah: &mut Shenandoah,
+        line: &[u8],
+    ) -> Result<(), Restart> {
         let text = line.trim_ascii();
         if let Some(spaces) = text.strip_prefix(b"[Eden: ") {
             if let Some((_, _, sizes)) = &mut self.awaiting_sizes {
@@ -141,10 +170,15 @@ impl Legacy {
         } else if line.starts_with(b" ") && !text.first().is_some_and(u8::is_ascii_digit) {
             // The bulk of a detailed log: phase timings and heap dumps.
         } else if let Some(flags) = text.strip_prefix(b"CommandLine flags:") {
-            self.header.get_or_insert_default().extend(header::flags(flags));
+            self.header
+                .get_or_insert_default()
+                .extend(header::flags(flags));
         } else if let Some(figure) = after(line, STOPPED) {
             if let Some(duration_ms) = stopped_ms(figure) {
-                self.pass(run, Stamp::from_legacy_prefix(&line[..line.len() - figure.len() - STOPPED.len()]))?;
+                self.pass(
+                    run,
+                    Stamp::from_legacy_prefix(&line[..line.len() - figure.len() - STOPPED.len()]),
+                )?;
                 run.add_safepoint(duration_ms);
             }
         } else if let Some(at) = memchr::memchr(b'[', text) {
@@ -153,7 +187,11 @@ impl Legacy {
                 self.shenandoah_event(run, shenandoah, Stamp::from_legacy_prefix(prefix), event)?;
             } else if starts_with_any(event, &["GC concurrent-", "CMS-concurrent-"]) {
                 self.pass(run, Stamp::from_legacy_prefix(prefix))?;
-                run.infer(Some(if event.starts_with(b"GC") { Collector::G1 } else { Collector::Cms }));
+                run.infer(Some(if event.starts_with(b"GC") {
+                    Collector::G1
+                } else {
+                    Collector::Cms
+                }));
             }
         } else if contains(text, "GC log ") && contains(text, "Saved as") {
             self.rotating = true;
@@ -192,13 +230,21 @@ impl Legacy {
             }
             return Ok(());
         };
-        let Some((kind, _)) = title::kind(title) else { return Ok(()) };
+        let Some((kind, _)) = title::kind(title) else {
+            return Ok(());
+        };
         let at_ms = self.enter(run, stamp)?;
         run.infer(Some(Collector::Shenandoah));
         let started = self.shenandoah_start.take();
         if let Some(duration_ms) = duration_ms {
             let at_ms = started.map_or(at_ms, |(_, start_ms)| start_ms);
-            let pause = Pause { at_ms, duration_ms, kind, cause: Cause::Other, evacuation_failed: false };
+            let pause = Pause {
+                at_ms,
+                duration_ms,
+                kind,
+                cause: Cause::Other,
+                evacuation_failed: false,
+            };
             shenandoah.pause(run, pause, title);
         } else {
             if let Some((place, _)) = started {
@@ -231,13 +277,16 @@ impl Legacy {
     }
 }
 
-/// Reads `7168.0K(7168.0K)->0.0B(3072.0K) Survivors: 0.0B->1024.0K Heap: 7168.0K(64.0M)->7000.5K(64.0M)`.
+/// Reads `7168.0K(7168.0K)->0.0B(3072.0K) Survivors: 0.0B->1024.0K Heap:
+/// 7168.0K(64.0M)->7000.5K(64.0M)`.
 fn add_g1_spaces(sizes: &mut Sizes, spaces: &[u8]) {
     let labelled = |label| after(spaces, label).and_then(change);
     sizes.total = sizes.total.or_else(|| labelled("Heap: "));
-    sizes.young = change(spaces).zip(labelled("Survivors: ")).map(|(eden, survivors)| Change {
-        before: eden.before + survivors.before,
-        after: eden.after + survivors.after,
-        capacity: None,
-    });
+    sizes.young = change(spaces)
+        .zip(labelled("Survivors: "))
+        .map(|(eden, survivors)| Change {
+            before: eden.before + survivors.before,
+            after: eden.after + survivors.after,
+            capacity: None,
+        });
 }

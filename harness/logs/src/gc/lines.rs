@@ -63,12 +63,17 @@ pub(super) fn for_each(mut input: impl BufRead, mut visit: impl FnMut(u64, Resul
 
 /// Keeps one byte more than the limit, so that an over-long line can still be told.
 fn append(line: &mut Vec<u8>, more: &[u8]) {
-    let more = if line.is_empty() { without_hole(more) } else { more };
+    let more = if line.is_empty() {
+        without_hole(more)
+    } else {
+        more
+    };
     let room = MAX_LINE_BYTES + 1 - line.len();
     line.extend_from_slice(&more[..more.len().min(room)]);
 }
 
-/// A file that was truncated under a running JVM, as logrotate's `copytruncate` does, begins with NUL bytes.
+/// A file that was truncated under a running JVM, as logrotate's `copytruncate` does, begins with
+/// NUL bytes.
 fn without_hole(line: &[u8]) -> &[u8] {
     &line[line.iter().take_while(|&&byte| byte == 0).count()..]
 }

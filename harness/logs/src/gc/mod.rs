@@ -28,8 +28,8 @@ pub use crate::scan::read_gc_logs as read_files;
 
 /// Reads one stream, or the decompressed files of one rotated set in any order.
 ///
-/// Gives one log for each JVM run, and none if the text holds no GC log. Damage is skipped and named in
-/// [`GcLog::warnings`], as is any line over 1 MiB.
+/// Gives one log for each JVM run, and none if the text holds no GC log. Damage is skipped and
+/// named in [`GcLog::warnings`], as is any line over 1 MiB.
 pub fn read(parts: Vec<Box<dyn BufRead + '_>>) -> Vec<GcLog> {
     let parts = rotation::in_time_order(parts);
     let is_set = parts.len() > 1;

@@ -39,7 +39,10 @@ enum Bracket {
 
 /// Whether the text after a `[` begins a pause.
 pub(super) fn begins(text: &[u8]) -> bool {
-    match text.strip_prefix(b"GC").or_else(|| text.strip_prefix(b"Full GC")) {
+    match text
+        .strip_prefix(b"GC")
+        .or_else(|| text.strip_prefix(b"Full GC"))
+    {
         Some([b' ', rest @ ..]) => {
             matches!(rest, [] | [b'(' | b'[' | b' ' | b'0'..=b'9', ..])
                 || starts_with_any(rest, &["pause", "remark", "cleanup"])
@@ -80,8 +83,20 @@ impl Record {
         } else {
             (PauseKind::Young, None)
         };
-        let pause = Pause { at_ms, duration_ms: 0.0, kind, cause: title::cause(title), evacuation_failed: false };
-        Self { place, pause, sizes: Sizes::default(), collector, inner: Vec::new() }
+        let pause = Pause {
+            at_ms,
+            duration_ms: 0.0,
+            kind,
+            cause: title::cause(title),
+            evacuation_failed: false,
+        };
+        Self {
+            place,
+            pause,
+            sizes: Sizes::default(),
+            collector,
+            inner: Vec::new(),
+        }
     }
 
     /// Reads `line` from `start` on.
@@ -109,10 +124,18 @@ impl Record {
 
     /// False if the bracket cannot be part of this record.
     fn open(&mut self, text: &[u8]) -> bool {
-        let (name, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let (name, rest) = text.split_at(
+            text.iter()
+                .take_while(|byte| byte.is_ascii_alphabetic())
+                .count(),
+        );
         let bracket = if begins(text) {
-            let in_remark = self.pause.kind == PauseKind::Phase && self.collector == Some(Collector::Cms);
-            if !(in_remark && self.sizes.young.is_none() && !starts_with_any(text, &["GC (Allocation", "Full"])) {
+            let in_remark =
+                self.pause.kind == PauseKind::Phase && self.collector == Some(Collector::Cms);
+            if !(in_remark
+                && self.sizes.young.is_none()
+                && !starts_with_any(text, &["GC (Allocation", "Full"]))
+            {
                 return false;
             }
             Bracket::Scavenge
@@ -149,9 +172,12 @@ impl Record {
             _ if words.len() < 2 => {}
             None | Some(Bracket::Scavenge) => {
                 self.sizes.total = change(words).or(self.sizes.total);
-                // Without details, and always under Parallel, two dashes are the only sign of failure.
+                // Without details, and always under Parallel, two dashes are the only sign of
+                // failure.
                 let failed = contains(words, "--")
-                    && (starts_with_any(words, &["GC--", "--"]) || contains(words, ")--") || contains(words, ") --"));
+                    && (starts_with_any(words, &["GC--", "--"])
+                        || contains(words, ")--")
+                        || contains(words, ") --"));
                 if self.collector != Some(Collector::G1) {
                     self.sizes.abandoned |= failed;
                 } else {
@@ -173,8 +199,12 @@ impl Record {
 
     fn close(&mut self, duration_ms: f64) {
         self.pause.duration_ms = duration_ms;
-        // Without details or causes, CMS's marks are the only pauses that print one size instead of two.
-        if self.pause.kind == PauseKind::Young && self.collector.is_none() && self.sizes.total.is_none() {
+        // Without details or causes, CMS's marks are the only pauses that print one size instead of
+        // two.
+        if self.pause.kind == PauseKind::Young
+            && self.collector.is_none()
+            && self.sizes.total.is_none()
+        {
             self.pause.kind = PauseKind::Phase;
         }
     }

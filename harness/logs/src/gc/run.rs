@@ -20,7 +20,9 @@ pub(super) struct Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}", self.line)?;
-        self.file.map_or(Ok(()), |file| write!(f, " of rotated file {file} (oldest first)"))
+        self.file.map_or(Ok(()), |file| {
+            write!(f, " of rotated file {file} (oldest first)")
+        })
     }
 }
 
@@ -35,7 +37,8 @@ pub(super) struct Run {
     pub(super) place: Place,
     /// Whether a header was seen, so that no pauses can mean that there were none.
     pub(super) has_header: bool,
-    /// Bytes that a collection added to the heap by copying, which the application did not allocate.
+    /// Bytes that a collection added to the heap by copying, which the application did not
+    /// allocate.
     copied_bytes: u64,
     unlisted_warnings: usize,
 }
@@ -49,7 +52,9 @@ impl Run {
     }
 
     pub(super) fn has_events(&self) -> bool {
-        !(self.log.pauses.is_empty() && self.log.collections.is_empty() && self.log.stalls.is_empty())
+        !(self.log.pauses.is_empty()
+            && self.log.collections.is_empty()
+            && self.log.stalls.is_empty())
     }
 
     /// For logs whose header is missing.
@@ -66,25 +71,40 @@ impl Run {
     }
 
     pub(super) fn warn_unfinished(&mut self, place: Place) {
-        self.warn(place, "a pause begins but its end is missing, so it is not counted");
+        self.warn(
+            place,
+            "a pause begins but its end is missing, so it is not counted",
+        );
     }
 
     pub(super) fn add_safepoint(&mut self, duration_ms: f64) {
         *self.log.safepoint_total_ms.get_or_insert(0.0) += duration_ms;
     }
 
-    /// Records the heap around a pause, such that freed bytes and growth add up to what was allocated.
+    /// Records the heap around a pause, such that freed bytes and growth add up to what was
+    /// allocated.
     pub(super) fn collect(&mut self, sizes: &Sizes, kind: PauseKind, at_ms: Option<f64>) {
-        let Some(mut collection) = sizes.collection(kind, at_ms) else { return };
-        self.copied_bytes =
-            self.copied_bytes.saturating_add(collection.after_bytes.saturating_sub(collection.before_bytes));
+        let Some(mut collection) = sizes.collection(kind, at_ms) else {
+            return;
+        };
+        self.copied_bytes = self.copied_bytes.saturating_add(
+            collection
+                .after_bytes
+                .saturating_sub(collection.before_bytes),
+        );
         let copies_freed = self.copied_bytes.min(collection.freed_bytes);
         self.copied_bytes -= copies_freed;
         collection.freed_bytes -= copies_freed;
         // CMS sweeps between pauses, which shows only as an old generation that has shrunk.
         if self.log.collector == Some(Collector::Cms)
             && let Some(old) = sizes.old()
-            && let Some(earlier) = self.log.collections.iter().rev().take(3).find_map(|c| c.old_after_bytes)
+            && let Some(earlier) = self
+                .log
+                .collections
+                .iter()
+                .rev()
+                .take(3)
+                .find_map(|c| c.old_after_bytes)
         {
             collection.freed_bytes += earlier.saturating_sub(old.before);
         }
@@ -92,21 +112,29 @@ impl Run {
     }
 
     pub(super) fn is_gc_log(&self) -> bool {
-        self.has_header || self.has_events() || self.log.collector.is_some() || self.log.safepoint_total_ms.is_some()
+        self.has_header
+            || self.has_events()
+            || self.log.collector.is_some()
+            || self.log.safepoint_total_ms.is_some()
     }
 
     pub(super) fn finish(mut self) -> GcLog {
-        self.log.pauses_logged = !self.log.pauses.is_empty() || (self.has_header && !self.has_events());
+        self.log.pauses_logged =
+            !self.log.pauses.is_empty() || (self.has_header && !self.has_events());
         self.log.last_at_ms = self.clock.last_at_ms;
         self.log.epoch_offset_ms = self.clock.epoch_offset_ms();
         if self.unlisted_warnings > 0 {
-            self.log.warnings.push(format!("and {} more", self.unlisted_warnings));
+            self.log
+                .warnings
+                .push(format!("and {} more", self.unlisted_warnings));
         }
         if let Some((first, latest)) = self.log.epoch_offset_ms.zip(self.clock.latest_offset_ms)
             && (latest - first).abs() > CLOCK_SHIFT_MS
         {
             let seconds = (latest - first) / 1000.0;
-            self.log.warnings.push(format!("the wall clock moved by {seconds:+.1} s against the JVM's uptime"));
+            self.log.warnings.push(format!(
+                "the wall clock moved by {seconds:+.1} s against the JVM's uptime"
+            ));
         }
         self.log
     }

@@ -10,7 +10,8 @@ pub(super) struct Shenandoah {
     cause: Cause,
     cycle_start_ms: Option<f64>,
     references_updated: bool,
-    /// The cleanup that follows marking. It finishes its cycle only if there turns out to be nothing to evacuate.
+    /// The cleanup that follows marking. It finishes its cycle only if there turns out to be
+    /// nothing to evacuate.
     early_cleanup: Option<usize>,
 }
 
@@ -32,21 +33,31 @@ impl Shenandoah {
         } else if run.log.collector != Some(Collector::Shenandoah) {
         } else if starts_with_any(message, &["Concurrent evacuation", "Cancelling GC"]) {
             self.early_cleanup = None;
-        } else if starts_with_any(message, &["Concurrent final roots", "Concurrent Final Roots"]) {
+        } else if starts_with_any(
+            message,
+            &["Concurrent final roots", "Concurrent Final Roots"],
+        ) {
             self.finish_without_evacuation(run);
         } else if let Some(figure) = message.strip_prefix(b"Pacing ")
-            // The rows under `Allocation pacing accrued` repeat this time, and the exit summary sums it.
+            // The rows under `Allocation pacing accrued` repeat this time, and the exit summary
+            // sums it.
             && !contains(figure, "=")
             && let Some(micros) = trailing(figure, "us", 1.0)
         {
-            run.log.stalls.push(Stall { at_ms: self.cycle_start_ms, duration_ms: micros / 1000.0 });
+            run.log.stalls.push(Stall {
+                at_ms: self.cycle_start_ms,
+                duration_ms: micros / 1000.0,
+            });
         }
     }
 
     pub(super) fn pause(&mut self, run: &mut Run, mut pause: Pause, title: &[u8]) {
         if pause.kind != PauseKind::Phase {
             self.early_cleanup = None;
-            let sizes = Sizes { total: change(title), ..Sizes::default() };
+            let sizes = Sizes {
+                total: change(title),
+                ..Sizes::default()
+            };
             let end_ms = pause.at_ms.map(|at_ms| at_ms + pause.duration_ms);
             if let Some(collection) = sizes.collection(pause.kind, end_ms) {
                 add(run, collection);
@@ -60,28 +71,49 @@ impl Shenandoah {
             self.early_cleanup = None;
         }
         self.references_updated = title.starts_with(b"Final Update");
-        pause.cause = if pause.kind == PauseKind::Degenerated { Cause::Allocation } else { self.cause };
+        pause.cause = if pause.kind == PauseKind::Degenerated {
+            Cause::Allocation
+        } else {
+            self.cause
+        };
         run.log.pauses.push(pause);
     }
 
     pub(super) fn cleanup(&mut self, run: &mut Run, text: &[u8], end_ms: Option<f64>) {
-        let sizes = Sizes { total: change(text), ..Sizes::default() };
-        let Some(collection) = sizes.collection(PauseKind::Phase, end_ms) else { return };
+        let sizes = Sizes {
+            total: change(text),
+            ..Sizes::default()
+        };
+        let Some(collection) = sizes.collection(PauseKind::Phase, end_ms) else {
+            return;
+        };
         run.infer(Some(Collector::Shenandoah));
         let evacuated = std::mem::take(&mut self.references_updated);
         // Marking the old generation evacuates nothing; later young cycles do.
-        self.early_cleanup = (!evacuated && !contains(text, "(Old)")).then_some(run.log.collections.len());
-        add(run, Collection { evacuated, ..collection });
+        self.early_cleanup =
+            (!evacuated && !contains(text, "(Old)")).then_some(run.log.collections.len());
+        add(
+            run,
+            Collection {
+                evacuated,
+                ..collection
+            },
+        );
     }
 
     fn finish_without_evacuation(&mut self, run: &mut Run) {
-        if let Some(cleanup) = self.early_cleanup.take().and_then(|at| run.log.collections.get_mut(at)) {
+        if let Some(cleanup) = self
+            .early_cleanup
+            .take()
+            .and_then(|at| run.log.collections.get_mut(at))
+        {
             cleanup.evacuated = true;
         }
     }
 }
 
-/// Allocating threads recycle dead regions too, which shows only as a heap that has shrunk since the last step.
+/// Allocating threads recycle dead regions too, which shows only as a heap that has shrunk since
+/// the last step.
 fn add(run: &mut Run, mut collection: Collection) {
     if let Some(previous) = run.log.collections.last() {
         collection.freed_bytes += previous.after_bytes.saturating_sub(collection.before_bytes);

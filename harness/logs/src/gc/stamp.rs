@@ -8,7 +8,8 @@ use super::text::{decimal, integer, last_number_start};
 const DATE_BYTES: usize = 28;
 /// Thirty years: a larger figure in milliseconds is `timemillis`, not `uptimemillis`.
 const MAX_UPTIME_MS: f64 = 1e12;
-/// A thread can be descheduled between reading the two clocks, so the offset is the median of this many lines.
+/// A thread can be descheduled between reading the two clocks, so the offset is the median of this
+/// many lines.
 const OFFSET_SAMPLES: usize = 31;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -44,7 +45,8 @@ impl Stamp {
         stamp
     }
 
-    /// Reads the `date: uptime: #id: ` that ends `text`. Each is optional, and other output may come before.
+    /// Reads the `date: uptime: #id: ` that ends `text`. Each is optional, and other output may
+    /// come before.
     pub(super) fn from_legacy_prefix(mut text: &[u8]) -> Self {
         let mut stamp = Self::default();
         while let Some(field) = text.strip_suffix(b": ") {
@@ -88,7 +90,16 @@ fn date(text: &[u8]) -> Option<f64> {
     };
     let zone = Offset::from_seconds(sign * (field(24, 2)? * 3600 + field(26, 2)? * 60)).ok()?;
     let (year, nanos) = (field(0, 4)? as i16, field(20, 3)? * 1_000_000);
-    let local = DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, nanos).ok()?;
+    let local = DateTime::new(
+        year,
+        pair(5)?,
+        pair(8)?,
+        pair(11)?,
+        pair(14)?,
+        pair(17)?,
+        nanos,
+    )
+    .ok()?;
     Some(zone.to_timestamp(local).ok()?.as_millisecond() as f64)
 }
 
@@ -106,7 +117,9 @@ impl Clock {
     pub(super) fn at_ms(&self, stamp: Stamp) -> Option<f64> {
         match self.first_epoch_ms {
             Some(first) => Some(stamp.epoch_ms? - first),
-            None => stamp.uptime_ms.or_else(|| Some(stamp.epoch_ms? - self.latest_offset_ms?)),
+            None => stamp
+                .uptime_ms
+                .or_else(|| Some(stamp.epoch_ms? - self.latest_offset_ms?)),
         }
     }
 

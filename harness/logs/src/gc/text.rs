@@ -25,13 +25,16 @@ pub(super) fn integer(text: &[u8]) -> Option<(u64, &[u8])> {
     let mut value = 0u64;
     let mut rest = text;
     while let [digit @ b'0'..=b'9', tail @ ..] = rest {
-        value = value.checked_mul(10)?.checked_add(u64::from(digit - b'0'))?;
+        value = value
+            .checked_mul(10)?
+            .checked_add(u64::from(digit - b'0'))?;
         rest = tail;
     }
     (rest.len() < text.len()).then_some((value, rest))
 }
 
-/// A number with a decimal point or comma, times `scale`. Scaling before dividing keeps `0.007` s at exactly 7 ms.
+/// A number with a decimal point or comma, times `scale`. Scaling before dividing keeps `0.007` s
+/// at exactly 7 ms.
 pub(super) fn decimal(text: &[u8], scale: f64) -> Option<(f64, &[u8])> {
     let (whole, rest) = integer(text)?;
     if let [b'.' | b',', digits @ ..] = rest
@@ -46,7 +49,9 @@ pub(super) fn decimal(text: &[u8], scale: f64) -> Option<(f64, &[u8])> {
 /// Where the number that ends `text` begins.
 pub(super) fn last_number_start(text: &[u8]) -> usize {
     let is_numeric = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b',');
-    text.iter().rposition(|byte| !is_numeric(byte)).map_or(0, |at| at + 1)
+    text.iter()
+        .rposition(|byte| !is_numeric(byte))
+        .map_or(0, |at| at + 1)
 }
 
 /// The number before `unit` at the very end of `text`, times `scale`.
@@ -59,12 +64,14 @@ pub(super) fn trailing(text: &[u8], unit: &str, scale: f64) -> Option<f64> {
     }
 }
 
-/// No heap comes near this, and sums of such sizes cannot overflow. ZGC prints negative figures as huge ones.
+/// No heap comes near this, and sums of such sizes cannot overflow. ZGC prints negative figures as
+/// huge ones.
 pub(super) const MAX_SIZE_BYTES: u64 = 1 << 48;
 
 /// `64M` or `7168.0K`, in bytes.
 pub(super) fn size(text: &[u8]) -> Option<(u64, &[u8])> {
-    let unit_bytes = |unit: &u8| Some(1u64 << (10 * b"BKMGT".iter().position(|known| known == unit)?));
+    let unit_bytes =
+        |unit: &u8| Some(1u64 << (10 * b"BKMGT".iter().position(|known| known == unit)?));
     let (bytes, rest) = match integer(text)? {
         (_, [b'.' | b',', ..]) => {
             let (value, rest) = decimal(text, 1.0)?;
@@ -98,7 +105,14 @@ pub(super) fn change(text: &[u8]) -> Option<Change> {
         }
         let (before, _) = size(&left[last_number_start(left.split_last()?.1)..])?;
         let (after, rest) = size(&text[at + 1..])?;
-        let capacity = rest.strip_prefix(b"(").and_then(size).map(|(bytes, _)| bytes);
-        Some(Change { before, after, capacity })
+        let capacity = rest
+            .strip_prefix(b"(")
+            .and_then(size)
+            .map(|(bytes, _)| bytes);
+        Some(Change {
+            before,
+            after,
+            capacity,
+        })
     })
 }

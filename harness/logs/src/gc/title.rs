@@ -3,12 +3,19 @@
 use super::text::{contains, starts_with_any};
 use super::{Cause, Collector, PauseKind};
 
-/// Takes the words after `Pause `. Gives `None` for the sub-phases that ZGC also calls pauses at debug level.
+/// Takes the words after `Pause `. Gives `None` for the sub-phases that ZGC also calls pauses at
+/// debug level.
 pub(super) fn kind(title: &[u8]) -> Option<(PauseKind, Option<Collector>)> {
     let is = |prefixes: &[&str]| starts_with_any(title, prefixes);
     Some(if is(&["Young (Mixed)", "Mixed"]) {
         (PauseKind::Mixed, Some(Collector::G1))
-    } else if is(&["Young (Normal)", "Young (Concurrent ", "Young (Prepare Mixed)", "Young (G1", "Initial Mark (G1"]) {
+    } else if is(&[
+        "Young (Normal)",
+        "Young (Concurrent ",
+        "Young (Prepare Mixed)",
+        "Young (G1",
+        "Initial Mark (G1",
+    ]) {
         (PauseKind::Young, Some(Collector::G1))
     } else if is(&["Young"]) {
         (PauseKind::Young, None)
@@ -53,7 +60,14 @@ pub(super) fn cause(title: &[u8]) -> Cause {
                 Some(Cause::Humongous)
             } else if is(&["Metadata GC", "Last ditch", "Permanent Generation"]) {
                 Some(Cause::Metaspace)
-            } else if is(&["System", "Heap Dump", "Heap Inspection", "Diagnostic Command", "JvmtiEnv", "WhiteBox"]) {
+            } else if is(&[
+                "System",
+                "Heap Dump",
+                "Heap Inspection",
+                "Diagnostic Command",
+                "JvmtiEnv",
+                "WhiteBox",
+            ]) {
                 Some(Cause::Requested)
             } else {
                 None

@@ -1,4 +1,5 @@
-//! The format of JDK 9 and later: optional `[decorators]`, then a message. Events are told by the message alone.
+//! The format of JDK 9 and later: optional `[decorators]`, then a message. Events are told by the
+//! message alone.
 
 use std::sync::LazyLock;
 
@@ -9,7 +10,9 @@ use super::heap::{self, Generation, Sizes};
 use super::run::{Place, Restart, Run, start_of};
 use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
-use super::text::{Change, MAX_SIZE_BYTES, after, change, contains, decimal, integer, starts_with_any, trailing};
+use super::text::{
+    Change, MAX_SIZE_BYTES, after, change, contains, decimal, integer, starts_with_any, trailing,
+};
 use super::zgc::{self, Zgc};
 use super::{Collector, Pause, PauseKind, legacy, title};
 
@@ -20,7 +23,8 @@ static DECORATORS_END: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(
 
 /// Splits a decorated line into its decorators and its message.
 pub(super) fn split(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let is_time = |text: &[u8]| matches!(text, [b'[', b'0'..=b'9', ..]) && !text.starts_with(b"[1 CMS");
+    let is_time =
+        |text: &[u8]| matches!(text, [b'[', b'0'..=b'9', ..]) && !text.starts_with(b"[1 CMS");
     let mut rest = line;
     if !line.starts_with(b"[") {
         // The application's output may have left its line unfinished.
@@ -152,13 +156,16 @@ impl Unified {
         text: &[u8],
     ) -> Result<(), Restart> {
         let (generation, text) = match text {
-            [generation @ (b'y' | b'Y' | b'O'), b':', text @ ..] => (Some(*generation), text.trim_ascii_start()),
+            [generation @ (b'y' | b'Y' | b'O'), b':', text @ ..] => {
+                (Some(*generation), text.trim_ascii_start())
+            }
             _ => (None, text),
         };
         if let Some(title) = text.strip_prefix(b"Pause ") {
             return self.pause(run, shenandoah, decorators, id, title);
         }
-        if generation.is_some() || run.log.collector == Some(Collector::Zgc) || zgc::is_cycle(text) {
+        if generation.is_some() || run.log.collector == Some(Collector::Zgc) || zgc::is_cycle(text)
+        {
             return self.zgc.read_line(run, decorators, id, generation, text);
         }
         match text {
@@ -172,7 +179,10 @@ impl Unified {
             }
             b"To-space exhausted" => self.details.evacuation_failed = true,
             b"Promotion failed" => self.details.sizes.abandoned = true,
-            [b'O', b'l', ..] => self.details.sizes.old = regions(run, text, "Old regions: ").or(self.details.sizes.old),
+            [b'O', b'l', ..] => {
+                self.details.sizes.old =
+                    regions(run, text, "Old regions: ").or(self.details.sizes.old)
+            }
             [b'H', b'u', ..] => {
                 self.details.sizes.humongous =
                     regions(run, text, "Humongous regions: ").or(self.details.sizes.humongous);
@@ -201,21 +211,38 @@ impl Unified {
         id: u64,
         title: &[u8],
     ) -> Result<(), Restart> {
-        let Some((kind, collector)) = title::kind(title) else { return Ok(()) };
+        let Some((kind, collector)) = title::kind(title) else {
+            return Ok(());
+        };
         let now_ms = run.tick(Stamp::from_decorators(decorators))?;
         run.infer(collector);
-        let opened = self.open.iter().position(|open| open.id == id).map(|at| self.open.remove(at));
+        let opened = self
+            .open
+            .iter()
+            .position(|open| open.id == id)
+            .map(|at| self.open.remove(at));
         let Some(duration_ms) = trailing(title, "ms", 1.0) else {
-            if let Some(lost) = opened.or_else(|| (self.open.len() == MAX_OPEN_PAUSES).then(|| self.open.remove(0))) {
+            if let Some(lost) =
+                opened.or_else(|| (self.open.len() == MAX_OPEN_PAUSES).then(|| self.open.remove(0)))
+            {
                 run.warn_unfinished(lost.place);
             }
-            self.open.push(OpenPause { id, at_ms: now_ms, place: run.place });
+            self.open.push(OpenPause {
+                id,
+                at_ms: now_ms,
+                place: run.place,
+            });
             self.details = Details::default();
             return Ok(());
         };
-        let Details { mut sizes, evacuation_failed } = std::mem::take(&mut self.details);
+        let Details {
+            mut sizes,
+            evacuation_failed,
+        } = std::mem::take(&mut self.details);
         let mut pause = Pause {
-            at_ms: opened.and_then(|open| open.at_ms).or(start_of(now_ms, duration_ms)),
+            at_ms: opened
+                .and_then(|open| open.at_ms)
+                .or(start_of(now_ms, duration_ms)),
             duration_ms,
             kind,
             cause: title::cause(title),
@@ -223,16 +250,21 @@ impl Unified {
         };
         match run.log.collector {
             Some(Collector::Shenandoah) => shenandoah.pause(run, pause, title),
-            Some(Collector::Zgc) => run.log.pauses.push(Pause { cause: self.zgc.cause(id), ..pause }),
+            Some(Collector::Zgc) => run.log.pauses.push(Pause {
+                cause: self.zgc.cause(id),
+                ..pause
+            }),
             _ => {
                 sizes.total = change(title).map(|total| in_kibibytes(total, &sizes));
-                // Serial logs a young pause even when it sees that the old generation has no room, and does nothing.
+                // Serial logs a young pause even when it sees that the old generation has no room,
+                // and does nothing.
                 let is_unchanged = sizes.total.is_some_and(|total| total.after >= total.before);
                 sizes.abandoned |= self.logs_generations && sizes.young.is_none() && is_unchanged;
                 match self.take_nested(run, id, &pause) {
                     Some(PauseKind::Full) => {
                         pause.kind = PauseKind::Full;
-                        // The outer pause repeats the figures, and in JDK 11 only it has the generations.
+                        // The outer pause repeats the figures, and in JDK 11 only it has the
+                        // generations.
                         if sizes.young.is_some() {
                             run.log.collections.pop();
                             run.collect(&sizes, pause.kind, now_ms);
@@ -257,9 +289,12 @@ impl Unified {
             (PauseKind::Young, PauseKind::Full) | (PauseKind::Phase, PauseKind::Young)
         );
         // Stamps are rounded to a millisecond.
-        let overlaps =
-            inner.at_ms.zip(outer.at_ms).is_none_or(|(at_ms, outer_ms)| outer_ms <= at_ms + inner.duration_ms + 1.0);
-        if self.nestable_id? > id && can_hold && overlaps && outer.duration_ms >= inner.duration_ms {
+        let overlaps = inner
+            .at_ms
+            .zip(outer.at_ms)
+            .is_none_or(|(at_ms, outer_ms)| outer_ms <= at_ms + inner.duration_ms + 1.0);
+        if self.nestable_id? > id && can_hold && overlaps && outer.duration_ms >= inner.duration_ms
+        {
             return run.log.pauses.pop().map(|inner| inner.kind);
         }
         None
@@ -282,11 +317,17 @@ impl Unified {
 
 /// A title has whole mebibytes; the lines for the generations are finer.
 fn in_kibibytes(total: Change, sizes: &Sizes) -> Change {
-    sizes.young.zip(sizes.old).map_or(total, |(young, old)| Change {
-        before: young.before + old.before,
-        after: young.after + old.after,
-        capacity: young.capacity.zip(old.capacity).map(|(young, old)| young + old),
-    })
+    sizes
+        .young
+        .zip(sizes.old)
+        .map_or(total, |(young, old)| Change {
+            before: young.before + old.before,
+            after: young.after + old.after,
+            capacity: young
+                .capacity
+                .zip(old.capacity)
+                .map(|(young, old)| young + old),
+        })
 }
 
 /// Reads G1's `Old regions: 5->7`.
@@ -294,14 +335,24 @@ fn regions(run: &mut Run, text: &[u8], label: &str) -> Option<Change> {
     let (before, rest) = integer(text.strip_prefix(label.as_bytes())?)?;
     let (after, _) = integer(rest.strip_prefix(b"->")?)?;
     run.infer(Some(Collector::G1));
-    let bytes = |count: u64| count.checked_mul(run.log.region_bytes?).filter(|&bytes| bytes <= MAX_SIZE_BYTES);
-    Some(Change { before: bytes(before)?, after: bytes(after)?, capacity: None })
+    let bytes = |count: u64| {
+        count
+            .checked_mul(run.log.region_bytes?)
+            .filter(|&bytes| bytes <= MAX_SIZE_BYTES)
+    };
+    Some(Change {
+        before: bytes(before)?,
+        after: bytes(after)?,
+        capacity: None,
+    })
 }
 
 pub(super) const STOPPED: &str = "Total time for which application threads were stopped: ";
 
 pub(super) fn stopped_ms(figure: &[u8]) -> Option<f64> {
-    decimal(figure, 1000.0).filter(|(_, rest)| rest.starts_with(b" sec")).map(|(ms, _)| ms)
+    decimal(figure, 1000.0)
+        .filter(|(_, rest)| rest.starts_with(b" sec"))
+        .map(|(ms, _)| ms)
 }
 
 fn safepoint_ms(message: &[u8]) -> Option<f64> {

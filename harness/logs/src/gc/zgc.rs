@@ -34,31 +34,52 @@ pub(super) struct Zgc {
 }
 
 pub(super) fn is_cycle(text: &[u8]) -> bool {
-    starts_with_any(text, &["Garbage Collection (", "Major Collection (", "Minor Collection ("])
+    starts_with_any(
+        text,
+        &[
+            "Garbage Collection (",
+            "Major Collection (",
+            "Minor Collection (",
+        ],
+    )
 }
 
 pub(super) fn stall_ms(message: &[u8]) -> Option<f64> {
-    starts_with_any(message, &["Allocation Stall (", "Relocation Stall ("]).then(|| trailing(message, "ms", 1.0))?
+    starts_with_any(message, &["Allocation Stall (", "Relocation Stall ("])
+        .then(|| trailing(message, "ms", 1.0))?
 }
 
 pub(super) fn add_stall(run: &mut Run, end_ms: Option<f64>, duration_ms: f64) {
     run.infer(Some(Collector::Zgc));
-    run.log.stalls.push(Stall { at_ms: start_of(end_ms, duration_ms), duration_ms });
+    run.log.stalls.push(Stall {
+        at_ms: start_of(end_ms, duration_ms),
+        duration_ms,
+    });
 }
 
 impl Zgc {
     pub(super) fn cause(&self, id: u64) -> Cause {
-        self.open.iter().find(|cycle| cycle.id == id).map_or(Cause::Other, |cycle| cycle.cause)
+        self.open
+            .iter()
+            .find(|cycle| cycle.id == id)
+            .map_or(Cause::Other, |cycle| cycle.cause)
     }
 
     fn cycle(&mut self, id: u64) -> &mut Cycle {
-        let at = self.open.iter().position(|cycle| cycle.id == id).unwrap_or_else(|| {
-            if self.open.len() == MAX_OPEN_CYCLES {
-                self.open.remove(0);
-            }
-            self.open.push(Cycle { id, ..Cycle::default() });
-            self.open.len() - 1
-        });
+        let at = self
+            .open
+            .iter()
+            .position(|cycle| cycle.id == id)
+            .unwrap_or_else(|| {
+                if self.open.len() == MAX_OPEN_CYCLES {
+                    self.open.remove(0);
+                }
+                self.open.push(Cycle {
+                    id,
+                    ..Cycle::default()
+                });
+                self.open.len() - 1
+            });
         &mut self.open[at]
     }
 
@@ -100,7 +121,10 @@ impl Zgc {
         let Some(heap) = change(text) else { return };
         let table = std::mem::take(&mut cycle.table);
         if !(is_whole && cycle.itemised) {
-            let shrinkage = heap.before.saturating_sub(heap.after).saturating_sub(cycle.freed_inside_bytes);
+            let shrinkage = heap
+                .before
+                .saturating_sub(heap.after)
+                .saturating_sub(cycle.freed_inside_bytes);
             let freed_bytes = table.reclaimed.unwrap_or(shrinkage);
             cycle.itemised = true;
             run.log.collections.push(Collection {
@@ -127,6 +151,10 @@ impl Zgc {
 /// The fourth cell of a row such as `-  -  16M (25%)  18M (28%)`.
 fn relocate_end(row: &[u8]) -> Option<u64> {
     let starts_cell = |pair: &[u8]| pair[0] == b' ' && matches!(pair[1], b'-' | b'0'..=b'9');
-    let (at, _) = row.windows(2).enumerate().filter(|(_, pair)| starts_cell(pair)).nth(3)?;
+    let (at, _) = row
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| starts_cell(pair))
+        .nth(3)?;
     Some(size(&row[at + 1..])?.0)
 }

@@ -1,4 +1,5 @@
-//! The framings of the Java libraries behind Spark's lz4, snappy and lzf codecs. None is its codec's standard one.
+//! The framings of the Java libraries behind Spark's lz4, snappy and lzf codecs. None is its
+//! codec's standard one.
 
 use std::fmt::Display;
 use std::io::{self, BufRead, Cursor, Read};
@@ -22,7 +23,11 @@ pub(super) struct Blocks<R> {
 
 impl<R> Blocks<R> {
     pub(super) fn new(input: R, framing: Framing) -> Self {
-        Self { input, framing, block: Cursor::default() }
+        Self {
+            input,
+            framing,
+            block: Cursor::default(),
+        }
     }
 }
 
@@ -50,9 +55,16 @@ pub(super) fn lz4(input: &mut dyn Read) -> io::Result<Vec<u8>> {
         _ => return Err(damaged("unknown lz4 method")),
     };
     // The empty block that ends a stream has no checksum.
-    let expected =
-        if block.is_empty() { 0 } else { twox_hash::XxHash32::oneshot(LZ4_CHECKSUM_SEED, &block) & 0x0fff_ffff };
-    if checksum == expected { Ok(block) } else { Err(damaged("wrong lz4 checksum")) }
+    let expected = if block.is_empty() {
+        0
+    } else {
+        twox_hash::XxHash32::oneshot(LZ4_CHECKSUM_SEED, &block) & 0x0fff_ffff
+    };
+    if checksum == expected {
+        Ok(block)
+    } else {
+        Err(damaged("wrong lz4 checksum"))
+    }
 }
 
 pub(super) fn snappy(input: &mut dyn Read) -> io::Result<Vec<u8>> {
@@ -64,7 +76,9 @@ pub(super) fn snappy(input: &mut dyn Read) -> io::Result<Vec<u8>> {
     }
     let stored = bytes(input, u32::from_be_bytes(length) as usize)?;
     plausible(snap::raw::decompress_len(&stored).map_err(damaged)?)?;
-    snap::raw::Decoder::new().decompress_vec(&stored).map_err(damaged)
+    snap::raw::Decoder::new()
+        .decompress_vec(&stored)
+        .map_err(damaged)
 }
 
 pub(super) fn lzf(input: &mut dyn Read) -> io::Result<Vec<u8>> {
@@ -77,7 +91,11 @@ pub(super) fn lzf(input: &mut dyn Read) -> io::Result<Vec<u8>> {
     }
     let original_bytes = u16::from_be_bytes(array(input)?).into();
     let block = lzf::decompress(&bytes(input, stored_bytes)?, original_bytes).map_err(damaged)?;
-    if block.len() == original_bytes { Ok(block) } else { Err(damaged("wrong lzf length")) }
+    if block.len() == original_bytes {
+        Ok(block)
+    } else {
+        Err(damaged("wrong lzf length"))
+    }
 }
 
 fn array<const N: usize>(input: &mut dyn Read) -> io::Result<[u8; N]> {
@@ -93,9 +111,16 @@ fn bytes(input: &mut dyn Read, count: usize) -> io::Result<Vec<u8>> {
 }
 
 fn plausible(block_bytes: usize) -> io::Result<usize> {
-    if block_bytes > MAX_BLOCK_BYTES { Err(damaged(format!("it claims {block_bytes} bytes"))) } else { Ok(block_bytes) }
+    if block_bytes > MAX_BLOCK_BYTES {
+        Err(damaged(format!("it claims {block_bytes} bytes")))
+    } else {
+        Ok(block_bytes)
+    }
 }
 
 fn damaged(cause: impl Display) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, format!("a compressed block is damaged: {cause}"))
+    io::Error::new(
+        io::ErrorKind::InvalidData,
+        format!("a compressed block is damaged: {cause}"),
+    )
 }

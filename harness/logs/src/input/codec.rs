@@ -28,7 +28,11 @@ impl Text {
     fn peek(mut rest: Box<dyn Read>, bytes: u64) -> Self {
         let mut head = Vec::new();
         let error = rest.by_ref().take(bytes).read_to_end(&mut head).err();
-        Self { head: Cursor::new(head), error, rest }
+        Self {
+            head: Cursor::new(head),
+            error,
+            rest,
+        }
     }
 
     pub(crate) fn head(&self) -> &[u8] {
@@ -45,11 +49,16 @@ impl Read for Text {
         if self.head.position() < self.head().len() as u64 {
             return self.head.read(buffer);
         }
-        self.error.take().map_or_else(|| self.rest.read(buffer), Err).map_err(|error| match error.kind() {
-            // Each library has its own words for this.
-            kind @ io::ErrorKind::UnexpectedEof => io::Error::new(kind, "the compressed data is cut short"),
-            _ => error,
-        })
+        self.error
+            .take()
+            .map_or_else(|| self.rest.read(buffer), Err)
+            .map_err(|error| match error.kind() {
+                // Each library has its own words for this.
+                kind @ io::ErrorKind::UnexpectedEof => {
+                    io::Error::new(kind, "the compressed data is cut short")
+                }
+                _ => error,
+            })
     }
 }
 
@@ -62,10 +71,18 @@ pub(super) fn decode(mut bytes: Box<dyn Read>, budget: &Rc<Budget>) -> io::Resul
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 budget.charge(zstd::Decoder::with_buffer(buffered(stream))?)
             }
-            [0x1f, 0x8b, ..] => budget.charge(flate2::bufread::MultiGzDecoder::new(buffered(stream))),
-            [0x04, 0x22, 0x4d, 0x18, ..] => budget.charge(lz4_flex::frame::FrameDecoder::new(buffered(stream))),
-            head if head.starts_with(LZ4_MAGIC) => budget.charge(Blocks::new(buffered(stream), blocks::lz4)),
-            head if head.starts_with(SNAPPY_MAGIC) => budget.charge(Blocks::new(buffered(stream), blocks::snappy)),
+            [0x1f, 0x8b, ..] => {
+                budget.charge(flate2::bufread::MultiGzDecoder::new(buffered(stream)))
+            }
+            [0x04, 0x22, 0x4d, 0x18, ..] => {
+                budget.charge(lz4_flex::frame::FrameDecoder::new(buffered(stream)))
+            }
+            head if head.starts_with(LZ4_MAGIC) => {
+                budget.charge(Blocks::new(buffered(stream), blocks::lz4))
+            }
+            head if head.starts_with(SNAPPY_MAGIC) => {
+                budget.charge(Blocks::new(buffered(stream), blocks::snappy))
+            }
             head @ [_, _, 0 | 1, ..] if head.starts_with(LZF_MAGIC) => {
                 budget.charge(Blocks::new(buffered(stream), blocks::lzf))
             }
@@ -75,12 +92,17 @@ pub(super) fn decode(mut bytes: Box<dyn Read>, budget: &Rc<Budget>) -> io::Resul
                     let advice = format!("it is a {format} file; unpack it first");
                     return Err(io::Error::new(io::ErrorKind::Unsupported, advice));
                 }
-                let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
+                let text = DecodeReaderBytesBuilder::new()
+                    .utf8_passthru(true)
+                    .strip_bom(true)
+                    .build(stream);
                 return Ok(Content::Text(Text::peek(limit_lines(text), HEAD_BYTES)));
             }
         };
     }
-    Err(past_limit(format!("it is compressed more than the limit of {MAX_NESTING} times over")))
+    Err(past_limit(format!(
+        "it is compressed more than the limit of {MAX_NESTING} times over"
+    )))
 }
 
 /// A tar file would otherwise pass for one log with all its members run together.
@@ -90,7 +112,8 @@ fn foreign_format(head: &[u8]) -> Option<&'static str> {
         [0xfd, b'7', b'z', b'X', b'Z', ..] => Some("xz"),
         _ => matches!(
             head.get(TAR_MAGIC_AT..)?,
-            [b'u', b's', b't', b'a', b'r', 0, ..] | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..]
+            [b'u', b's', b't', b'a', b'r', 0, ..]
+                | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..]
         )
         .then_some("tar"),
     }

@@ -40,7 +40,10 @@ impl Budget {
         self.decompressed_bytes.update(|sum| sum + bytes);
         let total = self.decompressed_bytes.get();
         if total > MAX_DECOMPRESSED_BYTES {
-            Err(past_limit(format!("it decompresses to more than the limit of {} GiB", MAX_DECOMPRESSED_BYTES >> 30)))
+            Err(past_limit(format!(
+                "it decompresses to more than the limit of {} GiB",
+                MAX_DECOMPRESSED_BYTES >> 30
+            )))
         } else if total > EXPANSION_FLOOR_BYTES && total / MAX_EXPANSION > self.stored_bytes.get() {
             Err(past_limit(format!(
                 "it decompresses to more than the limit of {MAX_EXPANSION} times its size; \
@@ -62,7 +65,9 @@ impl Budget {
 
     pub(super) fn charge<'a>(self: &Rc<Self>, decoder: impl Read + 'a) -> Box<dyn Read + 'a> {
         let budget = Rc::clone(self);
-        watch(decoder, move |bytes| budget.add_decompressed(bytes.len() as u64))
+        watch(decoder, move |bytes| {
+            budget.add_decompressed(bytes.len() as u64)
+        })
     }
 }
 
@@ -72,7 +77,10 @@ pub(super) fn limit_lines(text: impl Read + 'static) -> Box<dyn Read> {
         let first_end = memchr::memchr2(b'\n', b'\r', bytes);
         line_bytes += first_end.unwrap_or(bytes.len()) as u64;
         if line_bytes > MAX_LINE_BYTES {
-            return Err(past_limit(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
+            return Err(past_limit(format!(
+                "a line is longer than the limit of {} MiB",
+                MAX_LINE_BYTES >> 20
+            )));
         }
         if let Some(last_end) = first_end.and_then(|_| memchr::memrchr2(b'\n', b'\r', bytes)) {
             line_bytes = (bytes.len() - last_end - 1) as u64;
@@ -81,7 +89,10 @@ pub(super) fn limit_lines(text: impl Read + 'static) -> Box<dyn Read> {
     })
 }
 
-fn watch<'a>(inner: impl Read + 'a, check: impl FnMut(&[u8]) -> io::Result<()> + 'a) -> Box<dyn Read + 'a> {
+fn watch<'a>(
+    inner: impl Read + 'a,
+    check: impl FnMut(&[u8]) -> io::Result<()> + 'a,
+) -> Box<dyn Read + 'a> {
     Box::new(Watched { inner, check })
 }
 

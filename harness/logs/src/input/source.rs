@@ -12,7 +12,8 @@ use super::limits::Budget;
 pub(crate) struct Source {
     /// As the user would write it. An entry's is its archive's, then its name.
     pub(crate) path: PathBuf,
-    /// Equal for neighbours, however their paths are spelled. `None` for a pipe, which can be opened only once.
+    /// Equal for neighbours, however their paths are spelled. `None` for a pipe, which can be
+    /// opened only once.
     pub(crate) folder: Option<PathBuf>,
     /// Whether the user named this very file.
     pub(crate) named: bool,
@@ -35,7 +36,12 @@ pub(super) enum Origin {
 
 impl Source {
     pub(crate) fn name(&self) -> String {
-        self.path.file_name().map(Path::new).unwrap_or(&self.path).to_string_lossy().into_owned()
+        self.path
+            .file_name()
+            .map(Path::new)
+            .unwrap_or(&self.path)
+            .to_string_lossy()
+            .into_owned()
     }
 
     pub(crate) fn open(&self) -> io::Result<Content> {

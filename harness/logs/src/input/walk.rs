@@ -26,7 +26,14 @@ pub(crate) fn list(paths: &[PathBuf]) -> Result<Listing, ReadError> {
     for (argument, path) in paths.iter().enumerate() {
         let unreadable = |cause| ReadError::unreadable(path, cause);
         if path == Path::new("-") {
-            listing.add(path.clone(), Path::new("standard input"), Origin::StandardInput, argument).named = true;
+            listing
+                .add(
+                    path.clone(),
+                    Path::new("standard input"),
+                    Origin::StandardInput,
+                    argument,
+                )
+                .named = true;
             continue;
         }
         let metadata = path.metadata().map_err(unreadable)?;
@@ -34,9 +41,14 @@ pub(crate) fn list(paths: &[PathBuf]) -> Result<Listing, ReadError> {
             path.read_dir().map_err(unreadable)?;
             listing.add_folder(path, argument);
         } else if metadata.is_file() {
-            listing.add_file(path, &metadata, argument).map_err(unreadable)?.named = true;
+            listing
+                .add_file(path, &metadata, argument)
+                .map_err(unreadable)?
+                .named = true;
         } else {
-            listing.add(path.clone(), path, Origin::Pipe, argument).named = true;
+            listing
+                .add(path.clone(), path, Origin::Pipe, argument)
+                .named = true;
         }
     }
     Ok(listing)
@@ -49,24 +61,44 @@ pub(super) fn is_hidden(name: &OsStr) -> bool {
 
 impl Listing {
     fn add_folder(&mut self, folder: &Path, argument: usize) {
-        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
+        let walk = WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+        {
             let (path, outcome) = match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     let metadata = entry.path().metadata();
-                    let added = metadata.and_then(|metadata| self.add_file(entry.path(), &metadata, argument));
+                    let added = metadata
+                        .and_then(|metadata| self.add_file(entry.path(), &metadata, argument));
                     (entry.into_path(), added.map(drop))
                 }
                 Ok(_) => continue,
                 // A loop of links has no I/O error, and leads to nothing new.
-                Err(error) => (error.path().unwrap_or(folder).to_owned(), error.into_io_error().map_or(Ok(()), Err)),
+                Err(error) => (
+                    error.path().unwrap_or(folder).to_owned(),
+                    error.into_io_error().map_or(Ok(()), Err),
+                ),
             };
-            self.problems.extend(outcome.err().map(|cause| ReadError::unreadable(&path, cause)));
+            self.problems.extend(
+                outcome
+                    .err()
+                    .map(|cause| ReadError::unreadable(&path, cause)),
+            );
         }
     }
 
-    fn add_file(&mut self, path: &Path, metadata: &Metadata, argument: usize) -> io::Result<&mut Source> {
-        let folder = std::path::absolute(path)?.parent().map(Path::canonicalize).transpose()?;
+    fn add_file(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        argument: usize,
+    ) -> io::Result<&mut Source> {
+        let folder = std::path::absolute(path)?
+            .parent()
+            .map(Path::canonicalize)
+            .transpose()?;
         // `/dev/stdin` may lead to a file that no longer has a name.
         let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let source = self.add(identity, path, Origin::File, argument);
@@ -77,11 +109,27 @@ impl Listing {
         Ok(source)
     }
 
-    fn add(&mut self, identity: PathBuf, path: &Path, origin: Origin, argument: usize) -> &mut Source {
-        let index = *self.index_by_identity.entry(identity).or_insert(self.sources.len());
+    fn add(
+        &mut self,
+        identity: PathBuf,
+        path: &Path,
+        origin: Origin,
+        argument: usize,
+    ) -> &mut Source {
+        let index = *self
+            .index_by_identity
+            .entry(identity)
+            .or_insert(self.sources.len());
         if index == self.sources.len() {
             let (path, arguments, budget) = (path.to_owned(), Vec::new(), Rc::default());
-            self.sources.push(Source { path, folder: None, named: false, arguments, origin, budget });
+            self.sources.push(Source {
+                path,
+                folder: None,
+                named: false,
+                arguments,
+                origin,
+                budget,
+            });
         }
         self.sources[index].arguments.push(argument);
         &mut self.sources[index]

@@ -10,7 +10,11 @@ use crate::support::*;
 
 fn forms() -> Vec<Vec<u8>> {
     let mut forms = ["lz4", "lzf", "snappy", "zstd"].map(encoded).to_vec();
-    forms.extend([plain().into_bytes(), gzip(plain()), zip(&[("log", plain())])]);
+    forms.extend([
+        plain().into_bytes(),
+        gzip(plain()),
+        zip(&[("log", plain())]),
+    ]);
     forms
 }
 
@@ -18,54 +22,96 @@ fn forms() -> Vec<Vec<u8>> {
 fn a_cut_log_gives_its_start_and_says_where_it_stops() {
     for (index, form) in forms().iter().enumerate() {
         let cut = read(&form[..form.len() * 3 / 4]);
-        assert!(!cut.tasks.is_empty() && clean().tasks.starts_with(&cut.tasks), "form {index}");
+        assert!(
+            !cut.tasks.is_empty() && clean().tasks.starts_with(&cut.tasks),
+            "form {index}"
+        );
         assert_eq!(cut.ended_at_ms, None);
-        assert!(cut.warnings[0].starts_with("log: ") && cut.warnings[0].contains("line "), "{:?}", cut.warnings);
+        assert!(
+            cut.warnings[0].starts_with("log: ") && cut.warnings[0].contains("line "),
+            "{:?}",
+            cut.warnings
+        );
     }
 }
 
 #[test]
 fn a_malformed_line_is_skipped() {
-    let mut application = read(plain().replacen('\n', "\n{\"Event\":\"SparkListenerJobStart\",\"Job ID\":}\n", 1));
-    assert_eq!(std::mem::take(&mut application.warnings), ["log: line 2 is cut or malformed, and was skipped"]);
+    let mut application = read(plain().replacen(
+        '\n',
+        "\n{\"Event\":\"SparkListenerJobStart\",\"Job ID\":}\n",
+        1,
+    ));
+    assert_eq!(
+        std::mem::take(&mut application.warnings),
+        ["log: line 2 is cut or malformed, and was skipped"]
+    );
     assert_eq!(application, clean());
 }
 
 #[test]
 fn a_task_does_not_get_the_metrics_of_a_line_that_it_runs_into() {
     let text = plain();
-    let ends: Vec<&str> = text.lines().filter(|line| line.contains("SparkListenerTaskEnd")).collect();
-    let spliced = format!("{}{}", &ends[0][..ends[0].find("\"Update\"").unwrap()], ends[1]);
-    assert_eq!(read(text.replace(ends[0], &spliced)).tasks, clean().tasks[1..]);
+    let ends: Vec<&str> = text
+        .lines()
+        .filter(|line| line.contains("SparkListenerTaskEnd"))
+        .collect();
+    let spliced = format!(
+        "{}{}",
+        &ends[0][..ends[0].find("\"Update\"").unwrap()],
+        ends[1]
+    );
+    assert_eq!(
+        read(text.replace(ends[0], &spliced)).tasks,
+        clean().tasks[1..]
+    );
 }
 
 #[test]
 fn a_damaged_part_does_not_hide_the_next() {
     let parts = split(3);
-    let files = [("events_1_a", gzip(&parts[0])), ("events_2_a", vec![0x1f, 0x8b, 0]), ("events_3_a", gzip(&parts[2]))];
+    let files = [
+        ("events_1_a", gzip(&parts[0])),
+        ("events_2_a", vec![0x1f, 0x8b, 0]),
+        ("events_3_a", gzip(&parts[2])),
+    ];
     let application = gcbench_logs::event::read(folder(&files).path()).unwrap();
     assert_eq!(application.ended_at_ms, clean().ended_at_ms);
-    assert_eq!(application.warnings[0], "events_2_a: reading stopped after line 0: the compressed data is cut short");
+    assert_eq!(
+        application.warnings[0],
+        "events_2_a: reading stopped after line 0: the compressed data is cut short"
+    );
 }
 
 #[test]
 fn endless_junk_ends_the_reading() {
     let warnings = read(plain() + &"x\n".repeat(2 * MAX_MALFORMED_RUN as usize)).warnings;
-    assert_eq!(warnings.last().unwrap(), &format!("{MAX_MALFORMED_RUN} malformed lines were skipped in all"));
+    assert_eq!(
+        warnings.last().unwrap(),
+        &format!("{MAX_MALFORMED_RUN} malformed lines were skipped in all")
+    );
     assert!(warnings.len() < 10);
     let warnings = read(plain() + &"\n".repeat(2 * MAX_MALFORMED_RUN as usize)).warnings;
-    assert!(matches!(&warnings[..], [warning] if warning.ends_with("lines in a row are not events")));
+    assert!(
+        matches!(&warnings[..], [warning] if warning.ends_with("lines in a row are not events"))
+    );
 }
 
 #[test]
 fn a_block_that_claims_gigabytes_is_damage() {
     let lz4 = [&b"LZ4Block\x25\x01\0\0\0"[..], &[0xff; 9]].concat();
-    for (codec, block) in
-        [("lz4", &lz4[..]), ("snappy", b"\x7f\xff\xff\xff"), ("snappy", b"\0\0\0\x05\xff\xff\xff\xff\x07")]
-    {
+    for (codec, block) in [
+        ("lz4", &lz4[..]),
+        ("snappy", b"\x7f\xff\xff\xff"),
+        ("snappy", b"\0\0\0\x05\xff\xff\xff\xff\x07"),
+    ] {
         let application = read([&encoded(codec), block].concat());
         assert_eq!(application.tasks, clean().tasks);
-        assert!(application.warnings[0].contains("it claims"), "{:?}", application.warnings);
+        assert!(
+            application.warnings[0].contains("it claims"),
+            "{:?}",
+            application.warnings
+        );
     }
 }
 
@@ -75,12 +121,20 @@ fn refuses_past_the_limits() {
     let mebibyte = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
     let start = r#"{"Event":"SparkListenerSQLExecutionStart","plan":""#;
     let filler = "x".repeat(1 << 20);
-    let long_line = [mebibyte(start), mebibyte(&filler).repeat((MAX_LINE_BYTES >> 20) as usize + 1)].concat();
+    let long_line = [
+        mebibyte(start),
+        mebibyte(&filler).repeat((MAX_LINE_BYTES >> 20) as usize + 1),
+    ]
+    .concat();
     assert!(refusal(long_line).contains("a line is longer than the limit of 256 MiB"));
-    let bomb = mebibyte(&format!("{start}{filler}\"}}\n")).repeat((EXPANSION_FLOOR_BYTES >> 20) as usize + 1);
+    let bomb = mebibyte(&format!("{start}{filler}\"}}\n"))
+        .repeat((EXPANSION_FLOOR_BYTES >> 20) as usize + 1);
     assert!(refusal(bomb).contains("1000 times its size"));
     assert!(refusal(gzip(gzip(gzip(gzip(plain()))))).contains("limit of 3"));
-    assert!(refusal((0..4).fold(encoded("zstd"), |inner, _| zip(&[("a", inner)]))).contains("limit of 3"));
+    assert!(
+        refusal((0..4).fold(encoded("zstd"), |inner, _| zip(&[("a", inner)])))
+            .contains("limit of 3")
+    );
 }
 
 proptest! {

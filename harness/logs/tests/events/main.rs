@@ -1,7 +1,7 @@
 //! The event log reader and the input layer.
 //!
-//! The fixtures are one run of Spark 4.1.2, scrubbed and then written by Spark's own codecs and compactor.
-//! `expected.json` is what the History Server says about it.
+//! The fixtures are one run of Spark 4.1.2, scrubbed and then written by Spark's own codecs and
+//! compactor. `expected.json` is what the History Server says about it.
 
 mod containers;
 mod counting;

@@ -25,11 +25,23 @@ fn no_secret_is_kept() {
         json!({"Event": "SparkListenerExecutorRemoved", "Executor ID": "1", "Removed Reason": "ran -Dtoken=hunter11"}),
         json!({"Event": "SparkListenerJobStart", "Job ID": "hunter12"}),
     ]);
-    assert!(!format!("{application:?}").contains("hunter"), "{application:#?}");
+    assert!(
+        !format!("{application:?}").contains("hunter"),
+        "{application:#?}"
+    );
     let options = &application.properties["spark.executor.extraJavaOptions"];
     assert_eq!(*options, format!("-Ddb.password={REDACTED} -XX:+UseZGC"));
-    assert_eq!(application.command, Some(format!("Main --token {REDACTED} input.csv")));
-    assert_eq!(json!(application.jobs[0].changed_properties), json!({"spark.x.secret": REDACTED}));
+    assert_eq!(
+        application.command,
+        Some(format!("Main --token {REDACTED} input.csv"))
+    );
+    assert_eq!(
+        json!(application.jobs[0].changed_properties),
+        json!({"spark.x.secret": REDACTED})
+    );
     assert_eq!(application.stages[0].name, "map at Tokenizer.scala:12");
-    assert_eq!(application.stages[0].failure, Some(format!("login with {REDACTED}")));
+    assert_eq!(
+        application.stages[0].failure,
+        Some(format!("login with {REDACTED}"))
+    );
 }

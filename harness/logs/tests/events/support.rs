@@ -10,11 +10,17 @@ use tempfile::TempDir;
 pub(crate) const APP: &str = "app-20261225203230-0000";
 
 pub(crate) fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/events").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/events")
+        .join(name)
 }
 
 pub(crate) fn encoded(codec: &str) -> Vec<u8> {
-    let folder = if codec == "zstd" { format!("eventlog_v2_{APP}/events_1_") } else { String::new() };
+    let folder = if codec == "zstd" {
+        format!("eventlog_v2_{APP}/events_1_")
+    } else {
+        String::new()
+    };
     fs::read(fixture(&format!("{folder}{APP}.{codec}"))).unwrap()
 }
 
@@ -30,7 +36,9 @@ pub(crate) fn clean() -> Application {
 pub(crate) fn split(count: usize) -> Vec<String> {
     let text = plain();
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    (0..count).map(|part| lines[lines.len() * part / count..lines.len() * (part + 1) / count].concat()).collect()
+    (0..count)
+        .map(|part| lines[lines.len() * part / count..lines.len() * (part + 1) / count].concat())
+        .collect()
 }
 
 pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -44,7 +52,9 @@ pub(crate) fn zip(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = zip::ZipWriter::new_stream(&mut bytes);
     for (name, content) in files {
-        writer.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
+        writer
+            .start_file(name.as_ref(), zip::write::SimpleFileOptions::default())
+            .unwrap();
         writer.write_all(content.as_ref()).unwrap();
     }
     writer.finish().unwrap();
@@ -79,5 +89,12 @@ pub(crate) fn scan(root: &Path, names: &[&str]) -> Result<Vec<Found>, ReadError>
 pub(crate) fn replay(events: &[Value]) -> Application {
     let start = json!({"Event": "SparkListenerApplicationStart", "Timestamp": 1});
     let end = json!({"Event": "SparkListenerApplicationEnd", "Timestamp": 99});
-    read([&start].into_iter().chain(events).chain([&end]).map(|event| format!("{event}\n")).collect::<String>())
+    read(
+        [&start]
+            .into_iter()
+            .chain(events)
+            .chain([&end])
+            .map(|event| format!("{event}\n"))
+            .collect::<String>(),
+    )
 }

@@ -11,11 +11,18 @@ use crate::{fixture, read_one, read_set};
 
 #[test]
 fn a_cut_pause_is_named_and_not_counted() {
-    for (name, cut_at, line) in [("serial-8.log", "0.0540392 se", 5), ("serial-17.log", "262.215m", 21)] {
+    for (name, cut_at, line) in [
+        ("serial-8.log", "0.0540392 se", 5),
+        ("serial-17.log", "262.215m", 21),
+    ] {
         let text = fixture(name);
         let log = read_one(&text[..text.find(cut_at).unwrap() + cut_at.len()]);
         assert_eq!(log.pauses.len(), 1);
-        assert!(log.warnings[0].starts_with(&format!("line {line}: a pause begins")), "{:?}", log.warnings);
+        assert!(
+            log.warnings[0].starts_with(&format!("line {line}: a pause begins")),
+            "{:?}",
+            log.warnings
+        );
     }
 }
 
@@ -26,21 +33,34 @@ fn a_cut_gzip_gives_its_start_alone_or_in_a_set() {
     encoder.write_all(text.as_bytes()).unwrap();
     let gzip = encoder.finish().unwrap();
     for others in [0, 1] {
-        let mut parts: Vec<Box<dyn BufRead>> = vec![Box::new(BufReader::new(GzDecoder::new(&gzip[..gzip.len() / 2])))];
+        let mut parts: Vec<Box<dyn BufRead>> = vec![Box::new(BufReader::new(GzDecoder::new(
+            &gzip[..gzip.len() / 2],
+        )))];
         parts.extend((0..others).map(|_| Box::new(&b""[..]) as Box<dyn BufRead>));
         let [log] = gc::read(parts).try_into().unwrap();
         assert!(!log.pauses.is_empty() && read_one(&text).pauses.starts_with(&log.pauses));
-        assert!(log.warnings.iter().any(|warning| warning.contains("the rest cannot be read")));
+        assert!(
+            log.warnings
+                .iter()
+                .any(|warning| warning.contains("the rest cannot be read"))
+        );
     }
 }
 
 #[test]
 fn a_long_line_is_skipped_but_a_hole_of_nul_bytes_costs_nothing() {
     let text = fixture("serial-17.log");
-    let read_in_chunks = |text: String| gc::read(vec![Box::new(BufReader::new(text.as_bytes()))]).remove(0);
+    let read_in_chunks =
+        |text: String| gc::read(vec![Box::new(BufReader::new(text.as_bytes()))]).remove(0);
     let log = read_in_chunks(format!("{}\n{text}", "x".repeat(2 << 20)));
-    assert_eq!((log.pauses.len(), log.warnings), (17, vec!["line 1: skipped a line of over 1 MiB".to_owned()]));
-    assert_eq!(read_in_chunks("\0".repeat(2 << 20) + &text), read_one(&text));
+    assert_eq!(
+        (log.pauses.len(), log.warnings),
+        (17, vec!["line 1: skipped a line of over 1 MiB".to_owned()])
+    );
+    assert_eq!(
+        read_in_chunks("\0".repeat(2 << 20) + &text),
+        read_one(&text)
+    );
 }
 
 fn any_log() -> impl Strategy<Value = String> {
@@ -51,14 +71,23 @@ fn with_decimal_commas(text: &str) -> String {
     let convert = |line: &str| {
         let mut bytes = line.as_bytes().to_vec();
         for at in 1..bytes.len().saturating_sub(1) {
-            if bytes[at] == b'.' && bytes[at - 1].is_ascii_digit() && bytes[at + 1].is_ascii_digit() {
+            if bytes[at] == b'.' && bytes[at - 1].is_ascii_digit() && bytes[at + 1].is_ascii_digit()
+            {
                 bytes[at] = b',';
             }
         }
         String::from_utf8(bytes).unwrap()
     };
     let is_version = |line: &str| line.contains("Version: ") || line.contains("JRE");
-    text.split_inclusive('\n').map(|line| if is_version(line) { line.to_owned() } else { convert(line) }).collect()
+    text.split_inclusive('\n')
+        .map(|line| {
+            if is_version(line) {
+                line.to_owned()
+            } else {
+                convert(line)
+            }
+        })
+        .collect()
 }
 
 proptest! {

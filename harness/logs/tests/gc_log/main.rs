@@ -1,5 +1,5 @@
-//! The fixtures are logs of `fixtures/gc/Churn.java` in a 64 MiB heap. Expected figures come from awk on those logs,
-//! and allocation from the arguments that the program was given.
+//! The fixtures are logs of `fixtures/gc/Churn.java` in a 64 MiB heap. Expected figures come from
+//! awk on those logs, and allocation from the arguments that the program was given.
 
 mod collectors;
 mod damage;
@@ -16,17 +16,29 @@ const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 
 fn fixture(name: &str) -> String {
-    let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/gc").join(name)).unwrap();
+    let bytes = std::fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures/gc")
+            .join(name),
+    )
+    .unwrap();
     if !name.ends_with(".gz") {
         return String::from_utf8(bytes).unwrap();
     }
     let mut text = String::new();
-    GzDecoder::new(&bytes[..]).read_to_string(&mut text).unwrap();
+    GzDecoder::new(&bytes[..])
+        .read_to_string(&mut text)
+        .unwrap();
     text
 }
 
 fn read_set(parts: &[impl AsRef<[u8]>]) -> Vec<GcLog> {
-    gc::read(parts.iter().map(|part| Box::new(part.as_ref()) as Box<dyn BufRead>).collect())
+    gc::read(
+        parts
+            .iter()
+            .map(|part| Box::new(part.as_ref()) as Box<dyn BufRead>)
+            .collect(),
+    )
 }
 
 #[track_caller]
@@ -45,5 +57,8 @@ fn kinds(log: &GcLog) -> Vec<PauseKind> {
 
 #[track_caller]
 fn assert_close(actual: f64, expected: f64) {
-    assert!((actual - expected).abs() < 1e-3, "{actual} is not {expected}");
+    assert!(
+        (actual - expected).abs() < 1e-3,
+        "{actual} is not {expected}"
+    );
 }

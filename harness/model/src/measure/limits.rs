@@ -1,4 +1,5 @@
-//! Limits that a runner could not apply as planned. That spoils a trial only where the scenario tests them.
+//! Limits that a runner could not apply as planned. That spoils a trial only where the scenario
+//! tests them.
 
 use crate::claim::{Claim, Operand, Test};
 use crate::memory::{MemoryLimit, OF_THE_OVERHEAD};
@@ -19,24 +20,52 @@ impl AppliedLimits {
         let settings = &plan.cells[cell].settings;
         let own = &settings.cluster;
         let is_the_lever = |equalize: &dyn Fn(&Cluster) -> Cluster| {
-            let others = plan.cells.iter().map(|cell| &cell.settings).filter(|other| *other != settings);
+            let others = plan
+                .cells
+                .iter()
+                .map(|cell| &cell.settings)
+                .filter(|other| *other != settings);
             others
-                .map(|other| Settings { cluster: equalize(&other.cluster), ..other.clone() })
+                .map(|other| Settings {
+                    cluster: equalize(&other.cluster),
+                    ..other.clone()
+                })
                 .any(|it| it == *settings)
         };
         let mut found = Vec::new();
-        if self.cpus != Some(own.cpus) && is_the_lever(&|other| Cluster { cpus: own.cpus, ..other.clone() }) {
-            let had = self.cpus.map_or("no limit".to_owned(), |cpus| cpus.to_string());
-            found.push(format!("cluster.cpus was {had}, since this runner cannot give {} on this machine", own.cpus));
+        if self.cpus != Some(own.cpus)
+            && is_the_lever(&|other| Cluster {
+                cpus: own.cpus,
+                ..other.clone()
+            })
+        {
+            let had = self
+                .cpus
+                .map_or("no limit".to_owned(), |cpus| cpus.to_string());
+            found.push(format!(
+                "cluster.cpus was {had}, since this runner cannot give {} on this machine",
+                own.cpus
+            ));
         }
-        let tests_memory = is_the_lever(&|other| Cluster { memory_bytes: own.memory_bytes, ..other.clone() })
-            || plan.claims.iter().any(|claim| claim.cells().any(|named| named == cell) && names_container_oom(claim));
+        let tests_memory = is_the_lever(&|other| Cluster {
+            memory_bytes: own.memory_bytes,
+            ..other.clone()
+        }) || plan
+            .claims
+            .iter()
+            .any(|claim| claim.cells().any(|named| named == cell) && names_container_oom(claim));
         let lacks_limit = self.memory != MemoryLimit::ClusterMemory && tests_memory;
         if lacks_limit || self.memory == MemoryLimit::None && tests_a_lower_overhead(plan, cell) {
-            found.push("the executors had no memory limit, which needs the Docker runner".to_owned());
+            found.push(
+                "the executors had no memory limit, which needs the Docker runner".to_owned(),
+            );
         }
         let is_speculation_tested = plan.cells.iter().any(|other| !other.settings.speculates());
-        if settings.speculates() && own.executors == 1 && is_speculation_tested && cell != plan.baseline() {
+        if settings.speculates()
+            && own.executors == 1
+            && is_speculation_tested
+            && cell != plan.baseline()
+        {
             found.push("speculation does nothing on one executor, since a copy never runs on the same host".to_owned());
         }
         found
@@ -47,54 +76,35 @@ impl AppliedLimits {
 fn tests_a_lower_overhead(plan: &Plan, cell: CellIndex) -> bool {
     let without_overhead = |settings: &Settings| {
         let mut rest = settings.clone();
-        rest.conf.retain(|name, _| !OF_THE_OVERHEAD.contains(&name.as_str()));
+        rest.conf
+            .retain(|name, _| !OF_THE_OVERHEAD.contains(&name.as_str()));
         rest.cluster.memory_bytes = 0;
         rest
     };
     let own = &plan.cells[cell].settings;
-    let claims = plan.claims.iter().filter(|claim| claim.cells().any(|named| named == cell));
-    claims.flat_map(Claim::cells).map(|other| &plan.cells[other].settings).any(|other| {
-        other.cluster.memory_bytes > own.cluster.memory_bytes && without_overhead(other) == without_overhead(own)
-    })
+    let claims = plan
+        .claims
+        .iter()
+        .filter(|claim| claim.cells().any(|named| named == cell));
+    claims
+        .flat_map(Claim::cells)
+        .map(|other| &plan.cells[other].settings)
+        .any(|other| {
+            other.cluster.memory_bytes > own.cluster.memory_bytes
+                && without_overhead(other) == without_overhead(own)
+        })
 }
 
 fn names_container_oom(claim: &Claim) -> bool {
-    let holds = if let Test::Fact { holds } = &claim.test { &holds[..] } else { &[] };
-    let mut operands = claim.given.iter().chain(holds).flat_map(|condition| [condition.left, condition.right]);
+    let holds = if let Test::Fact { holds } = &claim.test {
+        &holds[..]
+    } else {
+        &[]
+    };
+    let mut operands = claim
+        .given
+        .iter()
+        .chain(holds)
+        .flat_map(|condition| [condition.left, condition.right]);
     operands.any(|operand| operand == Operand::Outcome(Outcome::ContainerOom))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::scenario::{self, Request};
-
-    /// For each cell, on two CPUs and without a memory limit.
-    fn is_spoilt(rest: &str) -> Vec<bool> {
-        let text = &format!("[workload]\napp = \"a.py\"\n{rest}");
-        let request = Request::of_text(text);
-        let plan = scenario::plan(&request).unwrap().plan;
-        let applied = AppliedLimits { cpus: Some(2.0), memory: MemoryLimit::None };
-        (0..plan.cells.len()).map(|cell| !applied.mismatches(&plan, cell).is_empty()).collect()
-    }
-
-    #[test]
-    fn a_limit_that_is_under_test_must_be_applied() {
-        assert_eq!(is_spoilt("[matrix]\ncluster.cpus = [2, 4]"), [false, true]);
-        assert_eq!(is_spoilt("[matrix]\ncluster.memory = [\"2g\", \"3g\"]"), [true, true]);
-        assert_eq!(is_spoilt("[[claim]]\nid = \"a\"\nholds = ['candidate.outcome != \"container_oom\"']"), [true]);
-    }
-
-    #[test]
-    fn a_lever_that_cannot_act_here_is_not_exercised() {
-        assert_eq!(is_spoilt("[matrix]\nspark.executor.memoryOverhead = ['1g', '64m']"), [false, true]);
-        assert_eq!(is_spoilt("[matrix]\nspark.speculation = [false, true]"), [false, true]);
-        assert_eq!(is_spoilt("[cluster]\nexecutors = 2\n[matrix]\nspark.speculation = [false, true]"), [false, false]);
-    }
-
-    #[test]
-    fn a_limit_that_only_follows_another_setting_need_not() {
-        assert_eq!(is_spoilt("[matrix]\ncluster.cores = [2, 8]"), [false, false]);
-        assert_eq!(is_spoilt("[matrix]\ncluster.heap = [\"1g\", \"2g\"]"), [false, false]);
-    }
 }

@@ -28,25 +28,44 @@ impl Span {
     }
 
     /// For logs that come without their settings.
-    pub(crate) fn of_logs(logs: &TrialLogs) -> Option<Span> {
+    pub fn of_logs(logs: &TrialLogs) -> Option<Span> {
         let jobs = &logs.application.as_ref()?.jobs;
-        Span::of_jobs(jobs.iter().any(|job| job.group.as_deref() == Some(MEASURED_GROUP)), logs)
+        Span::of_jobs(
+            jobs.iter()
+                .any(|job| job.group.as_deref() == Some(MEASURED_GROUP)),
+            logs,
+        )
     }
 
     fn of_jobs(marks_jobs: bool, logs: &TrialLogs) -> Option<Span> {
         let application = logs.application.as_ref()?;
-        let jobs = || application.jobs.iter().filter(|job| !marks_jobs || job.group.as_deref() == Some(MEASURED_GROUP));
+        let jobs = || {
+            application
+                .jobs
+                .iter()
+                .filter(|job| !marks_jobs || job.group.as_deref() == Some(MEASURED_GROUP))
+        };
         let start_ms = jobs().filter_map(|job| job.submitted_at_ms).min()?;
-        let gc_ends = logs.gc.values().filter_map(|log| Some((log.epoch_offset_ms? + log.last_at_ms?) as i64));
+        let gc_ends = logs
+            .gc
+            .values()
+            .filter_map(|log| Some((log.epoch_offset_ms? + log.last_at_ms?) as i64));
         let last_ms = gc_ends.chain(application.last_event_at_ms).max();
-        let end_ms = jobs().filter_map(|job| job.completed_at_ms.or(last_ms)).max()?.max(start_ms);
+        let end_ms = jobs()
+            .filter_map(|job| job.completed_at_ms.or(last_ms))
+            .max()?
+            .max(start_ms);
         let application_end_ms = application.ended_at_ms.unwrap_or(end_ms);
         Some(Span {
             start_ms,
             end_ms,
             application_end_ms,
-            stage_ids: jobs().flat_map(|job| job.stage_ids.iter().copied()).collect(),
-            failed_jobs: jobs().filter(|job| job.failure.is_some() && !was_called_off(job)).count(),
+            stage_ids: jobs()
+                .flat_map(|job| job.stage_ids.iter().copied())
+                .collect(),
+            failed_jobs: jobs()
+                .filter(|job| job.failure.is_some() && !was_called_off(job))
+                .count(),
         })
     }
 
@@ -64,7 +83,10 @@ impl Span {
     }
 
     pub fn has_stage(&self, stage: &Stage) -> bool {
-        self.stage_ids.contains(&stage.id) && stage.submitted_at_ms.is_none_or(|at_ms| self.contains(at_ms as f64))
+        self.stage_ids.contains(&stage.id)
+            && stage
+                .submitted_at_ms
+                .is_none_or(|at_ms| self.contains(at_ms as f64))
     }
 
     pub(super) fn has_task(&self, task: &Task) -> bool {
@@ -77,7 +99,8 @@ impl Span {
     }
 
     pub(super) fn has_moment(&self, log: &GcLog, at_ms: Option<f64>) -> bool {
-        self.offset_ms(log, at_ms).is_some_and(|offset_ms| (0.0..=self.duration_ms()).contains(&offset_ms))
+        self.offset_ms(log, at_ms)
+            .is_some_and(|offset_ms| (0.0..=self.duration_ms()).contains(&offset_ms))
     }
 
     /// A pause counts whole if any of it lies in the span.
@@ -90,17 +113,27 @@ impl Span {
     pub(super) fn executors<'a>(&self, application: &'a Application) -> Vec<&'a Executor> {
         let was_up = |executor: &&Executor| {
             executor.id != "driver"
-                && executor.added_at_ms.is_some_and(|at_ms| at_ms <= self.end_ms)
-                && executor.removed_at_ms.is_none_or(|at_ms| at_ms >= self.start_ms)
+                && executor
+                    .added_at_ms
+                    .is_some_and(|at_ms| at_ms <= self.end_ms)
+                && executor
+                    .removed_at_ms
+                    .is_none_or(|at_ms| at_ms >= self.start_ms)
         };
         application.executors.iter().filter(was_up).collect()
     }
 }
 
-/// Whether Spark itself cancelled it: for a stage that it turned out not to need, or a streaming query that was stopped.
-/// Its own groups are named by a UUID. A job that the application gave up on has failed.
+/// Whether Spark itself cancelled it: for a stage that it turned out not to need, or a streaming
+/// query that was stopped. Its own groups are named by a UUID. A job that the application gave up
+/// on has failed.
 fn was_called_off(job: &gcbench_logs::event::Job) -> bool {
-    let is_sparks_group = job.group.as_ref().is_some_and(|group| group.split('-').map(str::len).eq([8, 4, 4, 4, 12]));
+    let is_sparks_group = job
+        .group
+        .as_ref()
+        .is_some_and(|group| group.split('-').map(str::len).eq([8, 4, 4, 4, 12]));
     let why = job.failure.as_deref().unwrap_or_default();
-    why.contains(" cancelled ") && !why.contains("stage failure") && (is_sparks_group || why.contains("daptive query"))
+    why.contains(" cancelled ")
+        && !why.contains("stage failure")
+        && (is_sparks_group || why.contains("daptive query"))
 }

@@ -1,6 +1,6 @@
 //! The words for the findings of one application or GC log, which are the same in every format.
 
-use gcbench_model::analysis::{Finding, Severity};
+use gcbench_diagnosis::analysis::{Finding, Severity};
 use serde::Serialize;
 
 use super::room::{Room, left_out};
@@ -64,27 +64,39 @@ pub(super) fn pressure(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
 }
 
 pub(super) fn causes(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings.iter().filter(|finding| ![HIGH_GC, LOW_GC].contains(&finding.rule))
+    findings
+        .iter()
+        .filter(|finding| ![HIGH_GC, LOW_GC].contains(&finding.rule))
 }
 
 /// The gravest sign of trouble, which `low-gc` is not.
 pub(super) fn gravest(findings: &[Finding]) -> Option<Severity> {
-    pressure(findings).chain(causes(findings)).map(|finding| finding.severity).max()
+    pressure(findings)
+        .chain(causes(findings))
+        .map(|finding| finding.severity)
+        .max()
 }
 
 /// As in `4`, or `4.1` for its second attempt, which is how Spark's own logs write it.
 pub(super) fn stage_number(stage_id: u32, attempt: u32) -> String {
-    if attempt == 0 { stage_id.to_string() } else { format!("{stage_id}.{attempt}") }
+    if attempt == 0 {
+        stage_id.to_string()
+    } else {
+        format!("{stage_id}.{attempt}")
+    }
 }
 
 impl FindingsView {
     pub(super) fn new(findings: &[Finding], room: &Room) -> FindingsView {
-        let (pressure, causes): (Vec<_>, Vec<_>) = (pressure(findings).collect(), causes(findings).collect());
+        let (pressure, causes): (Vec<_>, Vec<_>) =
+            (pressure(findings).collect(), causes(findings).collect());
         let groups = [
             Group {
                 title: "GC pressure",
                 shown: in_full(&pressure, room.pressure, |_| None),
-                more: the_rest(&pressure, room.pressure, "stage", |finding| severity_name(finding.severity)),
+                more: the_rest(&pressure, room.pressure, "stage", |finding| {
+                    severity_name(finding.severity)
+                }),
             },
             Group {
                 title: "Causes, in the order to try them",
@@ -92,12 +104,22 @@ impl FindingsView {
                 more: the_rest(&causes, room.causes, "cause", |finding| finding.rule),
             },
         ];
-        let groups = groups.into_iter().filter(|group| !group.shown.is_empty()).collect();
-        FindingsView { groups, low_gc: low_gc(findings) }
+        let groups = groups
+            .into_iter()
+            .filter(|group| !group.shown.is_empty())
+            .collect();
+        FindingsView {
+            groups,
+            low_gc: low_gc(findings),
+        }
     }
 }
 
-fn in_full(findings: &[&Finding], most: usize, rank: impl Fn(usize) -> Option<usize>) -> Vec<FindingView> {
+fn in_full(
+    findings: &[&Finding],
+    most: usize,
+    rank: impl Fn(usize) -> Option<usize>,
+) -> Vec<FindingView> {
     let view = |(at, finding): (usize, &&Finding)| {
         let repeats = rank(at).is_none() && at > 0 && findings[at - 1].advice == finding.advice;
         FindingView {
@@ -105,22 +127,42 @@ fn in_full(findings: &[&Finding], most: usize, rank: impl Fn(usize) -> Option<us
             severity: capitalized(severity_name(finding.severity)),
             tone: severity_tone(finding.severity),
             title: finding.title.clone(),
-            tags: format!("{}{}", finding.rule, if finding.experimental { ", experimental" } else { "" }),
+            tags: format!(
+                "{}{}",
+                finding.rule,
+                if finding.experimental {
+                    ", experimental"
+                } else {
+                    ""
+                }
+            ),
             evidence: finding.evidence.clone(),
             advice: (!repeats).then(|| finding.advice.clone()),
             claims: (!finding.claims.is_empty()).then(|| finding.claims.join(", ")),
-            settings: finding.experiment.iter().map(|(name, value)| setting(name, value)).collect(),
+            settings: finding
+                .experiment
+                .iter()
+                .map(|(name, value)| setting(name, value))
+                .collect(),
         }
     };
     findings.iter().take(most).enumerate().map(view).collect()
 }
 
 fn setting(name: &str, value: &str) -> String {
-    format!("{name} {} {value}", if name == "jvm.options" { "+=" } else { "=" })
+    format!(
+        "{name} {} {value}",
+        if name == "jvm.options" { "+=" } else { "=" }
+    )
 }
 
 /// As in `And 3 more stages: 2 warning, 1 info.`
-fn the_rest(findings: &[&Finding], shown: usize, noun: &str, kind: fn(&Finding) -> &'static str) -> Option<String> {
+fn the_rest(
+    findings: &[&Finding],
+    shown: usize,
+    noun: &str,
+    kind: fn(&Finding) -> &'static str,
+) -> Option<String> {
     let more = left_out(findings.len(), shown, noun)?;
     let mut counts = Vec::<(&str, usize)>::new();
     for kind in findings[shown..].iter().map(|finding| kind(finding)) {
@@ -129,20 +171,31 @@ fn the_rest(findings: &[&Finding], shown: usize, noun: &str, kind: fn(&Finding) 
             None => counts.push((kind, 1)),
         }
     }
-    let counts: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    let counts: Vec<_> = counts
+        .iter()
+        .map(|(kind, count)| format!("{count} {kind}"))
+        .collect();
     Some(format!("And {more}: {}.", counts.join(", ")))
 }
 
 fn low_gc(findings: &[Finding]) -> Option<String> {
     let low = findings.iter().filter(|finding| finding.rule == LOW_GC);
-    let stages: Vec<_> = low.filter_map(|low| Some(stage_number(low.stage_id?, low.attempt.unwrap_or(0)))).collect();
+    let stages: Vec<_> = low
+        .filter_map(|low| Some(stage_number(low.stage_id?, low.attempt.unwrap_or(0))))
+        .collect();
     let place = match stages.as_slice() {
         [] => return None,
         [stage] => format!("stage {stage}"),
-        _ => format!("{} ({})", counted(stages.len(), "stage"), listed(&stages, STAGES_NAMED)),
+        _ => format!(
+            "{} ({})",
+            counted(stages.len(), "stage"),
+            listed(&stages, STAGES_NAMED)
+        ),
     };
     Some(match pressure(findings).next() {
         None => format!("GC time is low in {place}, so the heap may be larger than needed."),
-        Some(_) => format!("GC time is low in {place}, but other stages are under pressure on the same heap."),
+        Some(_) => format!(
+            "GC time is low in {place}, but other stages are under pressure on the same heap."
+        ),
     })
 }

@@ -1,6 +1,6 @@
 //! `analyze --format html`
 
-use gcbench_model::analysis::Analysis;
+use gcbench_diagnosis::analysis::Analysis;
 use serde::Serialize;
 
 use super::room::HTML;
@@ -26,7 +26,16 @@ pub fn html(analysis: &Analysis) -> String {
     let applications = ranking.applications.iter().take(HTML.detailed);
     let timelines = applications
         .map(|application| timelines::of_application(application, &analysis.gc_logs, budget_bytes))
-        .chain(ranking.jvms.iter().take(HTML.detailed).map(|jvm| timelines::of_jvm(jvm, budget_bytes)));
-    let page = Page { analysis: view, timelines: timelines.collect() };
+        .chain(
+            ranking
+                .jvms
+                .iter()
+                .take(HTML.detailed)
+                .map(|jvm| timelines::of_jvm(jvm, budget_bytes)),
+        );
+    let page = Page {
+        analysis: view,
+        timelines: timelines.collect(),
+    };
     crate::template::html(include_str!("../../templates/analysis.html.hbs"), &page)
 }

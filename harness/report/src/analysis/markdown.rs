@@ -1,6 +1,6 @@
 //! `analyze --format markdown`
 
-use gcbench_model::analysis::Analysis;
+use gcbench_diagnosis::analysis::Analysis;
 
 use super::room::MARKDOWN;
 use super::view::{AnalysisView, Ranking};

@@ -1,4 +1,5 @@
-//! How much of each list a format shows. It shows the worst and counts the rest; the JSON has everything.
+//! How much of each list a format shows. It shows the worst and counts the rest; the JSON has
+//! everything.
 
 pub(super) struct Room {
     /// Rows in the ranking of applications, and in that of GC logs.
@@ -14,12 +15,36 @@ pub(super) struct Room {
     pub(super) path_chars: usize,
 }
 
-pub(super) const TERMINAL: Room =
-    Room { ranked: 20, detailed: 3, pressure: 3, causes: 5, rows: 5, notes: 5, name_chars: 48, path_chars: 38 };
-pub(super) const MARKDOWN: Room =
-    Room { ranked: 50, detailed: 5, pressure: 3, causes: 8, rows: 10, notes: 20, name_chars: 80, path_chars: 64 };
-pub(super) const HTML: Room =
-    Room { ranked: 500, detailed: 12, pressure: 4, causes: 12, rows: 15, notes: 50, name_chars: 80, path_chars: 64 };
+pub(super) const TERMINAL: Room = Room {
+    ranked: 20,
+    detailed: 3,
+    pressure: 3,
+    causes: 5,
+    rows: 5,
+    notes: 5,
+    name_chars: 48,
+    path_chars: 38,
+};
+pub(super) const MARKDOWN: Room = Room {
+    ranked: 50,
+    detailed: 5,
+    pressure: 3,
+    causes: 8,
+    rows: 10,
+    notes: 20,
+    name_chars: 80,
+    path_chars: 64,
+};
+pub(super) const HTML: Room = Room {
+    ranked: 500,
+    detailed: 12,
+    pressure: 4,
+    causes: 12,
+    rows: 15,
+    notes: 50,
+    name_chars: 80,
+    path_chars: 64,
+};
 
 /// As in `1 more stage` and `7 more stages`, if there are any.
 pub(super) fn left_out(total: usize, shown: usize, noun: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! `analyze --format text`
 
 use anstyle::Style;
-use gcbench_model::analysis::Analysis;
+use gcbench_diagnosis::analysis::Analysis;
 
 use super::findings::FindingView;
 use super::room::TERMINAL;
@@ -20,7 +20,9 @@ pub fn terminal(analysis: &Analysis, width: usize) -> String {
     if view.several {
         screen.paragraph(&view.title, BOLD);
     }
-    view.rankings.iter().for_each(|listing| write_listing(&mut screen, listing));
+    view.rankings
+        .iter()
+        .for_each(|listing| write_listing(&mut screen, listing));
     if let Some(cut) = &view.cut {
         screen.blank();
         screen.paragraph(cut, DIM);
@@ -44,7 +46,11 @@ fn write_subject(screen: &mut Screen, subject: &Subject) {
     }
     screen.blank();
     screen.paragraph(&subject.headline, subject.tone.style());
-    let figures: Vec<_> = subject.figures.iter().map(|(label, value)| format!("{label} {value}")).collect();
+    let figures: Vec<_> = subject
+        .figures
+        .iter()
+        .map(|(label, value)| format!("{label} {value}"))
+        .collect();
     screen.items(&figures, " · ");
     for group in &subject.findings.groups {
         screen.blank();
@@ -60,21 +66,42 @@ fn write_subject(screen: &mut Screen, subject: &Subject) {
             screen.paragraph(more, DIM);
         }
     }
-    write_messages(screen, "Experimental: ", Tone::Neutral, subject.findings.low_gc.as_slice());
-    subject.listings.iter().for_each(|listing| write_listing(screen, listing));
+    write_messages(
+        screen,
+        "Experimental: ",
+        Tone::Neutral,
+        subject.findings.low_gc.as_slice(),
+    );
+    subject
+        .listings
+        .iter()
+        .for_each(|listing| write_listing(screen, listing));
     write_messages(screen, "Note: ", Tone::Neutral, &subject.notes);
 }
 
 fn write_finding(screen: &mut Screen, finding: &FindingView) {
-    let rank = finding.rank.map(|rank| format!("{rank}. ")).unwrap_or_default();
+    let rank = finding
+        .rank
+        .map(|rank| format!("{rank}. "))
+        .unwrap_or_default();
     let label = format!("{rank}{}: ", finding.severity);
-    screen.labelled(&label, finding.tone.style(), &format!("{} ({})", finding.title, finding.tags), BOLD);
+    screen.labelled(
+        &label,
+        finding.tone.style(),
+        &format!("{} ({})", finding.title, finding.tags),
+        BOLD,
+    );
     screen.labelled("   ", PLAIN, &finding.evidence, PLAIN);
     if let Some(advice) = &finding.advice {
         screen.labelled("   Next  ", DIM, advice, PLAIN);
     }
     for (at, setting) in finding.settings.iter().enumerate() {
-        screen.labelled(if at == 0 { "   Try   " } else { "         " }, DIM, setting, PLAIN);
+        screen.labelled(
+            if at == 0 { "   Try   " } else { "         " },
+            DIM,
+            setting,
+            PLAIN,
+        );
     }
     if let Some(claims) = &finding.claims {
         screen.labelled("   Book  ", DIM, claims, PLAIN);

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gcbench_model::analysis::{Analysis, ApplicationAnalysis, Finding, JvmAnalysis, StageAnalysis};
+use gcbench_diagnosis::analysis::{
+    Analysis, ApplicationAnalysis, Finding, JvmAnalysis, StageAnalysis,
+};
 use gcbench_model::units::Unit;
 use serde::Serialize;
 
@@ -25,20 +27,34 @@ pub(super) struct Ranking<'a> {
 impl Ranking<'_> {
     pub(super) fn of(analysis: &Analysis) -> Ranking<'_> {
         let mut applications: Vec<_> = analysis.applications.iter().collect();
-        worst_first(&mut applications, |application| (&application.findings, application.gc_share));
-        let matched: HashSet<_> = applications.iter().flat_map(|it| &it.executors).filter_map(|it| it.gc_log).collect();
-        let alone = analysis.gc_logs.iter().enumerate().filter(|(at, _)| !matched.contains(at));
+        worst_first(&mut applications, |application| {
+            (&application.findings, application.gc_share)
+        });
+        let matched: HashSet<_> = applications
+            .iter()
+            .flat_map(|it| &it.executors)
+            .filter_map(|it| it.gc_log)
+            .collect();
+        let alone = analysis
+            .gc_logs
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !matched.contains(at));
         let mut jvms: Vec<_> = alone.map(|(_, jvm)| jvm).collect();
         worst_first(&mut jvms, |jvm| (&jvm.findings, jvm.pause_total_ms));
         Ranking { applications, jvms }
     }
 }
 
-/// By the gravest finding, and then by a figure that is never negative, so that its bits sort as it does.
+/// By the gravest finding, and then by a figure that is never negative, so that its bits sort as it
+/// does.
 fn worst_first<T>(items: &mut [&T], key: fn(&T) -> (&[Finding], Option<f64>)) {
     items.sort_by_cached_key(|item| {
         let (findings, figure) = key(item);
-        std::cmp::Reverse((gravest(findings), figure.map(|figure| figure.abs().to_bits())))
+        std::cmp::Reverse((
+            gravest(findings),
+            figure.map(|figure| figure.abs().to_bits()),
+        ))
     });
 }
 
@@ -79,12 +95,17 @@ impl AnalysisView {
         let of_applications = applications.iter().take(room.detailed).enumerate();
         let of_jvms = jvms.iter().take(room.detailed).enumerate();
         let subjects: Vec<_> = of_applications
-            .map(|(at, application)| Subject::of_application(at, application, &analysis.gc_logs, room))
+            .map(|(at, application)| {
+                Subject::of_application(at, application, &analysis.gc_logs, room)
+            })
             .chain(of_jvms.map(|(at, jvm)| Subject::of_jvm(at, jvm, room)))
             .collect();
         let counts = [(applications.len(), "application"), (jvms.len(), "GC log")];
-        let counts: Vec<_> =
-            counts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
+        let counts: Vec<_> = counts
+            .into_iter()
+            .filter(|it| it.0 > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
         let rankings = [
             tables::applications(applications, room).filter(|_| applications.len() > 1),
             tables::gc_logs(jvms, room).filter(|_| jvms.len() > 1),
@@ -97,8 +118,12 @@ impl AnalysisView {
             },
             several: subjects.len() != 1,
             rankings: rankings.into_iter().flatten().collect(),
-            cut: (subjects.len() < applications.len() + jvms.len())
-                .then(|| format!("The worst {} follow in full. For any other, analyze its log alone.", subjects.len())),
+            cut: (subjects.len() < applications.len() + jvms.len()).then(|| {
+                format!(
+                    "The worst {} follow in full. For any other, analyze its log alone.",
+                    subjects.len()
+                )
+            }),
             subjects,
             warnings: first_messages(&analysis.warnings, room.notes, "warning"),
         }
@@ -106,23 +131,49 @@ impl AnalysisView {
 }
 
 impl Subject {
-    fn of_application(at: usize, application: &ApplicationAnalysis, jvms: &[JvmAnalysis], room: &Room) -> Subject {
+    fn of_application(
+        at: usize,
+        application: &ApplicationAnalysis,
+        jvms: &[JvmAnalysis],
+        room: &Room,
+    ) -> Subject {
         let name = tables::application_name(application);
         let byline = [
             application.app_id.clone().filter(|id| id != name),
-            application.spark_version.as_ref().map(|version| format!("Spark {version}")),
+            application
+                .spark_version
+                .as_ref()
+                .map(|version| format!("Spark {version}")),
             application.collector.map(|collector| collector.to_string()),
             (!application.completed).then(|| "unfinished".to_owned()),
         ];
         let total = |figure: fn(&StageAnalysis) -> u64| {
-            Some(application.stages.iter().map(|stage| figure(stage) as f64).sum::<f64>())
+            Some(
+                application
+                    .stages
+                    .iter()
+                    .map(|stage| figure(stage) as f64)
+                    .sum::<f64>(),
+            )
         };
         let figures = [
-            ("Duration", Unit::Millis, Some(application.duration_ms as f64)),
+            (
+                "Duration",
+                Unit::Millis,
+                Some(application.duration_ms as f64),
+            ),
             ("GC share", Unit::Share, application.gc_share),
             ("GC time", Unit::Millis, total(|stage| stage.jvm_gc_time_ms)),
-            ("Task time", Unit::Millis, total(|stage| stage.executor_run_time_ms)),
-            ("Disk spill", Unit::Bytes, total(|stage| stage.disk_spilled_bytes).filter(|&bytes| bytes > 0.0)),
+            (
+                "Task time",
+                Unit::Millis,
+                total(|stage| stage.executor_run_time_ms),
+            ),
+            (
+                "Disk spill",
+                Unit::Bytes,
+                total(|stage| stage.disk_spilled_bytes).filter(|&bytes| bytes > 0.0),
+            ),
         ];
         let listings = [
             tables::stages(application, room),
@@ -145,22 +196,47 @@ impl Subject {
     }
 
     fn of_jvm(at: usize, jvm: &JvmAnalysis, room: &Room) -> Subject {
-        let name = Path::new(&jvm.source).file_name().and_then(|name| name.to_str()).unwrap_or(&jvm.source);
+        let name = Path::new(&jvm.source)
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or(&jvm.source);
         let byline = [
-            Some(jvm.app_id.as_ref().map_or("GC log".to_owned(), |id| format!("GC log of {id}"))),
+            Some(
+                jvm.app_id
+                    .as_ref()
+                    .map_or("GC log".to_owned(), |id| format!("GC log of {id}")),
+            ),
             jvm.collector.map(|collector| collector.to_string()),
-            jvm.java_version.as_ref().map(|version| format!("Java {version}")),
+            jvm.java_version
+                .as_ref()
+                .map(|version| format!("Java {version}")),
         ];
         let figures = [
             ("Duration", Unit::Millis, jvm.duration_ms),
-            ("Pauses", Unit::Count, jvm.pause_count.map(|count| count as f64)),
+            (
+                "Pauses",
+                Unit::Count,
+                jvm.pause_count.map(|count| count as f64),
+            ),
             ("Paused", Unit::Millis, jvm.pause_total_ms),
             ("Longest pause", Unit::Millis, jvm.pause_max_ms),
             ("99th percentile", Unit::Millis, jvm.pause_p99_ms),
-            ("Full GCs", Unit::Count, jvm.full_gc_count.map(|count| count as f64)),
+            (
+                "Full GCs",
+                Unit::Count,
+                jvm.full_gc_count.map(|count| count as f64),
+            ),
             ("Stalled", Unit::Millis, jvm.stall_ms.filter(|&ms| ms > 0.0)),
-            ("Peak after GC", Unit::Bytes, jvm.live_heap_bytes.map(|bytes| bytes as f64)),
-            ("Heap limit", Unit::Bytes, jvm.max_heap_bytes.map(|bytes| bytes as f64)),
+            (
+                "Peak after GC",
+                Unit::Bytes,
+                jvm.live_heap_bytes.map(|bytes| bytes as f64),
+            ),
+            (
+                "Heap limit",
+                Unit::Bytes,
+                jvm.max_heap_bytes.map(|bytes| bytes as f64),
+            ),
         ];
         Subject {
             anchor: tables::anchor("gc-log", at),
@@ -188,9 +264,19 @@ fn source(path: &str, title: &str) -> Option<String> {
 }
 
 fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().map(|part| shortened(&part, TITLE_CHARS)).collect::<Vec<_>>().join(" · ")
+    parts
+        .into_iter()
+        .flatten()
+        .map(|part| shortened(&part, TITLE_CHARS))
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
-fn known(figures: impl IntoIterator<Item = (&'static str, Unit, Option<f64>)>) -> Vec<(&'static str, String)> {
-    figures.into_iter().filter_map(|(label, unit, value)| Some((label, unit.show(value?)))).collect()
+fn known(
+    figures: impl IntoIterator<Item = (&'static str, Unit, Option<f64>)>,
+) -> Vec<(&'static str, String)> {
+    figures
+        .into_iter()
+        .filter_map(|(label, unit, value)| Some((label, unit.show(value?))))
+        .collect()
 }

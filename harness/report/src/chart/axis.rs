@@ -13,10 +13,21 @@ pub(crate) struct Axis {
 
 impl Axis {
     /// The least axis that holds zero and all of `values`.
-    pub(crate) fn spanning(unit: Unit, values: impl IntoIterator<Item = f64>, pixels: (i32, i32)) -> Axis {
+    pub(crate) fn spanning(
+        unit: Unit,
+        values: impl IntoIterator<Item = f64>,
+        pixels: (i32, i32),
+    ) -> Axis {
         let finite = values.into_iter().filter(|value| value.is_finite());
-        let (low, high) = finite.fold((0.0f64, 0.0f64), |(low, high), value| (low.min(value), high.max(value)));
-        Axis { unit, low, high: if high > low { high } else { 1.0 }, pixels }
+        let (low, high) = finite.fold((0.0f64, 0.0f64), |(low, high), value| {
+            (low.min(value), high.max(value))
+        });
+        Axis {
+            unit,
+            low,
+            high: if high > low { high } else { 1.0 },
+            pixels,
+        }
     }
 
     /// A value beyond an end is drawn at that end.
@@ -36,14 +47,21 @@ impl Axis {
             _ => round_up(least),
         };
         let first = (self.low / step).ceil();
-        (0..=steps).map(|at| (first + f64::from(at)) * step).filter(|&tick| tick <= self.high + step * 1e-9).collect()
+        (0..=steps)
+            .map(|at| (first + f64::from(at)) * step)
+            .filter(|&tick| tick <= self.high + step * 1e-9)
+            .collect()
     }
 }
 
 /// The next of 1, 2, 5, 10, 20 and so on.
 fn round_up(value: f64) -> f64 {
     let power = 10f64.powf(value.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|&round| round >= value).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|digit| digit * power)
+        .find(|&round| round >= value)
+        .unwrap_or(10.0 * power)
 }
 
 #[cfg(test)]
@@ -53,10 +71,20 @@ mod tests {
     #[test]
     fn ticks_are_round_as_shown() {
         let shown = |unit: Unit, high: f64| {
-            Axis::spanning(unit, [high], (0, 100)).ticks(4).into_iter().map(|tick| unit.show(tick)).collect::<Vec<_>>()
+            Axis::spanning(unit, [high], (0, 100))
+                .ticks(4)
+                .into_iter()
+                .map(|tick| unit.show(tick))
+                .collect::<Vec<_>>()
         };
-        assert_eq!(shown(Unit::Bytes, 1.7e9), ["0 B", "512 MiB", "1 GiB", "1.5 GiB"]);
-        assert_eq!(shown(Unit::Millis, 1_000_000.0), ["0 ms", "5 min", "10 min", "15 min"]);
+        assert_eq!(
+            shown(Unit::Bytes, 1.7e9),
+            ["0 B", "512 MiB", "1 GiB", "1.5 GiB"]
+        );
+        assert_eq!(
+            shown(Unit::Millis, 1_000_000.0),
+            ["0 ms", "5 min", "10 min", "15 min"]
+        );
         assert_eq!(shown(Unit::Count, 0.0), ["0", "1"]);
     }
 }

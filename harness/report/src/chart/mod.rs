@@ -1,14 +1,14 @@
-//! A canvas for inline SVG charts. Each fits a phone, so that its text stays legible; wide pages tile them.
+//! A canvas for inline SVG charts. Each fits a phone, so that its text stays legible; wide pages
+//! tile them.
 
 mod axis;
 pub(crate) mod timeline;
 
+pub(crate) use axis::Axis;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use serde::Serialize;
-
-pub(crate) use axis::Axis;
 
 use crate::text::plain;
 
@@ -24,8 +24,8 @@ pub(crate) const GRID: RGBColor = RGBColor(0xdf, 0xe3, 0xe8);
 pub(crate) const SHADE: RGBColor = RGBColor(0xec, 0xf0, 0xf4);
 pub(crate) const ALERT: RGBColor = RGBColor(0xb4, 0x23, 0x18);
 
-/// Okabe and Ito's colours for colour-blind readers, less yellow and black, which vanish on one theme or the other.
-/// They repeat, so a series is always named as well.
+/// Okabe and Ito's colours for colour-blind readers, less yellow and black, which vanish on one
+/// theme or the other. They repeat, so a series is always named as well.
 const SERIES: [RGBColor; 7] = [
     RGBColor(0x00, 0x72, 0xb2),
     RGBColor(0xe6, 0x9f, 0x00),
@@ -54,7 +54,8 @@ pub(crate) struct Chart {
 
 pub(crate) type Point = (i32, i32);
 
-/// Draws in pixels. plotters fails only on I/O, and this draws into a string, so no method returns an error.
+/// Draws in pixels. plotters fails only on I/O, and this draws into a string, so no method returns
+/// an error.
 pub(crate) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
 impl Chart {
@@ -62,24 +63,39 @@ impl Chart {
         self.svg.len()
     }
 
-    pub(crate) fn draw((width, height): (i32, i32), alt: String, paint: impl FnOnce(&Canvas)) -> Chart {
+    pub(crate) fn draw(
+        (width, height): (i32, i32),
+        alt: String,
+        paint: impl FnOnce(&Canvas),
+    ) -> Chart {
         let mut svg = String::new();
-        paint(&Canvas(SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area()));
+        paint(&Canvas(
+            SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area(),
+        ));
         Chart { svg, alt }
     }
 }
 
 impl Canvas<'_> {
     pub(crate) fn line(&self, points: impl Into<Vec<Point>>, color: impl Color, width: u32) {
-        let _ = self.0.draw(&PathElement::new(points, color.stroke_width(width)));
+        let _ = self
+            .0
+            .draw(&PathElement::new(points, color.stroke_width(width)));
     }
 
     pub(crate) fn dashes(&self, from: Point, to: Point, color: RGBColor) {
-        let _ = self.0.draw(&plotters::element::DashedPathElement::new([from, to], 4, 3, color));
+        let _ = self.0.draw(&plotters::element::DashedPathElement::new(
+            [from, to],
+            4,
+            3,
+            color,
+        ));
     }
 
     pub(crate) fn rectangle(&self, top_left: Point, bottom_right: Point, color: impl Color) {
-        let _ = self.0.draw(&Rectangle::new([top_left, bottom_right], color.filled()));
+        let _ = self
+            .0
+            .draw(&Rectangle::new([top_left, bottom_right], color.filled()));
     }
 
     pub(crate) fn dot(&self, at: Point, radius: i32, color: impl Color) {
@@ -96,7 +112,10 @@ impl Canvas<'_> {
 
     /// plotters escapes markup, but passes control characters on.
     pub(crate) fn text(&self, text: &str, at: Point, anchor: HPos, color: RGBColor) {
-        let style = ("sans-serif", FONT_SIZE).into_font().color(&color).pos(Pos::new(anchor, VPos::Center));
+        let style = ("sans-serif", FONT_SIZE)
+            .into_font()
+            .color(&color)
+            .pos(Pos::new(anchor, VPos::Center));
         let _ = self.0.draw_text(&plain(text), &style, at);
     }
 }

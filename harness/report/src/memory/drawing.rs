@@ -18,14 +18,29 @@ pub(super) struct Line {
 }
 
 pub(super) fn lines(view: &MemoryView, width: usize) -> Vec<Line> {
-    let size_width = view.parts.iter().map(|part| part.size.len()).max().unwrap_or(0);
+    let size_width = view
+        .parts
+        .iter()
+        .map(|part| part.size.len())
+        .max()
+        .unwrap_or(0);
     let line = |part: &Part| {
         let name = "  ".repeat(part.depth) + part.name;
         let label = format!("{name:NAME_WIDTH$} {:>size_width$}", part.size);
         let bar = bar(part, width.saturating_sub(label.len() + 2).max(1));
         match part.series {
-            None => Line { label, label_style: BOLD, bar, bar_style: DIM },
-            Some(series) => Line { label, label_style: Style::new(), bar, bar_style: COLORS[series].on_default() },
+            None => Line {
+                label,
+                label_style: BOLD,
+                bar,
+                bar_style: DIM,
+            },
+            Some(series) => Line {
+                label,
+                label_style: Style::new(),
+                bar,
+                bar_style: COLORS[series].on_default(),
+            },
         }
     };
     view.parts.iter().map(line).collect()
@@ -38,6 +53,12 @@ fn bar(part: &Part, columns: usize) -> String {
     let column = |percent: f64| ((percent / 100.0 * columns as f64).round() as usize).min(columns);
     // However small, a part shows.
     let start = column(part.start_percent).min(columns - 1);
-    let length = column(part.start_percent + part.width_percent).saturating_sub(start).max(1);
-    format!("  {:start$}{}", "", if part.series.is_some() { "█" } else { "━" }.repeat(length))
+    let length = column(part.start_percent + part.width_percent)
+        .saturating_sub(start)
+        .max(1);
+    format!(
+        "  {:start$}{}",
+        "",
+        if part.series.is_some() { "█" } else { "━" }.repeat(length)
+    )
 }

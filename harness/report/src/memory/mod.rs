@@ -25,7 +25,12 @@ pub fn terminal(layout: &Layout, width: usize) -> String {
     }
     screen.blank();
     for part in &view.parts {
-        screen.labelled(&format!("{:11}", part.name), BOLD, &part.holds, Style::new());
+        screen.labelled(
+            &format!("{:11}", part.name),
+            BOLD,
+            &part.holds,
+            Style::new(),
+        );
     }
     for (topic, text) in &view.rules {
         screen.blank();
@@ -37,11 +42,20 @@ pub fn terminal(layout: &Layout, width: usize) -> String {
 
 pub fn markdown(layout: &Layout) -> String {
     let view = MemoryView::new(layout);
-    let drawing: Vec<_> = drawing::lines(&view, MARKDOWN_WIDTH).into_iter().map(|it| it.label + &it.bar).collect();
-    crate::template::markdown(include_str!("../../templates/memory.md.hbs"), &json!({"view": view, "drawing": drawing}))
+    let drawing: Vec<_> = drawing::lines(&view, MARKDOWN_WIDTH)
+        .into_iter()
+        .map(|it| it.label + &it.bar)
+        .collect();
+    crate::template::markdown(
+        include_str!("../../templates/memory.md.hbs"),
+        &json!({"view": view, "drawing": drawing}),
+    )
 }
 
 /// One page that needs no other file, no network and no JavaScript.
 pub fn html(layout: &Layout) -> String {
-    crate::template::html(include_str!("../../templates/memory.html.hbs"), &MemoryView::new(layout))
+    crate::template::html(
+        include_str!("../../templates/memory.html.hbs"),
+        &MemoryView::new(layout),
+    )
 }

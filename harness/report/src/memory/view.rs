@@ -38,7 +38,10 @@ fn size(mib: f64) -> String {
 impl MemoryView {
     pub(super) fn new(layout: &Layout) -> MemoryView {
         MemoryView {
-            title: format!("How Spark divides a heap of {}", jvm_size(layout.heap_mib * MIB)),
+            title: format!(
+                "How Spark divides a heap of {}",
+                jvm_size(layout.heap_mib * MIB)
+            ),
             byline: format!(
                 "spark.memory.fraction {} · spark.memory.storageFraction {}",
                 layout.fraction, layout.storage_fraction
@@ -50,14 +53,40 @@ impl MemoryView {
 }
 
 fn parts(layout: &Layout) -> Vec<Part> {
-    let [container, heap, reserved, off_heap, overhead] =
-        [layout.container_mib, layout.heap_mib, layout.reserved_mib, layout.off_heap_mib, layout.overhead_mib]
-            .map(|mib| mib as f64);
-    let pool = format!("Storage and execution share ({heap} − {reserved}) × {}.", layout.fraction);
+    let [container, heap, reserved, off_heap, overhead] = [
+        layout.container_mib,
+        layout.heap_mib,
+        layout.reserved_mib,
+        layout.off_heap_mib,
+        layout.overhead_mib,
+    ]
+    .map(|mib| mib as f64);
+    let pool = format!(
+        "Storage and execution share ({heap} − {reserved}) × {}.",
+        layout.fraction
+    );
     let outline = [
-        ("Container", 0, container, None, "What Spark asks YARN or Kubernetes for."),
-        ("Heap", 1, heap, None, "spark.executor.memory, which becomes -Xmx."),
-        ("Reserved", 2, reserved, Some(6), "Set aside for Spark's own objects, whatever the heap."),
+        (
+            "Container",
+            0,
+            container,
+            None,
+            "What Spark asks YARN or Kubernetes for.",
+        ),
+        (
+            "Heap",
+            1,
+            heap,
+            None,
+            "spark.executor.memory, which becomes -Xmx.",
+        ),
+        (
+            "Reserved",
+            2,
+            reserved,
+            Some(6),
+            "Set aside for Spark's own objects, whatever the heap.",
+        ),
         (
             "User",
             2,
@@ -66,8 +95,20 @@ fn parts(layout: &Layout) -> Vec<Part> {
             "Your objects, and the collector's room to work. Spark does not track it.",
         ),
         ("Pool", 2, layout.pool_mib, None, &pool),
-        ("Storage", 3, layout.storage_mib, Some(0), "Cached blocks and broadcasts."),
-        ("Execution", 3, layout.execution_mib, Some(2), "Sorts, joins, aggregations and shuffle buffers."),
+        (
+            "Storage",
+            3,
+            layout.storage_mib,
+            Some(0),
+            "Cached blocks and broadcasts.",
+        ),
+        (
+            "Execution",
+            3,
+            layout.execution_mib,
+            Some(2),
+            "Sorts, joins, aggregations and shuffle buffers.",
+        ),
         (
             "Off-heap",
             1,
@@ -92,13 +133,23 @@ fn parts(layout: &Layout) -> Vec<Part> {
             start_mib += mib;
         }
         let (color, holds) = (series.map(series_hex), holds.to_owned());
-        Part { name, depth, size: size(mib), start_percent, width_percent: percent(mib), series, color, holds }
+        Part {
+            name,
+            depth,
+            size: size(mib),
+            start_percent,
+            width_percent: percent(mib),
+            series,
+            color,
+            holds,
+        }
     };
     outline.into_iter().map(part).collect()
 }
 
 fn rules(layout: &Layout) -> Vec<(&'static str, String)> {
-    let [pool, storage, execution] = [layout.pool_mib, layout.storage_mib, layout.execution_mib].map(size);
+    let [pool, storage, execution] =
+        [layout.pool_mib, layout.storage_mib, layout.execution_mib].map(size);
     let borrowing = format!(
         "The line between storage and execution is soft: either may take what the other leaves free, up to the whole \
          pool of {pool}. With N tasks running, each may have at most 1/N of execution memory, and spills beyond it."

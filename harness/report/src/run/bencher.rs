@@ -1,9 +1,10 @@
 //! bencher.json, in the Bencher Metric Format.
 
-use gcbench_model::summary::{CellSummary, Summary};
+use gcbench_verdict::summary::{CellSummary, Summary};
 use serde_json::{Map, Value, json};
 
-/// Each cell is a benchmark, and each metric a measure: its median, between its least and its greatest value.
+/// Each cell is a benchmark, and each metric a measure: its median, between its least and its
+/// greatest value.
 pub fn bencher(summaries: &[&Summary]) -> String {
     let measures = |cell: &CellSummary| {
         let measures = cell.metrics.iter().map(|(metric, spread)| {
@@ -15,7 +16,12 @@ pub fn bencher(summaries: &[&Summary]) -> String {
     let mut benchmarks = Map::new();
     for summary in summaries {
         let measured = summary.cells.iter().filter(|cell| !cell.metrics.is_empty());
-        benchmarks.extend(measured.map(|cell| (format!("{}/{}", summary.scenario, cell.name), measures(cell))));
+        benchmarks.extend(measured.map(|cell| {
+            (
+                format!("{}/{}", summary.scenario, cell.name),
+                measures(cell),
+            )
+        }));
     }
     format!("{:#}\n", Value::Object(benchmarks))
 }

@@ -2,8 +2,8 @@
 
 use gcbench_model::claim::{Expect, Margin};
 use gcbench_model::metric::{Metric, Scale};
-use gcbench_model::summary::{Change, ClaimResult, ConditionResult, Effect, Verdict};
 use gcbench_model::units::Unit;
+use gcbench_verdict::summary::{Change, ClaimResult, ConditionResult, Effect, Verdict};
 use serde::Serialize;
 
 use crate::text::{capitalized, counted, shell_word};
@@ -51,13 +51,25 @@ pub(super) struct Condition {
 impl ClaimView {
     pub(super) fn new(claim: &ClaimResult) -> ClaimView {
         let (verdict, tone) = verdict(claim);
-        let axes: Vec<_> = claim.open_axes.iter().map(|(axis, value)| format!("{axis} = {value}")).collect();
-        let advised = is_advised(claim) && !(claim.paste.is_empty() && claim.paste_notes.is_empty());
+        let axes: Vec<_> = claim
+            .open_axes
+            .iter()
+            .map(|(axis, value)| format!("{axis} = {value}"))
+            .collect();
+        let advised =
+            is_advised(claim) && !(claim.paste.is_empty() && claim.paste_notes.is_empty());
         let given = claim.given.iter().map(|result| condition("Given", result));
         let holds = claim.holds.iter().map(|result| condition("Holds", result));
-        // The reason gives the claimed metric at the verdict's level; a looser interval beside it could disagree.
-        let price = claim.price.iter().filter(|effect| Some(effect.metric) != claim.metric);
-        let in_words = claim.changes.iter().filter(|change| !advised || change.is_outside_spark());
+        // The reason gives the claimed metric at the verdict's level; a looser interval beside it
+        // could disagree.
+        let price = claim
+            .price
+            .iter()
+            .filter(|effect| Some(effect.metric) != claim.metric);
+        let in_words = claim
+            .changes
+            .iter()
+            .filter(|change| !advised || change.is_outside_spark());
         ClaimView {
             id: claim.id.clone(),
             verdict,
@@ -66,11 +78,21 @@ impl ClaimView {
             source: claim.source.clone(),
             place: (!axes.is_empty()).then(|| axes.join(", ")),
             reason: claim.reason.clone(),
-            price: price.map(|effect| Price::new(effect, is_sound(claim))).collect(),
+            price: price
+                .map(|effect| Price::new(effect, is_sound(claim)))
+                .collect(),
             conditions: given.chain(holds).collect(),
             advised,
-            paste: if advised { conf_lines(claim) } else { Vec::new() },
-            paste_notes: if advised { claim.paste_notes.clone() } else { Vec::new() },
+            paste: if advised {
+                conf_lines(claim)
+            } else {
+                Vec::new()
+            },
+            paste_notes: if advised {
+                claim.paste_notes.clone()
+            } else {
+                Vec::new()
+            },
             changes: in_words.map(tested).collect(),
         }
     }
@@ -89,11 +111,16 @@ fn verdict(claim: &ClaimResult) -> (&'static str, Tone) {
     }
 }
 
-/// A made-up claim asserts sameness, which would contradict "Differs" before it, so it is only named.
+/// A made-up claim asserts sameness, which would contradict "Differs" before it, so it is only
+/// named.
 fn says(claim: &ClaimResult) -> String {
     match (claim.implicit, claim.metric, &claim.baseline) {
         (true, Some(metric), Some(baseline)) => {
-            format!("{} with {}, against {baseline}", capitalized(metric.label()), claim.candidate)
+            format!(
+                "{} with {}, against {baseline}",
+                capitalized(metric.label()),
+                claim.candidate
+            )
         }
         _ => claim.says.clone(),
     }
@@ -118,7 +145,11 @@ fn is_advised(claim: &ClaimResult) -> bool {
 
 pub(super) fn conf_lines(claim: &ClaimResult) -> Vec<String> {
     let line = |(at, (key, value)): (usize, (&String, &String))| {
-        let more = if at + 1 < claim.paste.len() { " \\" } else { "" };
+        let more = if at + 1 < claim.paste.len() {
+            " \\"
+        } else {
+            ""
+        };
         match claim.paste_options.get(key) {
             Some(option) => format!("{option} {}{more}", shell_word(value)),
             None => format!("--conf {}{more}", shell_word(&format!("{key}={value}"))),
@@ -136,8 +167,18 @@ pub(super) fn setting_value(value: Option<&String>) -> &str {
     }
 }
 
-fn tested(Change { setting, baseline, candidate }: &Change) -> String {
-    format!("{setting}: {} → {}", setting_value(baseline.as_ref()), setting_value(candidate.as_ref()))
+fn tested(
+    Change {
+        setting,
+        baseline,
+        candidate,
+    }: &Change,
+) -> String {
+    format!(
+        "{setting}: {} → {}",
+        setting_value(baseline.as_ref()),
+        setting_value(candidate.as_ref())
+    )
 }
 
 fn condition(role: &'static str, result: &ConditionResult) -> Condition {
@@ -147,39 +188,63 @@ fn condition(role: &'static str, result: &ConditionResult) -> Condition {
         tested if result.held >= tested => format!("held in {tested} of {rounds}"),
         tested => format!("failed in {} of {rounds}", tested - result.held),
     };
-    let seen = result.seen.as_ref().map(|seen| format!("; saw {seen}")).unwrap_or_default();
+    let seen = result
+        .seen
+        .as_ref()
+        .map(|seen| format!("; saw {seen}"))
+        .unwrap_or_default();
     let broken = result.tested == 0 || result.held < result.tested;
-    Condition { role, text: result.condition.clone(), result: count + &seen, broken }
+    Condition {
+        role,
+        text: result.condition.clone(),
+        result: count + &seen,
+        broken,
+    }
 }
 
 impl Price {
     pub(super) fn new(effect: &Effect, sound: bool) -> Price {
         let unit = effect.metric.unit();
-        let signed = |value| signed(shift(value, effect.scale), shift_unit(effect.metric, effect.scale));
-        let bounds = effect.low.zip(effect.high);
-        let (change, tone) = match bounds.map(|(low, high)| (shift(low, effect.scale), shift(high, effect.scale))) {
-            None => ("too few rounds to tell".to_owned(), Tone::Neutral),
-            Some((low, _)) if low > 0.0 => (format!("{} higher", size(effect)), Tone::Bad),
-            Some((_, high)) if high < 0.0 => (format!("{} lower", size(effect)), Tone::Good),
-            Some(_) => ("no clear change".to_owned(), Tone::Neutral),
+        let signed = |value| {
+            signed(
+                shift(value, effect.scale),
+                shift_unit(effect.metric, effect.scale),
+            )
         };
+        let bounds = effect.low.zip(effect.high);
+        let (change, tone) =
+            match bounds.map(|(low, high)| (shift(low, effect.scale), shift(high, effect.scale))) {
+                None => ("too few rounds to tell".to_owned(), Tone::Neutral),
+                Some((low, _)) if low > 0.0 => (format!("{} higher", size(effect)), Tone::Bad),
+                Some((_, high)) if high < 0.0 => (format!("{} lower", size(effect)), Tone::Good),
+                Some(_) => ("no clear change".to_owned(), Tone::Neutral),
+            };
         Price {
             label: capitalized(effect.metric.label()),
             change,
             interval: bounds.map(|(low, high)| format!("{} to {}", signed(low), signed(high))),
-            values: format!("{} against {}", unit.show(effect.candidate), unit.show(effect.baseline)),
+            values: format!(
+                "{} against {}",
+                unit.show(effect.candidate),
+                unit.show(effect.baseline)
+            ),
             tone: if sound { tone } else { Tone::Neutral },
         }
     }
 
     /// All but the label, as in `12% lower (−20% to −3%), 5.3 s against 6 s`.
     pub(super) fn phrase(&self) -> String {
-        let interval = self.interval.as_ref().map(|interval| format!(" ({interval})")).unwrap_or_default();
+        let interval = self
+            .interval
+            .as_ref()
+            .map(|interval| format!(" ({interval})"))
+            .unwrap_or_default();
         format!("{}{interval}, {}", self.change, self.values)
     }
 }
 
-/// How far an estimate lies from no change: a share of the baseline for a ratio, or else in the metric's unit.
+/// How far an estimate lies from no change: a share of the baseline for a ratio, or else in the
+/// metric's unit.
 pub(super) fn shift(estimate: f64, scale: Scale) -> f64 {
     match scale {
         Scale::Ratio => estimate - 1.0,
@@ -195,7 +260,10 @@ pub(super) fn shift_unit(metric: Metric, scale: Scale) -> Unit {
 }
 
 fn size(effect: &Effect) -> String {
-    magnitude(shift(effect.estimate, effect.scale), shift_unit(effect.metric, effect.scale))
+    magnitude(
+        shift(effect.estimate, effect.scale),
+        shift_unit(effect.metric, effect.scale),
+    )
 }
 
 /// Whole percentages, except where rounding would say "none" or "all".

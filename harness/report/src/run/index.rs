@@ -1,6 +1,6 @@
 //! index.html and index.md: the verdicts of a folder of runs.
 
-use gcbench_model::summary::{ClaimResult, FiledSummary, Verdict};
+use gcbench_verdict::summary::{ClaimResult, FiledSummary, Verdict};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
@@ -17,11 +17,17 @@ const LATEST_RUNS: usize = 5;
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub fn index_html(runs: &[FiledSummary]) -> String {
-    template::html(include_str!("../../templates/index.html.hbs"), &IndexView::new(runs))
+    template::html(
+        include_str!("../../templates/index.html.hbs"),
+        &IndexView::new(runs),
+    )
 }
 
 pub fn index_markdown(runs: &[FiledSummary]) -> String {
-    template::markdown(include_str!("../../templates/index.md.hbs"), &IndexView::new(runs))
+    template::markdown(
+        include_str!("../../templates/index.md.hbs"),
+        &IndexView::new(runs),
+    )
 }
 
 #[derive(Serialize)]
@@ -74,24 +80,37 @@ struct Elsewhere {
 impl IndexView {
     fn new(runs: &[FiledSummary]) -> IndexView {
         let names = distinct(runs.iter().map(|run| run.summary.scenario.as_str()));
-        let groups: Vec<_> = names.into_iter().map(|name| FiledSummary::of_scenario(runs, name)).collect();
+        let groups: Vec<_> = names
+            .into_iter()
+            .map(|name| FiledSummary::of_scenario(runs, name))
+            .collect();
         IndexView {
             title: "Claims put to the test",
             tally: tally(&groups.iter().map(|group| group[0]).collect::<Vec<_>>()),
             has_history: groups.iter().any(|group| is_history(group)),
-            scenarios: groups.iter().map(|group| ScenarioView::new(group)).collect(),
+            scenarios: groups
+                .iter()
+                .map(|group| ScenarioView::new(group))
+                .collect(),
         }
     }
 }
 
 impl ScenarioView {
     fn new(runs: &[&FiledSummary]) -> ScenarioView {
-        let runs = if is_history(runs) { &runs[..runs.len().min(LATEST_RUNS)] } else { runs };
+        let runs = if is_history(runs) {
+            &runs[..runs.len().min(LATEST_RUNS)]
+        } else {
+            runs
+        };
         let entry = |claim: &ClaimResult| ClaimEntry {
             view: ClaimView::new(claim),
             effect: effect(claim),
             note: note(runs[0], claim),
-            elsewhere: runs[1..].iter().filter_map(|run| Elsewhere::find(run, claim)).collect(),
+            elsewhere: runs[1..]
+                .iter()
+                .filter_map(|run| Elsewhere::find(run, claim))
+                .collect(),
         };
         ScenarioView {
             name: runs[0].summary.scenario.clone(),
@@ -104,8 +123,11 @@ impl ScenarioView {
 
 impl RunEntry {
     pub(super) fn new(run: &FiledSummary) -> RunEntry {
-        let names: Vec<_> =
-            run.folder.iter().map(|name| utf8_percent_encode(name, ESCAPED_IN_LINKS).to_string()).collect();
+        let names: Vec<_> = run
+            .folder
+            .iter()
+            .map(|name| utf8_percent_encode(name, ESCAPED_IN_LINKS).to_string())
+            .collect();
         RunEntry {
             name: variant(run).to_owned(),
             link: names.join("/"),
@@ -120,7 +142,13 @@ impl Elsewhere {
     fn find(run: &FiledSummary, wanted: &ClaimResult) -> Option<Elsewhere> {
         let claim = run.summary.same_claim(wanted)?;
         let ClaimView { verdict, tone, .. } = ClaimView::new(claim);
-        Some(Elsewhere { run: variant(run).to_owned(), verdict, tone, effect: effect(claim), note: note(run, claim) })
+        Some(Elsewhere {
+            run: variant(run).to_owned(),
+            verdict,
+            tone,
+            effect: effect(claim),
+            note: note(run, claim),
+        })
     }
 }
 
@@ -129,38 +157,73 @@ fn variant(run: &FiledSummary) -> &str {
 }
 
 fn note(run: &FiledSummary, claim: &ClaimResult) -> Option<String> {
-    let last = run.summary.claims.iter().rfind(|other| other.id == claim.id)?;
-    run.notes.get(&claim.id).filter(|_| std::ptr::eq(last, claim)).cloned()
+    let last = run
+        .summary
+        .claims
+        .iter()
+        .rfind(|other| other.id == claim.id)?;
+    run.notes
+        .get(&claim.id)
+        .filter(|_| std::ptr::eq(last, claim))
+        .cloned()
 }
 
 fn effect(claim: &ClaimResult) -> String {
     match &claim.effect {
         Some(effect) if is_sound(claim) && effect.low.is_some() => {
-            format!("{}: {}", capitalized(effect.metric.label()), Price::new(effect, true).phrase())
+            format!(
+                "{}: {}",
+                capitalized(effect.metric.label()),
+                Price::new(effect, true).phrase()
+            )
         }
         _ => claim.reason.clone(),
     }
 }
 
-/// Counts claims, not verdicts: one that holds on only one side of its matrix is neither true nor false.
+/// Counts claims, not verdicts: one that holds on only one side of its matrix is neither true nor
+/// false.
 fn tally(runs: &[&FiledSummary]) -> String {
-    const KINDS: [&str; 4] = ["confirmed", "refuted", "true only under a condition", "undecided"];
+    const KINDS: [&str; 4] = [
+        "confirmed",
+        "refuted",
+        "true only under a condition",
+        "undecided",
+    ];
     let mut counts = [0; KINDS.len()];
     for run in runs {
         let claims = || run.summary.claims.iter().filter(|claim| !claim.implicit);
         for id in distinct(claims().map(|claim| claim.id.as_str())) {
-            let verdicts = distinct(claims().filter(|claim| claim.id == id).map(|claim| claim.verdict));
+            let verdicts = distinct(
+                claims()
+                    .filter(|claim| claim.id == id)
+                    .map(|claim| claim.verdict),
+            );
             let kind = match verdicts[..] {
                 [Verdict::Confirmed] => 0,
                 [Verdict::Refuted] => 1,
-                _ if verdicts.contains(&Verdict::Confirmed) && verdicts.contains(&Verdict::Refuted) => 2,
+                _ if verdicts.contains(&Verdict::Confirmed)
+                    && verdicts.contains(&Verdict::Refuted) =>
+                {
+                    2
+                }
                 _ => 3,
             };
             counts[kind] += 1;
         }
     }
     let parts = counts.iter().zip(KINDS).filter(|(count, _)| **count > 0);
-    let parts: Vec<_> = parts.map(|(count, kind)| format!("{count} {kind}")).collect();
-    let whole = format!("{} in {}", counted(counts.iter().sum(), "claim"), counted(runs.len(), "scenario"));
-    if parts.is_empty() { format!("{whole}.") } else { format!("{whole}: {}.", parts.join(", ")) }
+    let parts: Vec<_> = parts
+        .map(|(count, kind)| format!("{count} {kind}"))
+        .collect();
+    let whole = format!(
+        "{} in {}",
+        counted(counts.iter().sum(), "claim"),
+        counted(runs.len(), "scenario")
+    );
+    if parts.is_empty() {
+        format!("{whole}.")
+    } else {
+        format!("{whole}: {}.", parts.join(", "))
+    }
 }

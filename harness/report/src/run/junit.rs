@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gcbench_model::gate::{Check, Standing};
+use gcbench_verdict::gate::{Check, Standing};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::text::plain;
@@ -18,24 +18,41 @@ pub struct Suite {
 /// Only a failure that fresh trials have repeated is one here. An undecided claim is skipped.
 pub fn junit(suites: &[Suite]) -> String {
     let mut report = Report::new("gcbench");
-    for Suite { scenario, elapsed, checks } in suites {
+    for Suite {
+        scenario,
+        elapsed,
+        checks,
+    } in suites
+    {
         let case = |name: &str, mut status: TestCaseStatus, reason: &str| {
             status.set_message(plain(reason));
             let mut case = TestCase::new(plain(name), status);
-            case.set_classname(plain(scenario)).set_system_out(plain(reason));
+            case.set_classname(plain(scenario))
+                .set_system_out(plain(reason));
             case
         };
         let mut suite = TestSuite::new(plain(scenario));
         suite.set_time(*elapsed);
         match checks {
-            Ok(checks) => suite.add_test_cases(checks.iter().map(|it| case(&it.name, status(it.standing), &it.reason))),
-            Err(error) => suite.add_test_case(case("run", TestCaseStatus::non_success(NonSuccessKind::Error), error)),
+            Ok(checks) => suite.add_test_cases(
+                checks
+                    .iter()
+                    .map(|it| case(&it.name, status(it.standing), &it.reason)),
+            ),
+            Err(error) => suite.add_test_case(case(
+                "run",
+                TestCaseStatus::non_success(NonSuccessKind::Error),
+                error,
+            )),
         };
         report.add_test_suite(suite);
     }
     // Jenkins's schema allows this attribute on a suite, but not on the root.
     let on_the_root = format!(r#" skipped="{}""#, report.skipped);
-    report.to_string().expect("writing to a string cannot fail").replacen(&on_the_root, "", 1)
+    report
+        .to_string()
+        .expect("writing to a string cannot fail")
+        .replacen(&on_the_root, "", 1)
 }
 
 fn status(standing: Standing) -> TestCaseStatus {

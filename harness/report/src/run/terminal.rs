@@ -1,7 +1,7 @@
 //! The short report that ends a run.
 
 use anstyle::Style;
-use gcbench_model::summary::Summary;
+use gcbench_verdict::summary::Summary;
 
 use super::claim::ClaimView;
 use super::comparison::Report;
@@ -46,12 +46,26 @@ pub fn terminal(summary: &Summary, width: usize) -> String {
         screen.labelled("Warning: ", Tone::Unsure.style(), warning, Style::new());
     }
     for failure in view.failures.iter().take(FAILURES_SHOWN) {
-        let detail = failure.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
-        screen.labelled("Failed:  ", Tone::Bad.style(), &format!("{}{detail}", failure.what), Style::new());
+        let detail = failure
+            .detail
+            .as_ref()
+            .map(|detail| format!(": {detail}"))
+            .unwrap_or_default();
+        screen.labelled(
+            "Failed:  ",
+            Tone::Bad.style(),
+            &format!("{}{detail}", failure.what),
+            Style::new(),
+        );
     }
     if view.failures.len() > FAILURES_SHOWN {
         let more = counted(view.failures.len() - FAILURES_SHOWN, "more failure");
-        screen.labelled("Failed:  ", Tone::Bad.style(), &format!("see the report for {more}"), Style::new());
+        screen.labelled(
+            "Failed:  ",
+            Tone::Bad.style(),
+            &format!("see the report for {more}"),
+            Style::new(),
+        );
     }
     screen.blank();
     screen.table(&view.headline);
@@ -60,24 +74,48 @@ pub fn terminal(summary: &Summary, width: usize) -> String {
 }
 
 fn write_claim(screen: &mut Screen, claim: &ClaimView) {
-    let place = claim.place.as_ref().map(|place| format!(" (where {place})")).unwrap_or_default();
-    screen.labelled(&format!("{}: ", claim.verdict), claim.tone.style(), &format!("{}{place}", claim.says), BOLD);
+    let place = claim
+        .place
+        .as_ref()
+        .map(|place| format!(" (where {place})"))
+        .unwrap_or_default();
+    screen.labelled(
+        &format!("{}: ", claim.verdict),
+        claim.tone.style(),
+        &format!("{}{place}", claim.says),
+        BOLD,
+    );
     screen.labelled("  ", Style::new(), &claim.reason, Style::new());
-    let mut item =
-        |label: &str, text: &str, style| screen.labelled(&format!("  {label:LABEL_WIDTH$}"), DIM, text, style);
+    let mut item = |label: &str, text: &str, style| {
+        screen.labelled(&format!("  {label:LABEL_WIDTH$}"), DIM, text, style)
+    };
     for price in &claim.price {
         item(&price.label, &price.phrase(), Style::new());
     }
     for condition in &claim.conditions {
-        let style = if condition.broken { Tone::Unsure.style() } else { Style::new() };
-        item(condition.role, &format!("{}: {}", condition.text, condition.result), style);
+        let style = if condition.broken {
+            Tone::Unsure.style()
+        } else {
+            Style::new()
+        };
+        item(
+            condition.role,
+            &format!("{}: {}", condition.text, condition.result),
+            style,
+        );
     }
     let labels = |first| std::iter::once(first).chain(std::iter::repeat(""));
     for (change, label) in claim.changes.iter().zip(labels("Tested")) {
         item(label, change, Style::new());
     }
     let lead = (!claim.paste.is_empty()).then_some("Give spark-submit:");
-    for (text, label) in claim.paste_notes.iter().map(String::as_str).chain(lead).zip(labels("To apply")) {
+    for (text, label) in claim
+        .paste_notes
+        .iter()
+        .map(String::as_str)
+        .chain(lead)
+        .zip(labels("To apply"))
+    {
         item(label, text, Style::new());
     }
     for line in &claim.paste {

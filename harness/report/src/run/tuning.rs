@@ -1,8 +1,9 @@
 //! What `gcbench tune` advises, and the search that led there.
 
-use gcbench_model::summary::Summary;
-use gcbench_model::tune::{Advice, Aim, CURRENT, Searched, Tuning};
+use gcbench_model::goal::Aim;
 use gcbench_model::units::jvm_size;
+use gcbench_verdict::summary::Summary;
+use gcbench_verdict::tune::{Advice, CURRENT, Searched, Tuning};
 use serde::Serialize;
 
 use super::charts::cliff;
@@ -40,7 +41,11 @@ impl TuningView {
                 "The search ran {} of {}.{}",
                 counted(tuning.trials.len(), "trial"),
                 counted(tuning.searched.len(), "cell"),
-                if summary.claims.is_empty() { "" } else { " These figures chose the winner, and so flatter it." }
+                if summary.claims.is_empty() {
+                    ""
+                } else {
+                    " These figures chose the winner, and so flatter it."
+                }
             ),
             search: table(tuning),
             cliff: (tuning.aim == Aim::SmallestHeap).then(|| cliff::draw(tuning)),
@@ -53,7 +58,11 @@ fn table(tuning: &Tuning) -> Table {
     let least = |cell: &Searched| cell.figures.iter().copied().reduce(f64::min);
     let mut cells: Vec<&Searched> = tuning.searched.iter().collect();
     if tuning.aim != Aim::SmallestHeap {
-        cells.sort_by(|a, b| least(a).unwrap_or(f64::MAX).total_cmp(&least(b).unwrap_or(f64::MAX)));
+        cells.sort_by(|a, b| {
+            least(a)
+                .unwrap_or(f64::MAX)
+                .total_cmp(&least(b).unwrap_or(f64::MAX))
+        });
     }
     let row = |cell: &&Searched| {
         let fate = match &cell.fate {
@@ -62,16 +71,27 @@ fn table(tuning: &Tuning) -> Table {
             None => String::new(),
         };
         // The other cells are named after their heaps.
-        let is_named_without_heap = tuning.aim == Aim::SmallestHeap && cell.name == tuning.searched[CURRENT].name;
-        let heap = if is_named_without_heap { format!(" ({})", jvm_size(cell.heap_bytes)) } else { String::new() };
+        let is_named_without_heap =
+            tuning.aim == Aim::SmallestHeap && cell.name == tuning.searched[CURRENT].name;
+        let heap = if is_named_without_heap {
+            format!(" ({})", jvm_size(cell.heap_bytes))
+        } else {
+            String::new()
+        };
         vec![
             Entry::text(format!("{}{heap}", cell.name)),
             Entry::figure((cell.figures.len() + cell.failed).to_string()),
             Entry::amount(metric.unit(), least(cell)),
             Entry::amount(metric.unit(), cell.figures.iter().copied().reduce(f64::max)),
-            Entry { alert: cell.failed > 0, ..Entry::text(fate) },
+            Entry {
+                alert: cell.failed > 0,
+                ..Entry::text(fate)
+            },
         ]
     };
     let lowest = format!("Least {}", metric.label());
-    Table::of_known(&["Cell", "Trials", &lowest, "Most", "Result"], cells.iter().map(row).collect())
+    Table::of_known(
+        &["Cell", "Trials", &lowest, "Most", "Result"],
+        cells.iter().map(row).collect(),
+    )
 }

@@ -1,8 +1,8 @@
 //! A run in words and tables, ready for any format.
 
-use gcbench_model::summary::{Summary, TrialSummary};
 use gcbench_model::trial::Outcome;
 use gcbench_model::units::Unit;
+use gcbench_verdict::summary::{Summary, TrialSummary};
 use serde::Serialize;
 
 use super::claim::ClaimView;
@@ -54,7 +54,12 @@ impl RunView {
             incomplete: (!summary.complete).then_some(INCOMPLETE),
             tuning: TuningView::of(summary),
             claims: summary.claims.iter().map(ClaimView::new).collect(),
-            warnings: summary.warnings.iter().cloned().chain(oversubscribed(summary)).collect(),
+            warnings: summary
+                .warnings
+                .iter()
+                .cloned()
+                .chain(oversubscribed(summary))
+                .collect(),
             failures: failures(summary),
             headline: tables::headline(summary),
             other_metrics: tables::other_metrics(summary),
@@ -70,18 +75,34 @@ impl RunView {
 }
 
 pub(super) fn title(summary: &Summary) -> String {
-    if summary.title.trim().is_empty() { &summary.scenario } else { &summary.title }.clone()
+    if summary.title.trim().is_empty() {
+        &summary.scenario
+    } else {
+        &summary.title
+    }
+    .clone()
 }
 
 pub(super) fn command_line(summary: &Summary) -> String {
     let words = summary.command.iter().map(|word| shell_word(word));
-    std::iter::once("gcbench".to_owned()).chain(words).collect::<Vec<_>>().join(" ")
+    std::iter::once("gcbench".to_owned())
+        .chain(words)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub(super) fn byline(summary: &Summary) -> String {
-    let mut parts =
-        vec![format!("{} of {}", counted(summary.trials.len(), "trial"), counted(summary.cells.len(), "cell"))];
-    parts.extend(distinct(summary.runtimes.iter().map(|runtime| format!("Spark {}", runtime.spark))));
+    let mut parts = vec![format!(
+        "{} of {}",
+        counted(summary.trials.len(), "trial"),
+        counted(summary.cells.len(), "cell")
+    )];
+    parts.extend(distinct(
+        summary
+            .runtimes
+            .iter()
+            .map(|runtime| format!("Spark {}", runtime.spark)),
+    ));
     parts.push(format!("{} runner", summary.runner.name()));
     parts.push(counted(summary.machine.cpus as usize, "CPU"));
     parts.push(summary.started.strftime("%Y-%m-%d").to_string());
@@ -89,47 +110,99 @@ pub(super) fn byline(summary: &Summary) -> String {
 }
 
 fn oversubscribed(summary: &Summary) -> Option<String> {
-    let names: Vec<_> =
-        summary.cells.iter().filter(|cell| cell.oversubscribed).map(|cell| cell.name.as_str()).collect();
+    let names: Vec<_> = summary
+        .cells
+        .iter()
+        .filter(|cell| cell.oversubscribed)
+        .map(|cell| cell.name.as_str())
+        .collect();
     let which = match names.len() {
         0 => return None,
         count if count == summary.cells.len() => "every cell".to_owned(),
         _ => names.join("; "),
     };
     let cpus = counted(summary.machine.cpus as usize, "CPU");
-    Some(format!("Oversubscribed, with more task slots than the machine's {cpus}: {which}."))
+    Some(format!(
+        "Oversubscribed, with more task slots than the machine's {cpus}: {which}."
+    ))
 }
 
 pub(super) fn failures(summary: &Summary) -> Vec<Failure> {
-    let failed = || summary.trials.iter().filter(|trial| trial.outcome != Outcome::Ok);
-    let kind = |trial: &TrialSummary| (trial.cell_name.clone(), trial.outcome, trial.detail.clone());
+    let failed = || {
+        summary
+            .trials
+            .iter()
+            .filter(|trial| trial.outcome != Outcome::Ok)
+    };
+    let kind =
+        |trial: &TrialSummary| (trial.cell_name.clone(), trial.outcome, trial.detail.clone());
     let failure = |key: (String, Outcome, Option<String>)| {
-        let rounds: Vec<_> = failed().filter(|trial| kind(trial) == key).map(|trial| trial.round.to_string()).collect();
+        let rounds: Vec<_> = failed()
+            .filter(|trial| kind(trial) == key)
+            .map(|trial| trial.round.to_string())
+            .collect();
         let noun = if rounds.len() == 1 { "round" } else { "rounds" };
         let (cell, outcome, detail) = key;
-        Failure { what: format!("{cell} {} in {noun} {}", outcome.phrase(), rounds.join(", ")), detail }
+        Failure {
+            what: format!(
+                "{cell} {} in {noun} {}",
+                outcome.phrase(),
+                rounds.join(", ")
+            ),
+            detail,
+        }
     };
-    distinct(failed().map(kind)).into_iter().map(failure).collect()
+    distinct(failed().map(kind))
+        .into_iter()
+        .map(failure)
+        .collect()
 }
 
 pub(super) fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
     let machine = &summary.machine;
-    let beside =
-        |text: &Option<String>, lead: &str| text.as_ref().map(|text| format!(", {lead}{text}")).unwrap_or_default();
+    let beside = |text: &Option<String>, lead: &str| {
+        text.as_ref()
+            .map(|text| format!(", {lead}{text}"))
+            .unwrap_or_default()
+    };
     let memory = Unit::Bytes.show(machine.memory_bytes as f64);
     let mut facts = vec![
-        ("Machine", format!("{}, {memory}{}", counted(machine.cpus as usize, "CPU"), beside(&machine.cpu_model, ""))),
+        (
+            "Machine",
+            format!(
+                "{}, {memory}{}",
+                counted(machine.cpus as usize, "CPU"),
+                beside(&machine.cpu_model, "")
+            ),
+        ),
         ("System", format!("{}, {}", machine.os, machine.arch)),
-        ("Runner", format!("{}{}", summary.runner.name(), beside(&machine.engine, ""))),
+        (
+            "Runner",
+            format!("{}{}", summary.runner.name(), beside(&machine.engine, "")),
+        ),
     ];
     facts.extend(summary.runtimes.iter().map(|runtime| {
-        ("Runtime", format!("Spark {}, Java {}{}", runtime.spark, runtime.java, beside(&runtime.python, "Python ")))
+        (
+            "Runtime",
+            format!(
+                "Spark {}, Java {}{}",
+                runtime.spark,
+                runtime.java,
+                beside(&runtime.python, "Python ")
+            ),
+        )
     }));
     let hosts = distinct(summary.trials.iter().flat_map(|trial| trial.hosts.clone()));
     facts.extend((!hosts.is_empty()).then(|| ("Executors' hosts", listed(&hosts, 20))));
     facts.extend([
-        ("Started", summary.started.strftime("%Y-%m-%d %H:%M UTC").to_string()),
-        ("Time in trials", Unit::Millis.show(summary.elapsed_ms as f64)),
+        (
+            "Started",
+            summary.started.strftime("%Y-%m-%d %H:%M UTC").to_string(),
+        ),
+        (
+            "Time in trials",
+            Unit::Millis.show(summary.elapsed_ms as f64),
+        ),
         ("Seed", summary.seed.to_string()),
         ("gcbench", summary.gcbench_version.clone()),
     ]);

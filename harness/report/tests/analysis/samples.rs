@@ -1,12 +1,13 @@
 //! Analyses of any size.
 
+use gcbench_diagnosis::analysis::*;
 use gcbench_logs::gc::{Collector, PauseKind};
-use gcbench_model::analysis::*;
-use gcbench_model::summary::{ExecutorTimeline, HeapPoint, PauseMark};
+use gcbench_model::timeline::{ExecutorTimeline, HeapPoint, PauseMark};
 
 const DURATION_MS: f64 = 600_000.0;
 
-/// `text` goes into every place that a log can write to. Every seventh pause is full, and every fifth has a stall.
+/// `text` goes into every place that a log can write to. Every seventh pause is full, and every
+/// fifth has a stall.
 pub(crate) struct Sample<'a> {
     pub(crate) text: &'a str,
     pub(crate) applications: usize,
@@ -16,8 +17,14 @@ pub(crate) struct Sample<'a> {
     pub(crate) pauses: usize,
 }
 
-pub(crate) const SMALL: Sample =
-    Sample { text: "orders", applications: 1, lone_jvms: 0, stages: 12, executors: 3, pauses: 40 };
+pub(crate) const SMALL: Sample = Sample {
+    text: "orders",
+    applications: 1,
+    lone_jvms: 0,
+    stages: 12,
+    executors: 3,
+    pauses: 40,
+};
 
 impl Sample<'_> {
     pub(crate) fn analysis(&self) -> Analysis {
@@ -25,7 +32,9 @@ impl Sample<'_> {
         Analysis {
             format: 1,
             warnings: vec![self.text.to_owned()],
-            applications: (0..self.applications).map(|at| self.application(at)).collect(),
+            applications: (0..self.applications)
+                .map(|at| self.application(at))
+                .collect(),
             gc_logs: (0..jvms).map(|at| self.jvm(at)).collect(),
         }
     }
@@ -44,10 +53,22 @@ impl Sample<'_> {
         };
         let high = (0..self.stages / 2).map(|id| Finding {
             recoverable_ms: Some(15_000),
-            ..about("high-gc", if id < 4 { Severity::Critical } else { Severity::Warning }, id)
+            ..about(
+                "high-gc",
+                if id < 4 {
+                    Severity::Critical
+                } else {
+                    Severity::Warning
+                },
+                id,
+            )
         });
         let causes = (0..self.stages / 6).map(|id| Finding {
-            experiment: [("cluster.cores".to_owned(), "2".to_owned()), ("jvm.options".to_owned(), text())].into(),
+            experiment: [
+                ("cluster.cores".to_owned(), "2".to_owned()),
+                ("jvm.options".to_owned(), text()),
+            ]
+            .into(),
             ..about("spill", Severity::Warning, id)
         });
         let low = (self.stages / 2..self.stages).map(|id| about("low-gc", Severity::Info, id));
@@ -67,8 +88,16 @@ impl Sample<'_> {
             status: "COMPLETE",
             tasks_completed: 10,
             executor_run_time_ms: 100_000,
-            jvm_gc_time_ms: if stage_id < self.stages / 2 { 30_000 } else { 1000 },
-            gc_share: Some(if stage_id < self.stages / 2 { 0.3 } else { 0.01 }),
+            jvm_gc_time_ms: if stage_id < self.stages / 2 {
+                30_000
+            } else {
+                1000
+            },
+            gc_share: Some(if stage_id < self.stages / 2 {
+                0.3
+            } else {
+                0.01
+            }),
             ..StageAnalysis::default()
         };
         ApplicationAnalysis {
@@ -86,7 +115,9 @@ impl Sample<'_> {
             stages: (0..self.stages).map(stage).collect(),
             executors: (0..self.executors).map(executor).collect(),
             findings: high.chain(causes).chain(low).collect(),
-            timelines: (0..self.executors).map(|id| self.pause_timeline(id)).collect(),
+            timelines: (0..self.executors)
+                .map(|id| self.pause_timeline(id))
+                .collect(),
             ..ApplicationAnalysis::default()
         }
     }
@@ -96,28 +127,51 @@ impl Sample<'_> {
         let each_ms = DURATION_MS / f64::from(self.stages);
         let span = |stage_id| {
             let start_ms = f64::from(stage_id) * each_ms;
-            StageSpan { stage_id, start_ms, end_ms: start_ms + each_ms }
+            StageSpan {
+                stage_id,
+                start_ms,
+                end_ms: start_ms + each_ms,
+            }
         };
-        let freeze = |&pause| Freeze { pause, stage_ids: vec![0], task_ids: (70..78).collect() };
+        let freeze = |&pause| Freeze {
+            pause,
+            stage_ids: vec![0],
+            task_ids: (70..78).collect(),
+        };
         let freezes = gc.pauses.iter().take(2).map(freeze).collect();
-        PauseTimeline { gc, stages: (0..self.stages).map(span).collect(), freezes }
+        PauseTimeline {
+            gc,
+            stages: (0..self.stages).map(span).collect(),
+            freezes,
+        }
     }
 
     fn timeline(&self, id: usize) -> ExecutorTimeline {
         let at_ms = |at: usize| at as f64 * DURATION_MS / self.pauses as f64;
         let scatter = |at: usize| ((at + id) * 7919 % 500) as u64;
-        let heap = |at| HeapPoint { at_ms: at_ms(at), before_bytes: 900 << 20, after_bytes: scatter(at) << 20 };
+        let heap = |at| HeapPoint {
+            at_ms: at_ms(at),
+            before_bytes: 900 << 20,
+            after_bytes: scatter(at) << 20,
+        };
         let pause = |at| PauseMark {
             at_ms: at_ms(at),
             duration_ms: scatter(at) as f64,
-            kind: if at % 7 == 0 { PauseKind::Full } else { PauseKind::Young },
+            kind: if at % 7 == 0 {
+                PauseKind::Full
+            } else {
+                PauseKind::Young
+            },
         };
         ExecutorTimeline {
             executor: id.to_string(),
             max_heap_bytes: Some(1 << 30),
             heap: (0..self.pauses).map(heap).collect(),
             pauses: (0..self.pauses).map(pause).collect(),
-            stalls: (0..self.pauses).step_by(5).map(|at| (at_ms(at), 20.0)).collect(),
+            stalls: (0..self.pauses)
+                .step_by(5)
+                .map(|at| (at_ms(at), 20.0))
+                .collect(),
         }
     }
 

@@ -1,10 +1,14 @@
-use gcbench_model::summary::{FiledSummary, Summary, Verdict};
 use gcbench_report::run::{history_html, index_html, index_markdown};
+use gcbench_verdict::summary::{FiledSummary, Summary, Verdict};
 
 use crate::samples;
 
 fn filed(variant: &str, summary: Summary) -> FiledSummary {
-    FiledSummary { folder: vec![summary.scenario.clone(), variant.to_owned()], summary, notes: Default::default() }
+    FiledSummary {
+        folder: vec![summary.scenario.clone(), variant.to_owned()],
+        summary,
+        notes: Default::default(),
+    }
 }
 
 fn with_verdicts(verdicts: &[(&str, Verdict)]) -> Summary {
@@ -23,21 +27,42 @@ fn with_verdicts(verdicts: &[(&str, Verdict)]) -> Summary {
 #[test]
 fn a_claim_counts_once_and_only_the_usual_run_counts() {
     use Verdict::{Confirmed, Inconclusive, Refuted};
-    let verdicts = [("a", Confirmed), ("a", Refuted), ("b", Refuted), ("c", Confirmed), ("c", Inconclusive)];
-    let runs = [filed("another", with_verdicts(&[("a", Refuted)])), filed("default", with_verdicts(&verdicts))];
+    let verdicts = [
+        ("a", Confirmed),
+        ("a", Refuted),
+        ("b", Refuted),
+        ("c", Confirmed),
+        ("c", Inconclusive),
+    ];
+    let runs = [
+        filed("another", with_verdicts(&[("a", Refuted)])),
+        filed("default", with_verdicts(&verdicts)),
+    ];
     let text = index_markdown(&runs);
-    assert!(text.contains("3 claims in 1 scenario: 1 refuted, 1 true only under a condition, 1 undecided."), "{text}");
+    assert!(
+        text.contains(
+            "3 claims in 1 scenario: 1 refuted, 1 true only under a condition, 1 undecided."
+        ),
+        "{text}"
+    );
     assert_eq!(text.matches("- In another: **Refuted**").count(), 1);
 }
 
 #[test]
 fn a_note_stands_once_and_names_stay_text() {
-    let mut run = filed("<b> (x)", with_verdicts(&[("a", Verdict::Confirmed), ("a", Verdict::Refuted)]));
-    run.notes.insert("a".to_owned(), "<script>the reason".to_owned());
+    let mut run = filed(
+        "<b> (x)",
+        with_verdicts(&[("a", Verdict::Confirmed), ("a", Verdict::Refuted)]),
+    );
+    run.notes
+        .insert("a".to_owned(), "<script>the reason".to_owned());
     let runs = [run];
     for text in [index_html(&runs), index_markdown(&runs)] {
         assert_eq!(text.matches("the reason").count(), 1);
-        assert!(text.contains("/%3Cb%3E%20%28x%29/report.") && !text.contains("<script>"), "{text}");
+        assert!(
+            text.contains("/%3Cb%3E%20%28x%29/report.") && !text.contains("<script>"),
+            "{text}"
+        );
     }
 }
 
@@ -49,11 +74,22 @@ fn a_history_is_in_order_of_time_and_marks_each_change_of_machine_or_version() {
         (summary.runtimes[0].spark, summary.machine.cpus) = (spark.to_owned(), cpus);
         filed(name, summary)
     };
-    let mut runs = vec![night("a", 4, "4.2.0", 4), night("b", 1, "4.1.2", 2), night("c", 3, "4.2.0", 2)];
+    let mut runs = vec![
+        night("a", 4, "4.2.0", 4),
+        night("b", 1, "4.1.2", 2),
+        night("c", 3, "4.2.0", 2),
+    ];
     runs.push(night("d", 2, "4.1.2", 2));
     let page = history_html(&runs).unwrap();
-    std::fs::write(format!("{}/history.html", env!("CARGO_TARGET_TMPDIR")), &page).unwrap();
-    let changes: Vec<&str> = page.lines().filter(|line| line.starts_with("<li>")).collect();
+    std::fs::write(
+        format!("{}/history.html", env!("CARGO_TARGET_TMPDIR")),
+        &page,
+    )
+    .unwrap();
+    let changes: Vec<&str> = page
+        .lines()
+        .filter(|line| line.starts_with("<li>"))
+        .collect();
     assert_eq!(changes.len(), 2, "{changes:?}");
     assert!(changes[0].contains("2026-03-03: Runtime: Spark 4.1.2, Java 17.0.15 → Spark 4.2.0"));
     assert!(changes[1].contains("2026-03-04: Machine: 2 CPUs, 8 GiB → 4 CPUs"));

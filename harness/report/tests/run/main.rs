@@ -4,21 +4,28 @@ mod samples;
 mod text;
 
 use gcbench_model::claim::Expect;
-use gcbench_model::summary::{Summary, Verdict};
 use gcbench_report::run::{html, markdown, terminal};
+use gcbench_verdict::summary::{Summary, Verdict};
 
 fn unstyled(summary: &Summary, width: usize) -> String {
     anstream::adapter::strip_str(&terminal(summary, width)).to_string()
 }
 
 fn reports(summary: &Summary) -> [String; 3] {
-    [unstyled(summary, 400), markdown(summary), html(summary, &samples::details(summary, 30))]
+    [
+        unstyled(summary, 400),
+        markdown(summary),
+        html(summary, &samples::details(summary, 30)),
+    ]
 }
 
 #[test]
 fn snapshots() {
     insta::assert_snapshot!("confirmed-terminal", unstyled(&samples::confirmed(), 80));
-    insta::assert_snapshot!("every-verdict-terminal", unstyled(&samples::every_verdict(), 80));
+    insta::assert_snapshot!(
+        "every-verdict-terminal",
+        unstyled(&samples::every_verdict(), 80)
+    );
     insta::assert_snapshot!("confirmed-markdown", markdown(&samples::confirmed()));
 }
 
@@ -27,13 +34,30 @@ fn snapshots() {
 fn every_format_gives_each_reason_warning_and_failure() {
     for (name, summary) in samples::all() {
         let reports = reports(&summary);
-        std::fs::write(format!("{}/{name}.html", env!("CARGO_TARGET_TMPDIR")), &reports[2]).unwrap();
+        std::fs::write(
+            format!("{}/{name}.html", env!("CARGO_TARGET_TMPDIR")),
+            &reports[2],
+        )
+        .unwrap();
         let reasons = summary.claims.iter().map(|claim| &claim.reason);
-        let details = summary.trials.iter().filter_map(|trial| trial.detail.as_ref());
-        let expected: Vec<_> = reasons.chain(details).chain(&summary.warnings).chain([&summary.title]).collect();
+        let details = summary
+            .trials
+            .iter()
+            .filter_map(|trial| trial.detail.as_ref());
+        let expected: Vec<_> = reasons
+            .chain(details)
+            .chain(&summary.warnings)
+            .chain([&summary.title])
+            .collect();
         for report in reports.iter().chain([&html(&summary, &[])]) {
-            expected.iter().for_each(|text| assert!(report.contains(*text), "{name} lacks {text}"));
-            assert_eq!(report.contains("run is incomplete"), !summary.complete, "{name}");
+            expected
+                .iter()
+                .for_each(|text| assert!(report.contains(*text), "{name} lacks {text}"));
+            assert_eq!(
+                report.contains("run is incomplete"),
+                !summary.complete,
+                "{name}"
+            );
             assert!(!report.contains("NaN"), "{name}");
         }
     }
@@ -43,7 +67,10 @@ fn every_format_gives_each_reason_warning_and_failure() {
 fn the_terminal_report_fits_its_width() {
     for (name, summary) in samples::all() {
         for width in [60, 80] {
-            for line in unstyled(&summary, width).lines().filter(|line| !line.contains("--conf")) {
+            for line in unstyled(&summary, width)
+                .lines()
+                .filter(|line| !line.contains("--conf"))
+            {
                 assert!(line.chars().count() <= width, "{name}: {line}");
             }
         }
@@ -81,7 +108,11 @@ fn a_price_without_an_interval_is_no_gain() {
 #[test]
 fn made_up_claims_are_neither_confirmed_nor_refuted() {
     for report in reports(&samples::no_claims()) {
-        assert!(["No difference", "Differs", "Undecided"].iter().all(|word| report.contains(word)));
+        assert!(
+            ["No difference", "Differs", "Undecided"]
+                .iter()
+                .all(|word| report.contains(word))
+        );
         assert!(!report.contains("Confirmed") && !report.contains("Refuted"));
     }
 }
@@ -91,9 +122,16 @@ fn a_search_names_the_current_heap_and_why_each_other_is_out() {
     let [terminal, markdown, page] = reports(&samples::smallest_heap());
     for report in [terminal, markdown, page.clone()] {
         let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(words.contains("current (32g)") && words.contains(samples::OUT_OF_MEMORY), "{report}");
+        assert!(
+            words.contains("current (32g)") && words.contains(samples::OUT_OF_MEMORY),
+            "{report}"
+        );
     }
-    assert!(["32 GiB", "8 GiB", "2 GiB"].iter().all(|tick| page.contains(&format!("\n{tick}\n"))));
+    assert!(
+        ["32 GiB", "8 GiB", "2 GiB"]
+            .iter()
+            .all(|tick| page.contains(&format!("\n{tick}\n")))
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Made-up runs of many shapes.
 
-use gcbench_model::summary::{CellDetail, Summary};
+use gcbench_verdict::summary::{CellDetail, Summary};
 use serde_json::{Value, json};
 
 const MIB: f64 = 1048576.0;
@@ -8,8 +8,11 @@ const MIB: f64 = 1048576.0;
 /// A cell's name, and its median pause time, wall time and peak memory in MiB.
 type Cell<'a> = (&'a str, f64, f64, f64);
 
-const CACHES: [Cell; 3] =
-    [("objects", 1100.0, 6100.0, 1240.0), ("serialized", 70.0, 6400.0, 820.0), ("off-heap", 41.0, 7300.0, 905.0)];
+const CACHES: [Cell; 3] = [
+    ("objects", 1100.0, 6100.0, 1240.0),
+    ("serialized", 70.0, 6400.0, 820.0),
+    ("off-heap", 41.0, 7300.0, 905.0),
+];
 
 fn figures((_, pause_ms, wall_ms, peak_mib): Cell, noise: f64) -> Value {
     json!({"pause_total_ms": pause_ms * noise, "wall_ms": wall_ms * noise, "cpu_ms": (wall_ms + pause_ms) * 1.7 * noise,
@@ -35,18 +38,28 @@ fn claim(patch: Value) -> Value {
         "given": [{"condition": "candidate.cached_share == 1", "held": 3, "tested": 3, "seen": "100%"}], "holds": [],
         "changes": [{"setting": "params.level", "baseline": "MEMORY_ONLY", "candidate": "MEMORY_ONLY_SER"}], "paste": {},
     });
-    claim.as_object_mut().unwrap().extend(patch.as_object().unwrap().clone());
+    claim
+        .as_object_mut()
+        .unwrap()
+        .extend(patch.as_object().unwrap().clone());
     claim
 }
 
 /// A claim with no figures: a fact, or an effect whose trials failed.
 fn bare_claim(patch: Value) -> Value {
     let mut bare = json!({"estimate": null, "low": null, "high": null, "effect": null, "price": [], "given": []});
-    bare.as_object_mut().unwrap().extend(patch.as_object().unwrap().clone());
+    bare.as_object_mut()
+        .unwrap()
+        .extend(patch.as_object().unwrap().clone());
     claim(bare)
 }
 
-fn run(cells: &[Cell], rounds: u32, claims: Vec<Value>, fails: impl Fn(usize, u32) -> bool) -> Summary {
+fn run(
+    cells: &[Cell],
+    rounds: u32,
+    claims: Vec<Value>,
+    fails: impl Fn(usize, u32) -> bool,
+) -> Summary {
     let noise = |round: u32| [1.0, 0.94, 1.07][(round as usize - 1) % 3];
     let trial = |at: usize, round: u32| {
         let failed = fails(at, round);
@@ -57,13 +70,20 @@ fn run(cells: &[Cell], rounds: u32, claims: Vec<Value>, fails: impl Fn(usize, u3
                "metrics": if failed { json!({"cpu_ms": 3000}) } else { figures(cells[at], noise(round)) }})
     };
     let cell = |(at, &cell): (usize, &Cell)| {
-        let mut noises: Vec<_> = (1..=rounds).filter(|&round| !fails(at, round)).map(noise).collect();
+        let mut noises: Vec<_> = (1..=rounds)
+            .filter(|&round| !fails(at, round))
+            .map(noise)
+            .collect();
         noises.sort_by(f64::total_cmp);
         let mut metrics = json!({});
-        for name in figures(cell, 1.0).as_object().unwrap().keys().filter(|_| !noises.is_empty()) {
+        for name in figures(cell, 1.0)
+            .as_object()
+            .unwrap()
+            .keys()
+            .filter(|_| !noises.is_empty())
+        {
             let figure = |at: usize| figures(cell, noises[at])[name].clone();
-            metrics[name] =
-                json!({"min": figure(0), "median": figure(noises.len() / 2), "max": figure(noises.len() - 1)});
+            metrics[name] = json!({"min": figure(0), "median": figure(noises.len() / 2), "max": figure(noises.len() - 1)});
         }
         let level = ["MEMORY_ONLY", "MEMORY_ONLY_SER", "OFF_HEAP"][at % 3];
         json!({"name": cell.0, "cell": {"cache": cell.0}, "collector": "g1", "oversubscribed": false, "metrics": metrics,
@@ -100,69 +120,124 @@ pub(crate) fn confirmed() -> Summary {
 
 pub(crate) fn every_verdict() -> Summary {
     let claims = vec![
-        claim(json!({"verdict": "refuted", "where": {"jvm.collector": "g1"}, "estimate": 2.4, "low": 1.7, "high": 3.4,
-                     "reason": "The effect was reversed: total pause time was 140% higher.", "given": [], "price": []})),
-        claim(json!({"verdict": "inconclusive", "says": "Off-heap adds no full GCs", "metric": "full_gc_count",
+        claim(
+            json!({"verdict": "refuted", "where": {"jvm.collector": "g1"}, "estimate": 2.4, "low": 1.7, "high": 3.4,
+                     "reason": "The effect was reversed: total pause time was 140% higher.", "given": [], "price": []}),
+        ),
+        claim(
+            json!({"verdict": "inconclusive", "says": "Off-heap adds no full GCs", "metric": "full_gc_count",
                      "expect": "no-higher", "by": {"absolute": 2}, "scale": "difference", "estimate": 1, "low": -1.5,
-                     "high": 3.5, "reason": "The interval spans the line. 20 rounds would be likely to settle it."})),
-        bare_claim(json!({"verdict": "not_exercised", "reason": "The cache did not fit.",
-                          "given": [{"condition": "baseline.cached_share == 1", "held": 1, "tested": 3, "seen": "75% to 100%"}]})),
-        bare_claim(json!({"verdict": "invalid", "reason": "The cells computed different answers."})),
-        bare_claim(json!({"id": "cache-fits", "says": "The serialized cache takes under 200 MiB", "baseline": null,
+                     "high": 3.5, "reason": "The interval spans the line. 20 rounds would be likely to settle it."}),
+        ),
+        bare_claim(
+            json!({"verdict": "not_exercised", "reason": "The cache did not fit.",
+                          "given": [{"condition": "baseline.cached_share == 1", "held": 1, "tested": 3, "seen": "75% to 100%"}]}),
+        ),
+        bare_claim(
+            json!({"verdict": "invalid", "reason": "The cells computed different answers."}),
+        ),
+        bare_claim(
+            json!({"id": "cache-fits", "says": "The serialized cache takes under 200 MiB", "baseline": null,
                           "metric": null, "expect": null, "by": null, "scale": null, "changes": [], "source": null,
                           "reason": "It held in all 3 trials.",
-                          "holds": [{"condition": "candidate.cached_bytes < 200m", "held": 3, "tested": 3, "seen": "130 MiB"}]})),
+                          "holds": [{"condition": "candidate.cached_bytes < 200m", "held": 3, "tested": 3, "seen": "130 MiB"}]}),
+        ),
     ];
     let mut summary = run(&CACHES, 3, claims, |cell, round| cell == 2 && round > 1);
     summary.complete = false;
     summary.cells[1].oversubscribed = true;
-    summary.warnings.push("The machine was busy in round 2. Close other programs and run again.".to_owned());
+    summary
+        .warnings
+        .push("The machine was busy in round 2. Close other programs and run again.".to_owned());
     summary
 }
 
 pub(crate) fn one_round() -> Summary {
-    let mut summary = run(&CACHES[..2], 1, vec![claim(json!({"verdict": "inconclusive", "given": []}))], |_, _| false);
+    let mut summary = run(
+        &CACHES[..2],
+        1,
+        vec![claim(json!({"verdict": "inconclusive", "given": []}))],
+        |_, _| false,
+    );
     let claim = &mut summary.claims[0];
     (claim.low, claim.high, claim.confidence, claim.rounds) = (None, None, None, 1);
     claim.reason = "One round gives no interval.".to_owned();
-    claim.price.iter_mut().for_each(|price| (price.low, price.high) = (None, None));
+    claim
+        .price
+        .iter_mut()
+        .for_each(|price| (price.low, price.high) = (None, None));
     summary
 }
 
 pub(crate) fn all_failed() -> Summary {
-    run(&CACHES, 3, vec![bare_claim(json!({"verdict": "inconclusive", "reason": "Every trial failed."}))], |_, _| true)
+    run(
+        &CACHES,
+        3,
+        vec![bare_claim(
+            json!({"verdict": "inconclusive", "reason": "Every trial failed."}),
+        )],
+        |_, _| true,
+    )
 }
 
 pub(crate) fn no_claims() -> Summary {
     let implicit = |verdict: &str, [low, estimate, high]: [f64; 3]| {
-        claim(json!({"implicit": true, "says": "Wall time of serialized against objects", "verdict": verdict,
+        claim(
+            json!({"implicit": true, "says": "Wall time of serialized against objects", "verdict": verdict,
                      "metric": "wall_ms", "expect": "same", "by": {"relative": 0.1}, "source": null, "given": [],
-                     "low": low, "estimate": estimate, "high": high, "reason": "The interval is as drawn."}))
+                     "low": low, "estimate": estimate, "high": high, "reason": "The interval is as drawn."}),
+        )
     };
-    let verdicts =
-        [("confirmed", [0.96, 1.01, 1.06]), ("refuted", [1.2, 1.3, 1.4]), ("inconclusive", [0.1, 1.1, 12.0])];
-    run(&CACHES, 3, verdicts.map(|(verdict, ratios)| implicit(verdict, ratios)).into(), |_, _| false)
+    let verdicts = [
+        ("confirmed", [0.96, 1.01, 1.06]),
+        ("refuted", [1.2, 1.3, 1.4]),
+        ("inconclusive", [0.1, 1.1, 12.0]),
+    ];
+    run(
+        &CACHES,
+        3,
+        verdicts
+            .map(|(verdict, ratios)| implicit(verdict, ratios))
+            .into(),
+        |_, _| false,
+    )
 }
 
 pub(crate) fn many_cells() -> Summary {
-    let name =
-        |at: usize| format!("cache=serialized-with-kryo, jvm.collector=shenandoah, cluster.heap={}m", 512 + at * 64);
+    let name = |at: usize| {
+        format!(
+            "cache=serialized-with-kryo, jvm.collector=shenandoah, cluster.heap={}m",
+            512 + at * 64
+        )
+    };
     let names: Vec<_> = (0..24).map(name).collect();
     let cells: Vec<Cell> = (names.iter().zip(1..))
         .map(|(name, at)| {
-            (name.as_str(), 2400.0 / f64::from(at), 9000.0 - 90.0 * f64::from(at), 700.0 + 60.0 * f64::from(at))
+            (
+                name.as_str(),
+                2400.0 / f64::from(at),
+                9000.0 - 90.0 * f64::from(at),
+                700.0 + 60.0 * f64::from(at),
+            )
         })
         .collect();
-    run(&cells, 3, vec![claim(json!({"baseline": names[0], "candidate": names[5]}))], |cell, round| {
-        cell == 0 && round == 2
-    })
+    run(
+        &cells,
+        3,
+        vec![claim(json!({"baseline": names[0], "candidate": names[5]}))],
+        |cell, round| cell == 0 && round == 2,
+    )
 }
 
 pub(crate) fn nothing_run() -> Summary {
-    Summary { complete: false, ..run(&CACHES[..1], 0, Vec::new(), |_, _| false) }
+    Summary {
+        complete: false,
+        ..run(&CACHES[..1], 0, Vec::new(), |_, _| false)
+    }
 }
 
-pub(crate) const OUT_OF_MEMORY: &str = "ran out of Java memory (java.lang.OutOfMemoryError: Java heap space)";
+pub(crate) const OUT_OF_MEMORY: &str =
+    "ran out of Java memory (java.lang.OutOfMemoryError: Java heap space)";
 
 pub(crate) fn smallest_heap() -> Summary {
     let searched = |name: &str, mib: u64, figures: &[f64], fate: Option<&str>| {
@@ -178,7 +253,10 @@ pub(crate) fn smallest_heap() -> Summary {
             searched("heap=1008m", 1008, &[], Some(OUT_OF_MEMORY)),
         ],
     });
-    Summary { tuning: serde_json::from_value(tuning).unwrap(), ..confirmed() }
+    Summary {
+        tuning: serde_json::from_value(tuning).unwrap(),
+        ..confirmed()
+    }
 }
 
 pub(crate) fn all() -> [(&'static str, Summary); 8] {
@@ -199,10 +277,16 @@ pub(crate) fn details(summary: &Summary, pauses: u32) -> Vec<CellDetail> {
     let detail = |(at, name): (usize, &String)| {
         let (span_ms, size) = (6000.0 + 300.0 * at as f64, 1.0 / (at + 1) as f64);
         let at_ms = |n: u32| -3000.0 + (span_ms + 3500.0) * f64::from(n) / f64::from(pauses);
-        let live = |n: u32| (40.0 + 500.0 * size * (3.0 * f64::from(n) / f64::from(pauses)).min(1.0)) * MIB;
+        let live = |n: u32| {
+            (40.0 + 500.0 * size * (3.0 * f64::from(n) / f64::from(pauses)).min(1.0)) * MIB
+        };
         let heap = |n| json!({"at_ms": at_ms(n), "before_bytes": (live(n) + 380.0 * MIB) as u64, "after_bytes": live(n) as u64});
         let pause = |n| {
-            let kind = if n % 17 == 16 && at == 0 { "full" } else { "young" };
+            let kind = if n % 17 == 16 && at == 0 {
+                "full"
+            } else {
+                "young"
+            };
             json!({"at_ms": at_ms(n), "duration_ms": size * f64::from(10 + n * 37 % 90), "kind": kind})
         };
         json!({"cell_name": name,
@@ -213,5 +297,14 @@ pub(crate) fn details(summary: &Summary, pauses: u32) -> Vec<CellDetail> {
                            "gc_ms": 610.0 * size, "spilled_bytes": 0}],
                "pauses": [{"kind": "young", "count": 21.3, "total_ms": 1100.0 * size, "max_ms": 99.0 * size}]})
     };
-    serde_json::from_value(summary.cells.iter().map(|cell| &cell.name).enumerate().map(detail).collect()).unwrap()
+    serde_json::from_value(
+        summary
+            .cells
+            .iter()
+            .map(|cell| &cell.name)
+            .enumerate()
+            .map(detail)
+            .collect(),
+    )
+    .unwrap()
 }

@@ -18,10 +18,13 @@ mod linux {
     /// Those that gcbench may use, in order of number.
     pub(crate) fn allowed() -> Vec<usize> {
         let own = sched_getaffinity(THIS_THREAD).unwrap_or_default();
-        (0..CpuSet::count()).filter(|cpu| own.is_set(*cpu) == Ok(true)).collect()
+        (0..CpuSet::count())
+            .filter(|cpu| own.is_set(*cpu) == Ok(true))
+            .collect()
     }
 
-    /// A child inherits the CPUs of the thread that starts it, so all threads of `process` are moved.
+    /// A child inherits the CPUs of the thread that starts it, so all threads of `process` are
+    /// moved.
     pub(crate) fn confine(process: u32, cpus: &[usize]) -> io::Result<()> {
         let set = set_of(cpus)?;
         let threads = fs::read_dir(format!("/proc/{process}/task"))?.flatten();
@@ -33,7 +36,10 @@ mod linux {
     }
 
     /// A process that `start` starts is confined from its first instruction.
-    pub(crate) fn starting_on<T>(cpus: &[usize], start: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    pub(crate) fn starting_on<T>(
+        cpus: &[usize],
+        start: impl FnOnce() -> io::Result<T>,
+    ) -> io::Result<T> {
         let own = sched_getaffinity(THIS_THREAD)?;
         sched_setaffinity(THIS_THREAD, &set_of(cpus)?)?;
         let started = start();
@@ -52,7 +58,10 @@ mod elsewhere {
         Ok(())
     }
 
-    pub(crate) fn starting_on<T>(_: &[usize], start: impl FnOnce() -> std::io::Result<T>) -> std::io::Result<T> {
+    pub(crate) fn starting_on<T>(
+        _: &[usize],
+        start: impl FnOnce() -> std::io::Result<T>,
+    ) -> std::io::Result<T> {
         start()
     }
 }
@@ -62,12 +71,17 @@ pub(crate) use elsewhere::*;
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
 
-/// With the hardware threads of each core next to each other, so that a run of them shares no core with the next.
+/// With the hardware threads of each core next to each other, so that a run of them shares no core
+/// with the next.
 pub(crate) fn by_core(mut cpus: Vec<usize>) -> Vec<usize> {
     cpus.sort_by_cached_key(|cpu| {
-        let siblings =
-            std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"));
-        siblings.ok().and_then(|list| list.trim().split([',', '-']).next()?.parse().ok()).unwrap_or(*cpu)
+        let siblings = std::fs::read_to_string(format!(
+            "/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"
+        ));
+        siblings
+            .ok()
+            .and_then(|list| list.trim().split([',', '-']).next()?.parse().ok())
+            .unwrap_or(*cpu)
     });
     cpus
 }

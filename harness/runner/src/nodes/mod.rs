@@ -14,7 +14,6 @@ use gcbench_model::measure::AppliedLimits;
 use gcbench_model::memory::MemoryLimit;
 use gcbench_model::run::{Machine, RunnerKind};
 use gcbench_model::settings::{Cluster, Runtime};
-
 pub(crate) use process::{Input, Process, script, tethered};
 
 use crate::error::Result;
@@ -37,7 +36,8 @@ pub(crate) struct Needs {
     pub(crate) cluster: Cluster,
     /// The only CPUs that the nodes may use, under `--jobs`.
     pub(crate) lane_cpus: Option<Vec<usize>>,
-    /// The folders on this machine, beside the nodes' own, that the job may write to. `None` lets it write anywhere.
+    /// The folders on this machine, beside the nodes' own, that the job may write to. `None` lets
+    /// it write anywhere.
     pub(crate) writable: Option<Vec<PathBuf>>,
     /// The Docker network to join.
     pub(crate) network: Option<String>,
@@ -64,8 +64,8 @@ pub(crate) trait Host {
     async fn close_all(&self) -> Result<()>;
 }
 
-/// A master, a driver and workers that share a loopback interface and one folder. On each, `java` and `python3`
-/// on the PATH and `SPARK_HOME` are those of the runtime.
+/// A master, a driver and workers that share a loopback interface and one folder. On each, `java`
+/// and `python3` on the PATH and `SPARK_HOME` are those of the runtime.
 #[async_trait(?Send)]
 pub(crate) trait Nodes {
     /// The shared folder, in which every command starts.
@@ -80,7 +80,8 @@ pub(crate) trait Nodes {
     /// `command` must be [`tethered`].
     async fn spawn(&self, node: Node, command: Vec<String>) -> Result<Process>;
 
-    /// As [`Nodes::spawn`], for a command that runs the job's code, and so may write only where [`Needs`] says.
+    /// As [`Nodes::spawn`], for a command that runs the job's code, and so may write only where
+    /// [`Needs`] says.
     async fn spawn_confined(&self, node: Node, command: Vec<String>) -> Result<Process> {
         self.spawn(node, command).await
     }

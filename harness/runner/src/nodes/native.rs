@@ -23,11 +23,26 @@ use crate::progress::Observer;
 use crate::runtime::{self, Part, Platform};
 
 /// Variables that would change Spark or its JVMs behind the scenario's back.
-const HIDDEN_PREFIXES: [&str; 9] =
-    ["SPARK_", "PYSPARK_", "_SPARK", "JAVA_", "_JAVA_", "JDK_JAVA_", "PYTHONHOME", "HADOOP_CONF_DIR", "YARN_CONF_DIR"];
+const HIDDEN_PREFIXES: [&str; 9] = [
+    "SPARK_",
+    "PYSPARK_",
+    "_SPARK",
+    "JAVA_",
+    "_JAVA_",
+    "JDK_JAVA_",
+    "PYTHONHOME",
+    "HADOOP_CONF_DIR",
+    "YARN_CONF_DIR",
+];
 
 /// Those that a driver keeps to reach the user's own cluster.
-const OF_THE_CLUSTER: [&str; 5] = ["SPARK_CONF_DIR", "SPARK_LOCAL_IP", "PYSPARK_", "HADOOP_CONF_DIR", "YARN_CONF_DIR"];
+const OF_THE_CLUSTER: [&str; 5] = [
+    "SPARK_CONF_DIR",
+    "SPARK_LOCAL_IP",
+    "PYSPARK_",
+    "HADOOP_CONF_DIR",
+    "YARN_CONF_DIR",
+];
 /// Tells the tether and node.sh that the driver is for such a cluster.
 const REMOTE_VARIABLE: &str = "GCBENCH_REMOTE";
 /// A little more than the tether gives that driver.
@@ -50,26 +65,46 @@ pub(crate) struct NativeHost {
 
 impl NativeHost {
     pub(crate) fn new(cache: Cache, observer: Observer) -> Self {
-        NativeHost { cache, observer, machine: this_machine(), is_remote: false, opened: RefCell::default() }
+        NativeHost {
+            cache,
+            observer,
+            machine: this_machine(),
+            is_remote: false,
+            opened: RefCell::default(),
+        }
     }
 
     /// For the drivers of applications that go to `master`.
     pub(crate) fn submitting_to(self, master: &str) -> Self {
-        NativeHost { machine: Machine { engine: Some(master.to_owned()), ..self.machine }, is_remote: true, ..self }
+        NativeHost {
+            machine: Machine {
+                engine: Some(master.to_owned()),
+                ..self.machine
+            },
+            is_remote: true,
+            ..self
+        }
     }
 }
 
 pub(crate) fn this_machine() -> Machine {
     use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
-    let wanted =
-        RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::everything());
+    let wanted = RefreshKind::nothing()
+        .with_cpu(CpuRefreshKind::nothing())
+        .with_memory(MemoryRefreshKind::everything());
     let system = System::new_with_specifics(wanted);
     Machine {
         os: System::long_os_version().unwrap_or_else(|| env::consts::OS.to_owned()),
         arch: env::consts::ARCH.to_owned(),
-        cpu_model: system.cpus().first().map(|cpu| cpu.brand().trim().to_owned()).filter(|brand| !brand.is_empty()),
+        cpu_model: system
+            .cpus()
+            .first()
+            .map(|cpu| cpu.brand().trim().to_owned())
+            .filter(|brand| !brand.is_empty()),
         cpus: std::thread::available_parallelism().map_or(1, |cpus| cpus.get() as u32),
-        memory_bytes: system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory),
+        memory_bytes: system
+            .cgroup_limits()
+            .map_or(system.total_memory(), |limits| limits.total_memory),
         engine: None,
     }
 }
@@ -77,7 +112,11 @@ pub(crate) fn this_machine() -> Machine {
 #[async_trait(?Send)]
 impl Host for NativeHost {
     fn kind(&self) -> RunnerKind {
-        if self.is_remote { RunnerKind::Cluster } else { RunnerKind::Native }
+        if self.is_remote {
+            RunnerKind::Cluster
+        } else {
+            RunnerKind::Native
+        }
     }
 
     fn machine(&self) -> &Machine {
@@ -89,12 +128,21 @@ impl Host for NativeHost {
     }
 
     async fn open(&self, needs: &Needs) -> Result<Box<dyn Nodes>> {
-        let platform = Platform::current().ok_or_else(|| Error::Environment("this platform has no Spark".into()))?;
-        let install = async |part| Ok(runtime::ensure(&self.cache, &part, platform, &self.observer).await?.folder);
+        let platform = Platform::current()
+            .ok_or_else(|| Error::Environment("this platform has no Spark".into()))?;
+        let install = async |part| {
+            Ok(
+                runtime::ensure(&self.cache, &part, platform, &self.observer)
+                    .await?
+                    .folder,
+            )
+        };
         let (spark_home, jdk) = match &needs.runtime {
             Runtime::Installed { spark, jdk } => (install(Part::Spark(spark.clone())).await?, *jdk),
             Runtime::Home { spark_home, jdk } => (spark_home.clone(), *jdk),
-            Runtime::Image { .. } => return Err(Error::Input("runtime.image needs the Docker runner".into())),
+            Runtime::Image { .. } => {
+                return Err(Error::Input("runtime.image needs the Docker runner".into()));
+            }
         };
         let mut path = vec![install(Part::Jdk(jdk)).await?.join("bin")];
         if let Some(packages) = &needs.python {
@@ -106,7 +154,10 @@ impl Host for NativeHost {
 
         let workspace = Rc::new(Workspace::create(&self.cache)?);
         self.opened.borrow_mut().push(Rc::clone(&workspace));
-        let writable = needs.writable.as_ref().map(|others| [&[PathBuf::from(&workspace.root)], &others[..]].concat());
+        let writable = needs
+            .writable
+            .as_ref()
+            .map(|others| [&[PathBuf::from(&workspace.root)], &others[..]].concat());
         Ok(Box::new(NativeNodes {
             workspace,
             writable,
@@ -121,7 +172,13 @@ impl Host for NativeHost {
 
     async fn close_all(&self) -> Result<()> {
         for workspace in self.opened.take() {
-            workspace.close(if self.is_remote { REMOTE_GRACE } else { Duration::ZERO }).await?;
+            workspace
+                .close(if self.is_remote {
+                    REMOTE_GRACE
+                } else {
+                    Duration::ZERO
+                })
+                .await?;
         }
         Ok(())
     }
@@ -144,7 +201,8 @@ impl NativeNodes {
         let is_hidden = |name: &OsString| {
             let name = name.to_string_lossy();
             // A Spark built without Hadoop cannot start without its class path.
-            let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+            let is_among =
+                |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
             name != "SPARK_DIST_CLASSPATH"
                 && is_among(&HIDDEN_PREFIXES)
                 && !(self.is_remote && is_among(&OF_THE_CLUSTER))
@@ -177,10 +235,23 @@ impl NativeNodes {
         let output = Box::pin(BufReader::new(child.stdout.take().expect("piped above")));
         let waiting = tokio::spawn(async move { child.wait().await });
         let exit_code = Box::pin(async move {
-            let status = waiting.await.map_err(io::Error::from).flatten().or_could_not("wait for a process")?;
-            Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1).into())
+            let status = waiting
+                .await
+                .map_err(io::Error::from)
+                .flatten()
+                .or_could_not("wait for a process")?;
+            Ok(status
+                .code()
+                .or(status.signal().map(|signal| 128 + signal))
+                .unwrap_or(-1)
+                .into())
         });
-        Ok(Process { input, output, exit_code, pid })
+        Ok(Process {
+            input,
+            output,
+            exit_code,
+            pid,
+        })
     }
 }
 
@@ -201,7 +272,11 @@ impl Nodes for NativeNodes {
             "On this system the native runner sets no CPU or memory limit, and cannot measure CPU time or peak \
              memory. The Docker runner does all of that."
         };
-        let mut notes = if self.is_remote { Vec::new() } else { vec![note.to_owned()] };
+        let mut notes = if self.is_remote {
+            Vec::new()
+        } else {
+            vec![note.to_owned()]
+        };
         if self.writable.is_some() && !confinement::is_available() {
             notes.push(UNCONFINED.to_owned());
         }
@@ -236,12 +311,22 @@ impl Nodes for NativeNodes {
     async fn limit(&self, cluster: &Cluster, workers: &[u32]) -> Result<AppliedLimits> {
         let count = (cluster.cpus.ceil() as usize).min(self.cpus.len());
         for (index, worker) in workers.iter().enumerate() {
-            let own: Vec<usize> = self.cpus.iter().cycle().skip(index * count).take(count).copied().collect();
+            let own: Vec<usize> = self
+                .cpus
+                .iter()
+                .cycle()
+                .skip(index * count)
+                .take(count)
+                .copied()
+                .collect();
             affinity::confine(*worker, &own).or_could_not("limit a worker's CPUs")?;
         }
         // Under an outer CPU quota the JVM rounds differently, so there is no figure to expect.
         let cpus = Some(count as u32).filter(|count| (1..=self.machine_cpus).contains(count));
-        Ok(AppliedLimits { cpus: cpus.map(f64::from), memory: self.memory_limit() })
+        Ok(AppliedLimits {
+            cpus: cpus.map(f64::from),
+            memory: self.memory_limit(),
+        })
     }
 
     async fn killed_at_limit(&self) -> Result<bool> {
@@ -250,13 +335,19 @@ impl Nodes for NativeNodes {
 
     async fn copy_in(&self, files: Vec<(PathBuf, String)>) -> Result<()> {
         let root = PathBuf::from(self.root());
-        let copy = move || files.iter().try_for_each(|(from, name)| copy_tree(from, &root.join(name)));
+        let copy = move || {
+            files
+                .iter()
+                .try_for_each(|(from, name)| copy_tree(from, &root.join(name)))
+        };
         blocking(copy).await.or_could_not("copy the job's files")
     }
 
     async fn copy_out(&self, folder: &str, to: &Path) -> Result<()> {
         let (from, to) = (Path::new(self.root()).join(folder), to.to_owned());
-        blocking(move || copy_tree(&from, &to)).await.or_could_not("copy the logs")
+        blocking(move || copy_tree(&from, &to))
+            .await
+            .or_could_not("copy the logs")
     }
 
     async fn close(&self) -> Result<()> {
@@ -268,7 +359,11 @@ fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     for entry in walkdir::WalkDir::new(from).follow_links(true) {
         let entry = entry?;
         let inside = entry.path().strip_prefix(from).map_err(io::Error::other)?;
-        let target = if entry.depth() == 0 { to.to_owned() } else { to.join(inside) };
+        let target = if entry.depth() == 0 {
+            to.to_owned()
+        } else {
+            to.join(inside)
+        };
         if entry.file_type().is_dir() {
             fs::create_dir_all(target)?;
         } else {

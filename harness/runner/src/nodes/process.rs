@@ -7,10 +7,10 @@ use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use crate::error::{Context, Result};
 
-/// The command leads a process group, which is killed when its standard input closes. That input is gcbench's
-/// end of a pipe or a socket, so it closes even when gcbench is killed. The watcher keeps no copy of the
-/// output open, or Docker would wait two seconds for it after every command. A driver on the user's cluster
-/// first gets ten seconds to take its application off that.
+/// The command leads a process group, which is killed when its standard input closes. That input is
+/// gcbench's end of a pipe or a socket, so it closes even when gcbench is killed. The watcher keeps
+/// no copy of the output open, or Docker would wait two seconds for it after every command. A
+/// driver on the user's cluster first gets ten seconds to take its application off that.
 const TETHER: &str = r#"exec 2>&1; exec "$@" < <(
   exec 2>/dev/null; cat; cat >/dev/null
   if [ -n "${GCBENCH_REMOTE:-}" ]; then
@@ -24,8 +24,15 @@ pub(crate) fn tethered(command: Vec<String>) -> Vec<String> {
 }
 
 /// Arguments reach the script as `$1`, `$2` and so on, never as its text.
-pub(crate) fn script(text: &str, arguments: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
-    ["bash", "-c", text, "gcbench"].into_iter().map(String::from).chain(arguments.into_iter().map(Into::into)).collect()
+pub(crate) fn script(
+    text: &str,
+    arguments: impl IntoIterator<Item = impl Into<String>>,
+) -> Vec<String> {
+    ["bash", "-c", text, "gcbench"]
+        .into_iter()
+        .map(String::from)
+        .chain(arguments.into_iter().map(Into::into))
+        .collect()
 }
 
 pub(crate) struct Process {
@@ -57,9 +64,15 @@ pub(crate) struct Finished {
 impl Process {
     pub(crate) async fn finish(mut self) -> Result<Finished> {
         let mut output = Vec::new();
-        self.output.read_to_end(&mut output).await.or_could_not("read a command's output")?;
+        self.output
+            .read_to_end(&mut output)
+            .await
+            .or_could_not("read a command's output")?;
         let exit_code = self.exit_code.await?;
         self.input.close().await;
-        Ok(Finished { exit_code, output: String::from_utf8_lossy(&output).trim().to_owned() })
+        Ok(Finished {
+            exit_code,
+            output: String::from_utf8_lossy(&output).trim().to_owned(),
+        })
     }
 }

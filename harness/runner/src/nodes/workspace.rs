@@ -29,7 +29,10 @@ impl Workspace {
         let root = cache.temporary()?.keep();
         Ok(Workspace {
             owner: cache.scratch()?.id().to_owned(),
-            root: root.into_os_string().into_string().map_err(|_| Error::Input("GCBENCH_CACHE is not UTF-8".into()))?,
+            root: root
+                .into_os_string()
+                .into_string()
+                .map_err(|_| Error::Input("GCBENCH_CACHE is not UTF-8".into()))?,
             groups: RefCell::default(),
         })
     }
@@ -41,7 +44,9 @@ impl Workspace {
     }
 
     fn forget_empty_groups(&self) {
-        self.groups.borrow_mut().retain(|group| killpg(*group, None).is_ok());
+        self.groups
+            .borrow_mut()
+            .retain(|group| killpg(*group, None).is_ok());
     }
 
     pub(super) async fn wait_for_groups(&self, limit: Duration) {
@@ -56,21 +61,38 @@ impl Workspace {
     /// Kills what was started here, and no longer descends from a command that is still running.
     pub(super) fn end_strays(&self) {
         let mark = OsString::from(format!("{WORKSPACE_VARIABLE}={}", self.root));
-        let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+        let wanted = ProcessRefreshKind::nothing()
+            .without_tasks()
+            .with_environ(UpdateKind::Always);
         let mut system = System::new();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted.with_cwd(UpdateKind::Always));
-        let is_leader =
-            |process: &Process| self.groups.borrow().contains(&Pid::from_raw(process.pid().as_u32() as i32));
-        // One that was given a new environment is known by its folder. A user's shell in there has a living parent.
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::All,
+            true,
+            wanted.with_cwd(UpdateKind::Always),
+        );
+        let is_leader = |process: &Process| {
+            self.groups
+                .borrow()
+                .contains(&Pid::from_raw(process.pid().as_u32() as i32))
+        };
+        // One that was given a new environment is known by its folder. A user's shell in there has
+        // a living parent.
         let is_orphan_here = |process: &Process| {
             process.parent().is_none_or(|parent| parent.as_u32() == 1)
-                && process.cwd().is_some_and(|folder| folder.starts_with(&self.root))
+                && process
+                    .cwd()
+                    .is_some_and(|folder| folder.starts_with(&self.root))
         };
         let is_stray = |process: &&Process| {
             let line = || std::iter::successors(Some(*process), |it| system.process(it.parent()?));
-            line().any(|it| it.environ().contains(&mark) || is_orphan_here(it)) && !line().any(is_leader)
+            line().any(|it| it.environ().contains(&mark) || is_orphan_here(it))
+                && !line().any(is_leader)
         };
-        system.processes().values().filter(is_stray).for_each(|process| _ = process.kill());
+        system
+            .processes()
+            .values()
+            .filter(is_stray)
+            .for_each(|process| _ = process.kill());
     }
 
     /// The processes have `grace` to end by themselves.

@@ -10,14 +10,15 @@ use gcbench_logs::secret::REDACTED;
 use rattler::install::Installer;
 use rattler::package_cache::{CacheReporter, PackageCache};
 use rattler::validation::ValidationMode;
-use rattler_conda_types::{Channel, ChannelConfig, GenericVirtualPackage, MatchSpec, ParseStrictness};
+pub(super) use rattler_conda_types::RepoDataRecord as Package;
+use rattler_conda_types::{
+    Channel, ChannelConfig, GenericVirtualPackage, MatchSpec, ParseStrictness,
+};
 use rattler_networking::LazyClient;
 use rattler_networking::retry_policies::default_retry_policy;
 use rattler_repodata_gateway::{Gateway, RepoData};
 use rattler_solve::{SolverImpl, SolverTask, resolvo};
 use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
-
-pub(super) use rattler_conda_types::RepoDataRecord as Package;
 
 use super::Platform;
 use crate::cache::Cache;
@@ -26,8 +27,7 @@ use crate::progress::{Event, Observer};
 
 const PARALLEL_DOWNLOADS: usize = 8;
 const MIRROR_VARIABLE: &str = "GCBENCH_CONDA_MIRROR";
-const CERTIFICATES: &str =
-    "If a proxy or a mirror has a certificate of its own, set SSL_CERT_FILE to a PEM file that holds its authority's.";
+const CERTIFICATES: &str = "If a proxy or a mirror has a certificate of its own, set SSL_CERT_FILE to a PEM file that holds its authority's.";
 /// A download that stalls for this long has broken off.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
 
@@ -42,29 +42,55 @@ pub(super) struct Conda<'a> {
 
 pub(super) fn exact_name(package: &Package) -> String {
     let record = &package.package_record;
-    format!("{}={}={}", record.name.as_normalized(), record.version, record.build)
+    format!(
+        "{}={}={}",
+        record.name.as_normalized(),
+        record.version,
+        record.build
+    )
 }
 
 impl<'a> Conda<'a> {
     pub(super) fn new(cache: &Cache, platform: Platform, observer: &'a Observer) -> Result<Self> {
-        let channel = match std::env::var(MIRROR_VARIABLE).ok().filter(|url| !url.is_empty()) {
+        let channel = match std::env::var(MIRROR_VARIABLE)
+            .ok()
+            .filter(|url| !url.is_empty())
+        {
             Some(url) => Channel::from_url(reqwest::Url::parse(&url).map_err(|error| {
-                Error::Input(format!("{MIRROR_VARIABLE} must be the URL of a copy of conda-forge: {error}"))
+                Error::Input(format!(
+                    "{MIRROR_VARIABLE} must be the URL of a copy of conda-forge: {error}"
+                ))
             })?),
-            None => Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(cache.path().to_owned())),
+            None => Channel::from_name(
+                "conda-forge",
+                &ChannelConfig::default_with_root_dir(cache.path().to_owned()),
+            ),
         };
-        let client = reqwest::Client::builder().connect_timeout(MAX_SILENCE).read_timeout(MAX_SILENCE).build();
-        let client =
-            LazyClient::from(client.or_could_not("set up downloads").map_err(|error| error.followed_by(CERTIFICATES))?);
+        let client = reqwest::Client::builder()
+            .connect_timeout(MAX_SILENCE)
+            .read_timeout(MAX_SILENCE)
+            .build();
+        let client = LazyClient::from(
+            client
+                .or_could_not("set up downloads")
+                .map_err(|error| error.followed_by(CERTIFICATES))?,
+        );
         // Installs are rare, and an index that is not kept cannot be damaged.
         let index = cache.scratch()?.path().join("index");
         Ok(Conda {
             platform,
             channel,
-            gateway: Gateway::builder().with_client(client.clone()).with_cache_dir(index).finish(),
+            gateway: Gateway::builder()
+                .with_client(client.clone())
+                .with_cache_dir(index)
+                .finish(),
             client,
             // Runtimes are hard links to these files, so damage to one is damage to both.
-            packages: PackageCache::new_layered([cache.folder("packages")?], false, ValidationMode::Full),
+            packages: PackageCache::new_layered(
+                [cache.folder("packages")?],
+                false,
+                ValidationMode::Full,
+            ),
             observer,
         })
     }
@@ -88,14 +114,26 @@ impl<'a> Conda<'a> {
         }
     }
 
-    async fn query(&self, specs: &[String], recursive: bool) -> Result<(Vec<MatchSpec>, Vec<RepoData>)> {
+    async fn query(
+        &self,
+        specs: &[String],
+        recursive: bool,
+    ) -> Result<(Vec<MatchSpec>, Vec<RepoData>)> {
         let parse = |spec: &String| {
             MatchSpec::from_str(spec, ParseStrictness::Lenient)
                 .map_err(|error| Error::Input(format!("`{spec}` does not name a version: {error}")))
         };
         let parsed = specs.iter().map(parse).collect::<Result<Vec<_>>>()?;
-        let query = self.gateway.query([self.channel.clone()], [self.platform, Platform::NoArch], parsed.clone());
-        let repodata = query.recursive(recursive).await.or_could_not("read conda-forge's index")?.repodata;
+        let query = self.gateway.query(
+            [self.channel.clone()],
+            [self.platform, Platform::NoArch],
+            parsed.clone(),
+        );
+        let repodata = query
+            .recursive(recursive)
+            .await
+            .or_could_not("read conda-forge's index")?
+            .repodata;
         if repodata.iter().all(RepoData::is_empty) {
             return Err(Error::Input(format!(
                 "conda-forge has no {} for {}; check runtime.spark and runtime.jdk",
@@ -109,28 +147,47 @@ impl<'a> Conda<'a> {
     pub(super) async fn newest(&self, spec: &str) -> Result<Package> {
         let (_, repodata) = self.query(&[spec.to_owned()], false).await?;
         let packages = repodata.iter().flat_map(RepoData::iter);
-        let newest =
-            packages.max_by_key(|package| (&package.package_record.version, package.package_record.build_number));
-        newest.cloned().ok_or_else(|| Error::Input(format!("conda-forge has no {spec}")))
+        let newest = packages.max_by_key(|package| {
+            (
+                &package.package_record.version,
+                package.package_record.build_number,
+            )
+        });
+        newest
+            .cloned()
+            .ok_or_else(|| Error::Input(format!("conda-forge has no {spec}")))
     }
 
     /// The packages and all their dependencies.
     pub(super) async fn solve(&self, specs: &[String]) -> Result<Vec<Package>> {
         let (parsed, repodata) = self.query(specs, true).await?;
-        let system = VirtualPackages::detect_for_platform(self.platform, &VirtualPackageOverrides::default(), None)
-            .or_could_not("inspect this system")?;
+        let system = VirtualPackages::detect_for_platform(
+            self.platform,
+            &VirtualPackageOverrides::default(),
+            None,
+        )
+        .or_could_not("inspect this system")?;
         let task = SolverTask {
             specs: parsed,
-            virtual_packages: system.into_virtual_packages().map(GenericVirtualPackage::from).collect(),
+            virtual_packages: system
+                .into_virtual_packages()
+                .map(GenericVirtualPackage::from)
+                .collect(),
             ..SolverTask::from_iter(&repodata)
         };
-        Ok(resolvo::Solver.solve(task).or_could_not(format_args!("choose packages for {}", specs.join(", ")))?.records)
+        Ok(resolvo::Solver
+            .solve(task)
+            .or_could_not(format_args!("choose packages for {}", specs.join(", ")))?
+            .records)
     }
 
     /// Where each package lies unpacked.
     pub(super) async fn download(&self, packages: &[Package]) -> Result<Vec<PathBuf>> {
         let done_bytes = Arc::new(AtomicU64::new(0));
-        let total_bytes = packages.iter().filter_map(|package| package.package_record.size).sum();
+        let total_bytes = packages
+            .iter()
+            .filter_map(|package| package.package_record.size)
+            .sum();
         let fetch = async |package: &Package| {
             let meter = Meter {
                 own_bytes: AtomicU64::new(0),
@@ -138,7 +195,11 @@ impl<'a> Conda<'a> {
                 total_bytes,
                 observer: Arc::clone(self.observer),
             };
-            let (record, url, client) = (&package.package_record, package.url.clone(), self.client.clone());
+            let (record, url, client) = (
+                &package.package_record,
+                package.url.clone(),
+                self.client.clone(),
+            );
             self.packages
                 .get_or_fetch_from_url_with_retry(
                     record,
@@ -152,7 +213,11 @@ impl<'a> Conda<'a> {
                 .map(|entry| entry.path().to_owned())
                 .or_could_not(format_args!("download {}", exact_name(package)))
         };
-        stream::iter(packages).map(fetch).buffered(PARALLEL_DOWNLOADS).try_collect().await
+        stream::iter(packages)
+            .map(fetch)
+            .buffered(PARALLEL_DOWNLOADS)
+            .try_collect()
+            .await
     }
 
     pub(super) async fn link(&self, packages: &[Package], prefix: &Path) -> Result<()> {
@@ -162,7 +227,9 @@ impl<'a> Conda<'a> {
             .with_download_client(self.client.clone())
             .with_target_platform(self.platform);
         let installed = installer.install(prefix, packages.to_vec()).await;
-        installed.map(drop).or_could_not(format_args!("install into {}", prefix.display()))
+        installed
+            .map(drop)
+            .or_could_not(format_args!("install into {}", prefix.display()))
     }
 }
 
@@ -179,7 +246,10 @@ impl CacheReporter for Meter {
         // A retry starts from zero again.
         let added = progress.saturating_sub(self.own_bytes.fetch_max(progress, Ordering::Relaxed));
         let done_bytes = self.done_bytes.fetch_add(added, Ordering::Relaxed) + added;
-        (self.observer)(Event::Download { done_bytes, total_bytes: self.total_bytes });
+        (self.observer)(Event::Download {
+            done_bytes,
+            total_bytes: self.total_bytes,
+        });
     }
 
     fn on_download_start(&self) -> usize {

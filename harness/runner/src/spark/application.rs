@@ -1,4 +1,5 @@
-//! One trial as its driver's node sees it, on any cluster: from staging the job's files to telling how it ended.
+//! One trial as its driver's node sees it, on any cluster: from staging the job's files to telling
+//! how it ended.
 
 use std::path::Path;
 
@@ -23,33 +24,60 @@ use crate::trial_loop::Ending;
 /// For the small applications that digest and drop a job's output. node.sh knows the name too.
 const TOOL_PROPERTIES_FILE: &str = "tool.properties";
 
-pub(super) const PROCESSES: Source =
-    Source { file_name: "Processes.scala", text: include_str!("node/Processes.scala") };
+pub(super) const PROCESSES: Source = Source {
+    file_name: "Processes.scala",
+    text: include_str!("node/Processes.scala"),
+};
 
 const AGENT: [Source; 4] = [
-    Source { file_name: "Output.scala", text: include_str!("node/Output.scala") },
+    Source {
+        file_name: "Output.scala",
+        text: include_str!("node/Output.scala"),
+    },
     PROCESSES,
-    Source { file_name: "SampledWorker.scala", text: include_str!("node/SampledWorker.scala") },
-    Source { file_name: "StartUp.scala", text: include_str!("node/StartUp.scala") },
+    Source {
+        file_name: "SampledWorker.scala",
+        text: include_str!("node/SampledWorker.scala"),
+    },
+    Source {
+        file_name: "StartUp.scala",
+        text: include_str!("node/StartUp.scala"),
+    },
 ];
 
 /// Compiles what needs it, and copies the jobs and gcbench's helpers to the nodes.
-pub(super) async fn send_files(toolchain: &Toolchain, cells: &[(CellIndex, &Cell)], inputs: &Inputs) -> Result<()> {
+pub(super) async fn send_files(
+    toolchain: &Toolchain,
+    cells: &[(CellIndex, &Cell)],
+    inputs: &Inputs,
+) -> Result<()> {
     let jobs = inputs.distinct(cells.iter().map(|(index, _)| *index));
     let sizes = || jobs.iter().map(|job| job.bytes);
     // The nodes keep every job's files, and one trial's copy of them.
-    toolchain.require_room(sizes().sum(), sizes().max().unwrap_or(0)).await?;
+    toolchain
+        .require_room(sizes().sum(), sizes().max().unwrap_or(0))
+        .await?;
     let mut files = Vec::new();
     for job in jobs {
         let app = match &job.sources[..] {
             [] => None,
-            sources if job.is_compiled() => Some((toolchain.compile("the workload", sources).await?, job.app.clone())),
+            sources if job.is_compiled() => Some((
+                toolchain.compile("the workload", sources).await?,
+                job.app.clone(),
+            )),
             sources => toolchain.send(&job.folder, sources).await.map(|()| None)?,
         };
-        let staged = app.into_iter().chain(job.files.iter().map(|file| (file.path.clone(), file.name.clone())));
+        let staged = app.into_iter().chain(
+            job.files
+                .iter()
+                .map(|file| (file.path.clone(), file.name.clone())),
+        );
         files.extend(staged.map(|(path, name)| (path, format!("{}/{name}", job.folder))));
     }
-    files.push((toolchain.compile("gcbench's helpers", &AGENT).await?, "agent.jar".to_owned()));
+    files.push((
+        toolchain.compile("gcbench's helpers", &AGENT).await?,
+        "agent.jar".to_owned(),
+    ));
     toolchain.nodes.copy_in(files).await
 }
 
@@ -74,72 +102,141 @@ impl<'a> Application<'a> {
     ) -> Result<Self> {
         let hooks = Hooks::new(toolchain, settings)?;
         let folders = [std::slice::from_ref(&job.folder), &job.output_folders].concat();
-        tokio::try_join!(toolchain.run(Node::Driver, "stage", &folders), hooks.send_env(guard))?;
+        tokio::try_join!(
+            toolchain.run(Node::Driver, "stage", &folders),
+            hooks.send_env(guard)
+        )?;
         let prepare = settings.workload.surroundings.prepare.as_deref();
         if let Some(failure) = hooks.command("prepare", prepare, guard).await? {
             toolchain.nodes.copy_out("out", folder).await?;
             printed::cap(folder)?;
             hooks.secrets.scrub(folder, &printed::streams(folder))?;
-            return Err(Error::Environment(hooks.explain(&failure, "prepare", folder)));
+            return Err(Error::Environment(
+                hooks.explain(&failure, "prepare", folder),
+            ));
         }
-        Ok(Application { toolchain, settings, job, hooks, guard, folder })
+        Ok(Application {
+            toolchain,
+            settings,
+            job,
+            hooks,
+            guard,
+            folder,
+        })
     }
 
     /// The driver's exit code, or `None` if `stop` came first.
-    pub(super) async fn submit(&self, properties: &Properties, stop: impl Future<Output = ()>) -> Result<Option<i64>> {
-        let (for_job, for_tools) = (properties_file::text(properties), self.tool_properties(properties));
-        let mut files = vec![(PROPERTIES_FILE, for_job.as_str()), (TOOL_PROPERTIES_FILE, &for_tools)];
+    pub(super) async fn submit(
+        &self,
+        properties: &Properties,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Option<i64>> {
+        let (for_job, for_tools) = (
+            properties_file::text(properties),
+            self.tool_properties(properties),
+        );
+        let mut files = vec![
+            (PROPERTIES_FILE, for_job.as_str()),
+            (TOOL_PROPERTIES_FILE, &for_tools),
+        ];
         let for_guard = self.guard.map(Guard::file);
         files.extend(for_guard.iter().map(|(name, text)| (*name, text.as_str())));
         self.toolchain.write(&files).await?;
 
         let arguments = submit::arguments(self.settings, self.job, &self.hooks);
         let whole = [submit::conf_arguments(properties), arguments.clone()].concat();
-        let shown = self.settings.redaction().arguments(&whole, |_| REDACTED.to_owned());
-        Launch { arguments: shown.iter().map(|argument| self.hooks.secrets.hide(argument)).collect() }
-            .write(self.folder)?;
-        // A built-in workload has no settings for a cluster, so it takes them from the site as it starts.
-        let action = if self.job.sources.is_empty() { "submit" } else { "submit_with_defaults" };
-        driver::run(self.toolchain, &[vec![action.to_owned()], arguments].concat(), stop).await
+        let shown = self
+            .settings
+            .redaction()
+            .arguments(&whole, |_| REDACTED.to_owned());
+        Launch {
+            arguments: shown
+                .iter()
+                .map(|argument| self.hooks.secrets.hide(argument))
+                .collect(),
+        }
+        .write(self.folder)?;
+        // A built-in workload has no settings for a cluster, so it takes them from the site as it
+        // starts.
+        let action = if self.job.sources.is_empty() {
+            "submit"
+        } else {
+            "submit_with_defaults"
+        };
+        driver::run(
+            self.toolchain,
+            &[vec![action.to_owned()], arguments].concat(),
+            stop,
+        )
+        .await
     }
 
     /// What it takes to reach a cluster's scratch place: the job's file systems, and its logins.
     fn tool_properties(&self, properties: &Properties) -> String {
-        const NEEDED: [&str; 4] = ["spark.hadoop.", "spark.kerberos.", "spark.jars", "spark.driver.extraClassPath"];
-        let is_needed =
-            |name: &str| self.guard.is_some_and(Guard::has_own_scratch) && NEEDED.iter().any(|it| name.starts_with(it));
+        const NEEDED: [&str; 4] = [
+            "spark.hadoop.",
+            "spark.kerberos.",
+            "spark.jars",
+            "spark.driver.extraClassPath",
+        ];
+        let is_needed = |name: &str| {
+            self.guard.is_some_and(Guard::has_own_scratch)
+                && NEEDED.iter().any(|it| name.starts_with(it))
+        };
         properties_file::text(properties.iter().filter(|(name, _)| is_needed(name)))
     }
 
-    /// Runs `workload.verify` after a job that exited with 0, and then brings all logs into the trial's folder.
-    /// Returns how that command failed, if it did.
+    /// Runs `workload.verify` after a job that exited with 0, and then brings all logs into the
+    /// trial's folder. Returns how that command failed, if it did.
     pub(super) async fn collect(&self, exit_code: Option<i64>) -> Result<Option<String>> {
-        let rejection = self.hooks.command("verify", self.verify(exit_code), self.guard).await?;
+        let rejection = self
+            .hooks
+            .command("verify", self.verify(exit_code), self.guard)
+            .await?;
         self.toolchain.nodes.end_strays().await?;
         self.toolchain.run(Node::Driver, "collect", &[]).await?;
-        self.toolchain.nodes.copy_out("out", self.folder).await.map(|()| rejection)
+        self.toolchain
+            .nodes
+            .copy_out("out", self.folder)
+            .await
+            .map(|()| rejection)
     }
 
     fn verify(&self, exit_code: Option<i64>) -> Option<&str> {
-        self.settings.workload.surroundings.verify.as_deref().filter(|_| exit_code == Some(0))
+        self.settings
+            .workload
+            .surroundings
+            .verify
+            .as_deref()
+            .filter(|_| exit_code == Some(0))
     }
 
-    /// The outcome and the answer, from the collected logs. Shortens those, and takes the secrets out of them.
-    pub(super) async fn ending(&self, observed: &Observed, rejection: Option<String>) -> Result<Ending> {
+    /// The outcome and the answer, from the collected logs. Shortens those, and takes the secrets
+    /// out of them.
+    pub(super) async fn ending(
+        &self,
+        observed: &Observed,
+        rejection: Option<String>,
+    ) -> Result<Ending> {
         let (hooks, folder) = (&self.hooks, self.folder);
         let whole = printed::Whole::read(folder)?;
         printed::cap(folder)?;
         // Read first, since a secret may be any word, even one of those that are looked for.
         let ending = outcome::classify(folder, observed);
-        let stopped = self.guard.and_then(|guard| guard.stopped_write(folder, ending.0));
+        let stopped = self
+            .guard
+            .and_then(|guard| guard.stopped_write(folder, ending.0));
         hooks.secrets.scrub(folder, &printed::streams(folder))?;
         if let Some(message) = stopped {
             return Err(Error::StoppedWrite(hooks.secrets.hide(&message)));
         }
         let (outcome, detail) = match (ending, rejection) {
-            ((Outcome::Ok, _), Some(failure)) => {
-                (Outcome::Failed, Some(outcome::presentable(&hooks.explain(&failure, "verify", folder))))
-            }
+            ((Outcome::Ok, _), Some(failure)) => (
+                Outcome::Failed,
+                Some(outcome::presentable(
+                    &hooks.explain(&failure, "verify", folder),
+                )),
+            ),
             ((outcome, detail), _) => (outcome, detail.map(|detail| hooks.secrets.hide(&detail))),
         };
         let answer = match self.verify(observed.exit_code) {
@@ -148,7 +245,12 @@ impl<'a> Application<'a> {
         };
         let mut output = None;
         if answer.is_none() && outcome == Outcome::Ok {
-            let mut arguments = vec![self.guard.and_then(Guard::used_scratch).unwrap_or_default().to_owned()];
+            let mut arguments = vec![
+                self.guard
+                    .and_then(Guard::used_scratch)
+                    .unwrap_or_default()
+                    .to_owned(),
+            ];
             arguments.extend(submit::identity(self.settings));
             output = match hooks.written(&arguments).await? {
                 Written::Digest(digest) => Some(digest),
@@ -156,6 +258,12 @@ impl<'a> Application<'a> {
                 Written::Unreadable => None,
             };
         }
-        Ok(Ending { outcome, detail, answer, output, ..Ending::default() })
+        Ok(Ending {
+            outcome,
+            detail,
+            answer,
+            output,
+            ..Ending::default()
+        })
     }
 }

@@ -28,21 +28,31 @@ pub(super) async fn provide(toolchain: &Toolchain, master_url: &str) -> Result<b
         return Ok(false);
     }
     let key = digest([&toolchain.identity, toolchain.nodes.origin()]);
-    let cached = toolchain.cache.folder("archives")?.join(format!("{}.jsa", &key[..32]));
+    let cached = toolchain
+        .cache
+        .folder("archives")?
+        .join(format!("{}.jsa", &key[..32]));
     let fits = async || {
-        toolchain.nodes.copy_in(vec![(cached.clone(), ARCHIVE.to_owned())]).await?;
+        toolchain
+            .nodes
+            .copy_in(vec![(cached.clone(), ARCHIVE.to_owned())])
+            .await?;
         toolchain.succeeds(Node::Driver, "check_archive", &[]).await
     };
     if cached.is_file() && fits().await? {
         return Ok(true);
     }
-    (toolchain.observer)(Event::Step("Building the driver's class-data archive, once"));
+    (toolchain.observer)(Event::Step(
+        "Building the driver's class-data archive, once",
+    ));
     let usable = build(toolchain, master_url).await? && {
         toolchain.keep("out", ARCHIVE, &cached).await?;
         fits().await?
     };
     if !usable {
-        (toolchain.observer)(Event::Note("This JVM makes no usable class-data archive, so drivers will start slower."));
+        (toolchain.observer)(Event::Note(
+            "This JVM makes no usable class-data archive, so drivers will start slower.",
+        ));
     }
     Ok(usable)
 }
@@ -59,11 +69,21 @@ async fn build(toolchain: &Toolchain, master_url: &str) -> Result<bool> {
         ("spark.eventLog.dir", "../out/eventlog"),
         (DRIVER_OPTIONS, &options),
     ];
-    let mut properties = BTreeMap::from(properties.map(|(name, value)| (name.into(), value.into())));
+    let mut properties =
+        BTreeMap::from(properties.map(|(name, value)| (name.into(), value.into())));
     properties.extend(toolchain.login());
-    toolchain.write(&[(PROPERTIES_FILE, &properties_file::text(&properties)), (ENV_FILE, "")]).await?;
+    toolchain
+        .write(&[
+            (PROPERTIES_FILE, &properties_file::text(&properties)),
+            (ENV_FILE, ""),
+        ])
+        .await?;
     let arguments = ["--class", "gcbench.agent.StartUp", "../agent.jar"].map(String::from);
-    toolchain.run(Node::Driver, "stage", &["inputs/none".to_owned()]).await?;
+    toolchain
+        .run(Node::Driver, "stage", &["inputs/none".to_owned()])
+        .await?;
     let built = toolchain.succeeds(Node::Driver, "build_archive", &arguments);
-    tokio::time::timeout(BUILD_WITHIN, built).await.unwrap_or(Ok(false))
+    tokio::time::timeout(BUILD_WITHIN, built)
+        .await
+        .unwrap_or(Ok(false))
 }

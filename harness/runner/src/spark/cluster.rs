@@ -1,4 +1,5 @@
-//! A standalone master and its workers for one runtime. They stay up from trial to trial; executors never do.
+//! A standalone master and its workers for one runtime. They stay up from trial to trial; executors
+//! never do.
 
 use std::path::Path;
 use std::time::Duration;
@@ -46,19 +47,51 @@ impl Cluster {
         shared: Shared<'_>,
     ) -> Result<Cluster> {
         (toolchain.observer)(Event::Step("Starting Spark's master and workers"));
-        toolchain.write(&[(DAEMON_PROPERTIES_FILE, &properties_file::text(&toolchain.login()))]).await?;
-        let start_master =
-            async { Daemon::follow("master", toolchain.start(Node::Master, "master", &[]).await?).await };
-        let (master, ()) = tokio::try_join!(start_master, flag_check::check(shared, &toolchain, cells, true))?;
-        let url = master.master_url().ok_or_else(|| Error::Environment("Spark's master gave no address".into()))?;
+        toolchain
+            .write(&[(
+                DAEMON_PROPERTIES_FILE,
+                &properties_file::text(&toolchain.login()),
+            )])
+            .await?;
+        let start_master = async {
+            Daemon::follow(
+                "master",
+                toolchain.start(Node::Master, "master", &[]).await?,
+            )
+            .await
+        };
+        let (master, ()) = tokio::try_join!(
+            start_master,
+            flag_check::check(shared, &toolchain, cells, true)
+        )?;
+        let url = master
+            .master_url()
+            .ok_or_else(|| Error::Environment("Spark's master gave no address".into()))?;
         let start_worker = async |index: u32| {
             let memory = format!("{}m", needs.cluster.heap_bytes / MIB);
-            let arguments = [index.to_string(), needs.cluster.cores.to_string(), memory, url.clone()];
-            Daemon::follow("worker", toolchain.start(Node::Worker(index), "worker", &arguments).await?).await
+            let arguments = [
+                index.to_string(),
+                needs.cluster.cores.to_string(),
+                memory,
+                url.clone(),
+            ];
+            Daemon::follow(
+                "worker",
+                toolchain
+                    .start(Node::Worker(index), "worker", &arguments)
+                    .await?,
+            )
+            .await
         };
         let workers = try_join_all((0..needs.cluster.executors).map(start_worker)).await?;
         let has_archive = archive::provide(&toolchain, &url).await?;
-        Ok(Cluster { toolchain, master, workers, has_archive, tested_flags: shared.plan.tested_flags() })
+        Ok(Cluster {
+            toolchain,
+            master,
+            workers,
+            has_archive,
+            tested_flags: shared.plan.tested_flags(),
+        })
     }
 
     /// Every Spark property that the cell's trials are launched with.
@@ -71,9 +104,12 @@ impl Cluster {
             is_remote: false,
             tested_flags: &self.tested_flags,
         };
-        let mut properties = submit::properties(settings, job, &target, &Hooks::new(toolchain, settings)?);
+        let mut properties =
+            submit::properties(settings, job, &target, &Hooks::new(toolchain, settings)?);
         properties.extend(toolchain.login());
-        Guard::of(toolchain, settings, job, false).iter().for_each(|guard| guard.add_to(&mut properties));
+        Guard::of(toolchain, settings, job, false)
+            .iter()
+            .for_each(|guard| guard.add_to(&mut properties));
         Ok(properties)
     }
 
@@ -82,10 +118,17 @@ impl Cluster {
     }
 
     /// Runs one application, and leaves its logs in `folder`.
-    pub(super) async fn trial(&self, cell: &Cell, job: &JobFiles, folder: &Path, limit: Duration) -> Result<Ending> {
+    pub(super) async fn trial(
+        &self,
+        cell: &Cell,
+        job: &JobFiles,
+        folder: &Path,
+        limit: Duration,
+    ) -> Result<Ending> {
         let ending = self.run_application(cell, job, folder, limit).await;
         // That is the machine's failure, and must not count against the cell.
-        if self.workers.iter().any(Daemon::saw_full_disk) || outcome::complains_of_full_disk(folder) {
+        if self.workers.iter().any(Daemon::saw_full_disk) || outcome::complains_of_full_disk(folder)
+        {
             return Err(Error::Environment(
                 "the disk that Spark works on ran full during a trial, which does not count. Free some space: the \
                  Docker runner works in the engine's storage, and the native one in GCBENCH_CACHE"
@@ -95,9 +138,19 @@ impl Cluster {
         ending
     }
 
-    async fn run_application(&self, cell: &Cell, job: &JobFiles, folder: &Path, limit: Duration) -> Result<Ending> {
+    async fn run_application(
+        &self,
+        cell: &Cell,
+        job: &JobFiles,
+        folder: &Path,
+        limit: Duration,
+    ) -> Result<Ending> {
         let (settings, toolchain) = (&cell.settings, &self.toolchain);
-        let worker_pids: Vec<u32> = self.workers.iter().filter_map(|worker| worker.pid).collect();
+        let worker_pids: Vec<u32> = self
+            .workers
+            .iter()
+            .filter_map(|worker| worker.pid)
+            .collect();
         let guard = Guard::of(toolchain, settings, job, false);
         let (limits, application) = tokio::try_join!(
             toolchain.nodes.limit(&settings.cluster, &worker_pids),
@@ -118,15 +171,35 @@ impl Cluster {
                 cell.name
             ))),
         };
-        let ended = join_all(self.workers.iter().map(|worker| worker.wait_for_executors(EXECUTORS_END_WITHIN))).await;
-        let (killed_at_limit, rejection) =
-            tokio::try_join!(toolchain.nodes.killed_at_limit(), application.collect(exit_code))?;
+        let ended = join_all(
+            self.workers
+                .iter()
+                .map(|worker| worker.wait_for_executors(EXECUTORS_END_WITHIN)),
+        )
+        .await;
+        let (killed_at_limit, rejection) = tokio::try_join!(
+            toolchain.nodes.killed_at_limit(),
+            application.collect(exit_code)
+        )?;
         let deaths = self.workers.iter().flat_map(Daemon::take_deaths).collect();
-        let observed = Observed { exit_code, deaths, killed_at_limit, ..Observed::default() };
+        let observed = Observed {
+            exit_code,
+            deaths,
+            killed_at_limit,
+            ..Observed::default()
+        };
         let ending = application.ending(&observed, rejection).await?;
         if !self.is_up() && !killed_at_limit {
-            return Err(Error::Environment("Spark's master or a worker ended during the trial".into()));
+            return Err(Error::Environment(
+                "Spark's master or a worker ended during the trial".into(),
+            ));
         }
-        Ok(Ending { submitted, limits, properties, left_nothing: !ended.contains(&false), ..ending })
+        Ok(Ending {
+            submitted,
+            limits,
+            properties,
+            left_nothing: !ended.contains(&false),
+            ..ending
+        })
     }
 }

@@ -30,10 +30,15 @@ pub(super) struct State {
 
 impl State {
     fn read(&mut self, line: &str) {
-        let word_after = |prefix| line.split_once(prefix).and_then(|(_, rest): (&str, &str)| rest.split(' ').next());
+        let word_after = |prefix| {
+            line.split_once(prefix)
+                .and_then(|(_, rest): (&str, &str)| rest.split(' ').next())
+        };
         if let Some(url) = word_after("Starting Spark master at ") {
             self.master_url = Some(url.to_owned());
-        } else if line.contains("New state: ALIVE") || line.contains("Successfully registered with master") {
+        } else if line.contains("New state: ALIVE")
+            || line.contains("Successfully registered with master")
+        {
             self.ready = true;
         } else if line.starts_with("gcbench: the disk is full") {
             self.saw_full_disk = true;
@@ -48,7 +53,10 @@ impl State {
             self.running.remove(executor);
             let code = word_after(" exitStatus ").and_then(|code| code.parse().ok());
             if let Some(code) = code.filter(|code| *code != 0 && !state.starts_with("KILLED")) {
-                self.deaths.push((executor.rsplit('/').next().unwrap_or_default().to_owned(), code));
+                self.deaths.push((
+                    executor.rsplit('/').next().unwrap_or_default().to_owned(),
+                    code,
+                ));
             }
         }
         if self.last_lines.len() == KEPT_LINES {
@@ -76,10 +84,16 @@ impl Daemon {
             }
             writer.send_modify(|state| state.ended = true);
         });
-        let daemon = Daemon { state, pid: process.pid, _tether: process.input };
+        let daemon = Daemon {
+            state,
+            pid: process.pid,
+            _tether: process.input,
+        };
         if !daemon.wait_for(START_WITHIN, |state| state.ready).await {
             let output = Vec::from(daemon.state.borrow().last_lines.clone()).join("\n");
-            return Err(Error::Environment(format!("Spark's {role} did not start. Its last words:\n{output}")));
+            return Err(Error::Environment(format!(
+                "Spark's {role} did not start. Its last words:\n{output}"
+            )));
         }
         Ok(daemon)
     }
@@ -87,7 +101,11 @@ impl Daemon {
     /// False if the daemon ends, or the time passes, first.
     async fn wait_for(&self, limit: Duration, condition: impl Fn(&State) -> bool) -> bool {
         let mut changes = self.state.subscribe();
-        let waited = tokio::time::timeout(limit, changes.wait_for(|state| state.ended || condition(state))).await;
+        let waited = tokio::time::timeout(
+            limit,
+            changes.wait_for(|state| state.ended || condition(state)),
+        )
+        .await;
         matches!(waited, Ok(Ok(state)) if !state.ended)
     }
 
@@ -105,7 +123,11 @@ impl Daemon {
 
     /// Ends only if a worker finds that a trial has printed more than it may.
     pub(super) async fn sees_too_much_output(&self) {
-        let _ = self.state.subscribe().wait_for(|state| state.saw_too_much_output).await;
+        let _ = self
+            .state
+            .subscribe()
+            .wait_for(|state| state.saw_too_much_output)
+            .await;
     }
 
     pub(super) fn master_url(&self) -> Option<String> {
@@ -123,7 +145,8 @@ impl Daemon {
     /// The executors that have died since the last call.
     pub(super) fn take_deaths(&self) -> Vec<(String, i64)> {
         let mut deaths = Vec::new();
-        self.state.send_modify(|state| deaths = std::mem::take(&mut state.deaths));
+        self.state
+            .send_modify(|state| deaths = std::mem::take(&mut state.deaths));
         deaths
     }
 }

@@ -22,23 +22,50 @@ pub(super) fn of(
     is_remote: bool,
 ) -> Result<Vec<Difference>> {
     let settings = &plan.cells[plan.baseline()].settings;
-    let (Some(production), Job::App { args, .. }) = (&plan.production, &settings.workload.job) else {
+    let (Some(production), Job::App { args, .. }) = (&plan.production, &settings.workload.job)
+    else {
         return Ok(Vec::new());
     };
-    let (hooks, around) = (Hooks::new(toolchain, settings)?, &settings.workload.surroundings);
-    let mut differences = production.version_differences(&toolchain.versions.spark, toolchain.java_release);
+    let (hooks, around) = (
+        Hooks::new(toolchain, settings)?,
+        &settings.workload.surroundings,
+    );
+    let mut differences =
+        production.version_differences(&toolchain.versions.spark, toolchain.java_release);
     if let Some(python) = toolchain.versions.python.as_deref().filter(|_| !is_remote) {
-        differences.push(Difference::new("Python", Some("your own"), Some(&format!("gcbench's {python}"))));
+        differences.push(Difference::new(
+            "Python",
+            Some("your own"),
+            Some(&format!("gcbench's {python}")),
+        ));
     }
     if !toolchain.nodes.shares_files() {
-        let trial = format!("a container's, with the network {}", around.network.as_deref().unwrap_or("none"));
-        differences.push(Difference::new("files and environment", Some("your own"), Some(&trial)));
+        let trial = format!(
+            "a container's, with the network {}",
+            around.network.as_deref().unwrap_or("none")
+        );
+        differences.push(Difference::new(
+            "files and environment",
+            Some("your own"),
+            Some(&trial),
+        ));
     }
-    for argument in args.iter().filter(|argument| hooks.redirect(argument) != **argument) {
-        differences.push(Difference::new("an argument", Some(argument), Some(&hooks.redirect(argument))));
+    for argument in args
+        .iter()
+        .filter(|argument| hooks.redirect(argument) != **argument)
+    {
+        differences.push(Difference::new(
+            "an argument",
+            Some(argument),
+            Some(&hooks.redirect(argument)),
+        ));
     }
     for output in &around.outputs {
-        differences.push(Difference::new("writes", Some(output), Some("a scratch place")));
+        differences.push(Difference::new(
+            "writes",
+            Some(output),
+            Some("a scratch place"),
+        ));
     }
     differences.extend(production.differences(launched));
     // What the job loses matters more than what gcbench adds.
@@ -47,14 +74,25 @@ pub(super) fn of(
     let (redaction, root) = (settings.redaction(), format!("{}/", toolchain.nodes.root()));
     for difference in &mut differences {
         let name = difference.setting.as_str();
-        let is_inherited =
-            name.strip_prefix("spark.executorEnv.").is_some_and(|it| around.inherit_env.iter().any(|own| own == it));
-        for value in difference.production.iter_mut().chain(&mut difference.trial) {
-            let shown = hidden(name, value, &redaction, |_| REDACTED.to_owned()).replace(&root, ROOT);
-            *value = if is_inherited { REDACTED.to_owned() } else { hooks.secrets.hide(&shown) };
+        let is_inherited = name
+            .strip_prefix("spark.executorEnv.")
+            .is_some_and(|it| around.inherit_env.iter().any(|own| own == it));
+        for value in difference
+            .production
+            .iter_mut()
+            .chain(&mut difference.trial)
+        {
+            let shown =
+                hidden(name, value, &redaction, |_| REDACTED.to_owned()).replace(&root, ROOT);
+            *value = if is_inherited {
+                REDACTED.to_owned()
+            } else {
+                hooks.secrets.hide(&shown)
+            };
         }
         if name == REDACTION_PROPERTY {
-            difference.trial = Some("a pattern that also covers gcbench's rule for secrets".to_owned());
+            difference.trial =
+                Some("a pattern that also covers gcbench's rule for secrets".to_owned());
         }
     }
     Ok(differences)

@@ -1,7 +1,10 @@
-//! Tries each cell's JVM flags on bare `java`, since Spark tells the JVM to ignore those that it does not know.
+//! Tries each cell's JVM flags on bare `java`, since Spark tells the JVM to ignore those that it
+//! does not know.
 
 use gcbench_logs::secret::REDACTED;
-use gcbench_model::jvm_flags::{self, DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, Placement};
+use gcbench_model::jvm_flags::{
+    self, DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, Placement,
+};
 use gcbench_model::plan::{Cell, CellIndex};
 use gcbench_model::units::jvm_size;
 
@@ -24,18 +27,34 @@ pub(super) async fn check(
     for (index, cell) in cells {
         let settings = &cell.settings;
         let listed = |name: &str| jvm_flags::listed(&settings.conf, name);
-        let mut executor_flags = [listed(EXECUTOR_DEFAULT_OPTIONS), settings.executor_flags()].concat();
-        let needs_their_hosts =
-            |flag: &str| flag.starts_with("-Xm") || flag.contains("PreTouch") || flag.contains("agent");
+        let mut executor_flags =
+            [listed(EXECUTOR_DEFAULT_OPTIONS), settings.executor_flags()].concat();
+        let needs_their_hosts = |flag: &str| {
+            flag.starts_with("-Xm") || flag.contains("PreTouch") || flag.contains("agent")
+        };
         executor_flags.retain(|flag| is_local || !needs_their_hosts(flag));
         let driver_flags = [listed(DRIVER_DEFAULT_OPTIONS), listed(DRIVER_OPTIONS)].concat();
         for (node, whose, heap_bytes, flags) in [
-            (Node::Worker(0), "executors", settings.cluster.heap_bytes, executor_flags),
-            (Node::Driver, "driver", settings.cluster.driver_heap_bytes, driver_flags),
+            (
+                Node::Worker(0),
+                "executors",
+                settings.cluster.heap_bytes,
+                executor_flags,
+            ),
+            (
+                Node::Driver,
+                "driver",
+                settings.cluster.driver_heap_bytes,
+                driver_flags,
+            ),
         ] {
             // It runs in the folder of the job's files, two below the nodes' own.
-            let placement =
-                Placement { log_folder: "../../local/", is_on_their_cluster: false, is_guarded: true, tested: &tested };
+            let placement = Placement {
+                log_folder: "../../local/",
+                is_on_their_cluster: false,
+                is_guarded: true,
+                tested: &tested,
+            };
             let mut flags = jvm_flags::for_trial(&flags, placement);
             // No flag of this kind can be misspelt, and it may hold a secret.
             flags.retain(|flag| !flag.starts_with("-D"));
@@ -43,14 +62,23 @@ pub(super) async fn check(
             if command.len() == 1 || tried.contains(&command) {
                 continue;
             }
-            if let Some(refusal) =
-                refusal(toolchain, node, &shared.inputs.of(*index).folder, &command, &tolerated).await?
+            if let Some(refusal) = refusal(
+                toolchain,
+                node,
+                &shared.inputs.of(*index).folder,
+                &command,
+                &tolerated,
+            )
+            .await?
             {
                 return Err(Error::Input(format!(
                     "Java {} refuses the flags of the {whose} in the cell `{}`: {}\n{refusal}",
                     toolchain.versions.java,
                     cell.name,
-                    settings.redaction().arguments(&command, |_| REDACTED.to_owned()).join(" "),
+                    settings
+                        .redaction()
+                        .arguments(&command, |_| REDACTED.to_owned())
+                        .join(" "),
                 )));
             }
             tried.push(command);
@@ -59,15 +87,26 @@ pub(super) async fn check(
     Ok(())
 }
 
-/// Those that the user's line or site gives every cell. If the JVM does not know one, it ignores it in production too.
+/// Those that the user's line or site gives every cell. If the JVM does not know one, it ignores it
+/// in production too.
 fn flags_of_the_real_job(shared: Shared<'_>, tested: &[String]) -> Vec<String> {
-    let Some(production) = &shared.plan.production else { return Vec::new() };
+    let Some(production) = &shared.plan.production else {
+        return Vec::new();
+    };
     // Without a line, all but the site's options were typed for this experiment.
     let is_real = |name: &String| {
-        production.options.is_some() || name.ends_with("defaultJavaOptions") || production.inherited.contains(name)
+        production.options.is_some()
+            || name.ends_with("defaultJavaOptions")
+            || production.inherited.contains(name)
     };
-    let options = production.conf.iter().filter(|(name, _)| name.ends_with("JavaOptions") && is_real(name));
-    options.flat_map(|(_, text)| jvm_flags::words(text)).filter(|flag| !tested.contains(flag)).collect()
+    let options = production
+        .conf
+        .iter()
+        .filter(|(name, _)| name.ends_with("JavaOptions") && is_real(name));
+    options
+        .flat_map(|(_, text)| jvm_flags::words(text))
+        .filter(|flag| !tested.contains(flag))
+        .collect()
 }
 
 /// What Java says against `command`, once each of `tolerated` that it does not know is left out.
@@ -85,11 +124,16 @@ async fn refusal(
             said.contains(&format!("Unrecognized VM option '{name}"))
                 || said.contains(&format!("Ignoring option {name}"))
         };
-        let Some(at) = command.iter().position(|flag| tolerated.contains(flag) && is_unknown(flag)) else {
+        let Some(at) = command
+            .iter()
+            .position(|flag| tolerated.contains(flag) && is_unknown(flag))
+        else {
             return Ok(Some(said));
         };
         let (flag, java) = (command.remove(at), &toolchain.versions.java);
-        (toolchain.observer)(Event::Note(&format!("Java {java} does not know your {flag}, and Spark has it ignored.")));
+        (toolchain.observer)(Event::Note(&format!(
+            "Java {java} does not know your {flag}, and Spark has it ignored."
+        )));
     }
     Ok(None)
 }

@@ -1,4 +1,5 @@
-//! Sets up the write guard, a Java agent whose sources are in guard/, and tells the user what it has stopped.
+//! Sets up the write guard, a Java agent whose sources are in guard/, and tells the user what it
+//! has stopped.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -40,29 +41,59 @@ const MOST_TARGETS_SHOWN: usize = 5;
 
 /// How Python and Java report what the kernel has refused.
 static DENIED: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [r"Permission denied: '(/[^']+)'", r": (/.+) \(Permission denied\)", r"AccessDeniedException: (/.+)"];
+    let forms = [
+        r"Permission denied: '(/[^']+)'",
+        r": (/.+) \(Permission denied\)",
+        r"AccessDeniedException: (/.+)",
+    ];
     Regex::new(&forms.join("|")).expect("a constant")
 });
 
 fn sources(extension: &str) -> Vec<Source> {
     let source = |file: &'static include_dir::File| {
-        Some(Source { file_name: file.path().to_str()?, text: file.contents_utf8()? })
+        Some(Source {
+            file_name: file.path().to_str()?,
+            text: file.contents_utf8()?,
+        })
     };
-    SOURCES.files().filter_map(source).filter(|source| source.file_name.ends_with(extension)).collect()
+    SOURCES
+        .files()
+        .filter_map(source)
+        .filter(|source| source.file_name.ends_with(extension))
+        .collect()
 }
 
-/// Puts the guard on the nodes. Containers also get what the job's outputs hold, since it may read that.
-pub(super) async fn send(toolchain: &Toolchain, cells: &[(CellIndex, &Cell)], inputs: &Inputs) -> Result<()> {
-    let classes = toolchain.compile("the write guard", &sources(".scala")).await?;
+/// Puts the guard on the nodes. Containers also get what the job's outputs hold, since it may read
+/// that.
+pub(super) async fn send(
+    toolchain: &Toolchain,
+    cells: &[(CellIndex, &Cell)],
+    inputs: &Inputs,
+) -> Result<()> {
+    let classes = toolchain
+        .compile("the write guard", &sources(".scala"))
+        .await?;
     let folder = toolchain.cache.temporary()?;
     let jar = folder.path().join(JAR);
     make_agent(&classes, &jar).or_could_not("pack the write guard")?;
     let mut files = vec![(jar, JAR.to_owned())];
     for (index, cell) in cells.iter().filter(|_| !toolchain.nodes.shares_files()) {
-        let limit_bytes = cell.settings.workload.surroundings.copy_limit_bytes.unwrap_or(copies::DEFAULT_LIMIT_BYTES);
-        for path in inputs.of(*index).outputs.iter().filter_map(Output::existing) {
+        let limit_bytes = cell
+            .settings
+            .workload
+            .surroundings
+            .copy_limit_bytes
+            .unwrap_or(copies::DEFAULT_LIMIT_BYTES);
+        for path in inputs
+            .of(*index)
+            .outputs
+            .iter()
+            .filter_map(Output::existing)
+        {
             if files.iter().all(|(sent, _)| sent != path) {
-                toolchain.require_room(copies::measure([path].into_iter(), limit_bytes)?, 0).await?;
+                toolchain
+                    .require_room(copies::measure([path].into_iter(), limit_bytes)?, 0)
+                    .await?;
                 files.push((path.to_owned(), name_of_copy(path)));
             }
         }
@@ -72,7 +103,10 @@ pub(super) async fn send(toolchain: &Toolchain, cells: &[(CellIndex, &Cell)], in
 }
 
 fn name_of_copy(output: &Path) -> String {
-    format!("outputs/{}", &digest([output.as_os_str().as_encoded_bytes()])[..16])
+    format!(
+        "outputs/{}",
+        &digest([output.as_os_str().as_encoded_bytes()])[..16]
+    )
 }
 
 /// Scala's compiler writes a manifest of its own.
@@ -90,11 +124,20 @@ fn make_agent(classes: &Path, agent: &Path) -> io::Result<()> {
     Ok(jar.finish().map(drop)?)
 }
 
-/// Makes the scratch places that are folders on this machine, since only one that exists can be opened to the driver.
-pub(super) fn scratch_folders(cells: &[(CellIndex, &Cell)], runner: RunnerKind) -> Result<Vec<PathBuf>> {
-    let places = cells.iter().filter_map(|(_, cell)| cell.settings.workload.surroundings.scratch.as_deref());
+/// Makes the scratch places that are folders on this machine, since only one that exists can be
+/// opened to the driver.
+pub(super) fn scratch_folders(
+    cells: &[(CellIndex, &Cell)],
+    runner: RunnerKind,
+) -> Result<Vec<PathBuf>> {
+    let places = cells
+        .iter()
+        .filter_map(|(_, cell)| cell.settings.workload.surroundings.scratch.as_deref());
     let mut folders = Vec::new();
-    for folder in places.filter_map(|place| place.strip_prefix("file:")).filter(|_| runner == RunnerKind::Cluster) {
+    for folder in places
+        .filter_map(|place| place.strip_prefix("file:"))
+        .filter(|_| runner == RunnerKind::Cluster)
+    {
         fs::create_dir_all(folder).or_could_not(format_args!("make the scratch place {folder}"))?;
         folders.push(PathBuf::from(folder));
     }
@@ -122,17 +165,36 @@ struct Stopped {
 
 impl Guard {
     /// `None` for a job that may write where it will.
-    pub(super) fn of(toolchain: &Toolchain, settings: &Settings, job: &JobFiles, is_remote: bool) -> Option<Guard> {
+    pub(super) fn of(
+        toolchain: &Toolchain,
+        settings: &Settings,
+        job: &JobFiles,
+        is_remote: bool,
+    ) -> Option<Guard> {
         let root = toolchain.nodes.root().to_owned();
-        let named = settings.workload.surroundings.scratch.as_deref().filter(|_| is_remote && !job.outputs.is_empty());
+        let named = settings
+            .workload
+            .surroundings
+            .scratch
+            .as_deref()
+            .filter(|_| is_remote && !job.outputs.is_empty());
         let scratch = match named {
             // A folder of its own, since all of it is deleted afterwards.
-            Some(place) => format!("{}/gcbench-{:016x}", place.trim_end_matches('/'), rand::random::<u64>()),
+            Some(place) => format!(
+                "{}/gcbench-{:016x}",
+                place.trim_end_matches('/'),
+                rand::random::<u64>()
+            ),
             None => format!("file:{root}/scratch"),
         };
         let with_copy = |output: &Output| {
-            let copy = output.existing().filter(|_| !toolchain.nodes.shares_files());
-            (output.clone(), copy.map(|path| format!("{root}/{}", name_of_copy(path))))
+            let copy = output
+                .existing()
+                .filter(|_| !toolchain.nodes.shares_files());
+            (
+                output.clone(),
+                copy.map(|path| format!("{root}/{}", name_of_copy(path))),
+            )
         };
         let outputs = job.outputs.iter().map(with_copy).collect();
         settings.is_guarded().then_some(Guard {
@@ -153,26 +215,42 @@ impl Guard {
         self.is_remote && !self.outputs.is_empty()
     }
 
-    /// What gets the guard into the executors: a property, its separator and an item for it. The user's own cluster
-    /// has none of gcbench's files when an executor's JVM starts, so there a plugin loads the agent.
+    /// What gets the guard into the executors: a property, its separator and an item for it. The
+    /// user's own cluster has none of gcbench's files when an executor's JVM starts, so there a
+    /// plugin loads the agent.
     fn for_executors(&self) -> Vec<(&'static str, &'static str, String)> {
         const UP: &str = "../../../..";
         if !self.is_remote {
             return vec![
                 (EXECUTOR_OPTIONS, " ", format!("-Djava.io.tmpdir={UP}/tmp")),
-                (EXECUTOR_OPTIONS, " ", format!("-javaagent:{UP}/{JAR}=executor:{UP}/{FILE}")),
+                (
+                    EXECUTOR_OPTIONS,
+                    " ",
+                    format!("-javaagent:{UP}/{JAR}=executor:{UP}/{FILE}"),
+                ),
             ];
         }
-        let mut items =
-            vec![("spark.jars", ",", format!("../{JAR}")), ("spark.plugins", ",", "gcbench.guard.Plugin".to_owned())];
+        let mut items = vec![
+            ("spark.jars", ",", format!("../{JAR}")),
+            ("spark.plugins", ",", "gcbench.guard.Plugin".to_owned()),
+        ];
         if self.java_release >= 21 {
-            items.push((EXECUTOR_OPTIONS, " ", "-XX:+EnableDynamicAgentLoading".to_owned()));
+            items.push((
+                EXECUTOR_OPTIONS,
+                " ",
+                "-XX:+EnableDynamicAgentLoading".to_owned(),
+            ));
         }
         items
     }
 
     pub(super) fn add_to(&self, properties: &mut Properties) {
-        append(properties, DRIVER_OPTIONS, " ", &format!("-javaagent:../{JAR}=driver:../{FILE}"));
+        append(
+            properties,
+            DRIVER_OPTIONS,
+            " ",
+            &format!("-javaagent:../{JAR}=driver:../{FILE}"),
+        );
         for (name, separator, item) in self.for_executors() {
             append(properties, name, separator, &item);
         }
@@ -180,12 +258,15 @@ impl Guard {
 
     /// The name and the text of the file that the agent reads.
     pub(super) fn file(&self) -> (&'static str, String) {
-        let outputs = self.outputs.iter().map(|(it, copy)| json!({"name": it.name, "path": it.path, "copy": copy}));
-        // Spark has turned the jar's relative path into a URI by the time that the agent looks for it.
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|(it, copy)| json!({"name": it.name, "path": it.path, "copy": copy}));
+        // Spark has turned the jar's relative path into a URI by the time that the agent looks for
+        // it.
         let absolute = |item: String| match item.strip_prefix("../") {
-            Some(name) => {
-                reqwest::Url::from_file_path(format!("{}/{name}", self.root)).map_or(item.clone(), String::from)
-            }
+            Some(name) => reqwest::Url::from_file_path(format!("{}/{name}", self.root))
+                .map_or(item.clone(), String::from),
             None => item,
         };
         let required = self.for_executors().into_iter();
@@ -201,18 +282,31 @@ impl Guard {
         (FILE, settings.to_string())
     }
 
-    /// A shell command of the user's, with each output that it names replaced by its part of the scratch place.
+    /// A shell command of the user's, with each output that it names replaced by its part of the
+    /// scratch place.
     pub(super) fn redirect(&self, command: &str) -> String {
-        let outputs: Vec<String> = self.outputs.iter().filter_map(|(output, _)| output.path.clone()).collect();
+        let outputs: Vec<String> = self
+            .outputs
+            .iter()
+            .filter_map(|(output, _)| output.path.clone())
+            .collect();
         // Relative where it can be, since the folder's own name could need quoting.
-        let scratch = if self.is_remote { self.scratch.trim_start_matches("file:") } else { "../scratch" };
-        paths::replace(command, &outputs, &|output| format!("{scratch}/{}", place_in_scratch(output)))
+        let scratch = if self.is_remote {
+            self.scratch.trim_start_matches("file:")
+        } else {
+            "../scratch"
+        };
+        paths::replace(command, &outputs, &|output| {
+            format!("{scratch}/{}", place_in_scratch(output))
+        })
     }
 
     /// What to tell the user, if the trial in `folder` tried to write where it may not.
     pub(super) fn stopped_write(&self, folder: &Path, outcome: Outcome) -> Option<String> {
         let mut stopped: Vec<Stopped> = Vec::new();
-        for write in printed::lines(&folder.join(RECORD)).filter_map(|line| serde_json::from_str(&line).ok()) {
+        for write in
+            printed::lines(&folder.join(RECORD)).filter_map(|line| serde_json::from_str(&line).ok())
+        {
             if !stopped.contains(&write) && stopped.len() < MOST_TARGETS_SHOWN {
                 stopped.push(write);
             }
@@ -225,15 +319,33 @@ impl Guard {
 
     /// The kernel tells only the job, so this shows in what the job said as it failed.
     fn denied_by_the_kernel(&self, folder: &Path) -> Option<Stopped> {
-        let lines = printed::streams(folder).into_iter().flat_map(|stream| printed::lines(&stream));
+        let lines = printed::streams(folder)
+            .into_iter()
+            .flat_map(|stream| printed::lines(&stream));
         let mut paths = lines
             .filter(|line| line.contains("enied"))
-            .filter_map(|line| Some(DENIED.captures(&line)?.iter().skip(1).flatten().next()?.as_str().to_owned()));
+            .filter_map(|line| {
+                Some(
+                    DENIED
+                        .captures(&line)?
+                        .iter()
+                        .skip(1)
+                        .flatten()
+                        .next()?
+                        .as_str()
+                        .to_owned(),
+                )
+            });
         // What gcbench may not read either was refused for another reason.
-        let is_unreadable =
-            |path: &str| File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
+        let is_unreadable = |path: &str| {
+            File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+        };
         let target = paths.find(|path| !path.starts_with(&self.root) && !is_unreadable(path))?;
-        Some(Stopped { kind: "file".to_owned(), target, output: None })
+        Some(Stopped {
+            kind: "file".to_owned(),
+            target,
+            output: None,
+        })
     }
 
     fn explain(&self, stopped: &[Stopped]) -> String {
@@ -247,7 +359,11 @@ impl Guard {
             let option = format!("--output {}", shlex::try_quote(output).unwrap_or_default());
             options.extend((!options.contains(&option)).then_some(option));
         }
-        let scratch = if self.is_remote && self.outputs.is_empty() { " --scratch URI" } else { "" };
+        let scratch = if self.is_remote && self.outputs.is_empty() {
+            " --scratch URI"
+        } else {
+            ""
+        };
         let redirection = match options.is_empty() {
             false => format!(
                 "{}{scratch} sends those writes to a scratch place, where the job can read them back.",
@@ -271,6 +387,17 @@ impl Guard {
 fn place_in_scratch(output: &str) -> String {
     let (scheme, rest) = output.split_once("://").unwrap_or(("file", output));
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let host = authority.split(':').next().filter(|host| !host.is_empty()).unwrap_or("-");
-    format!("files/{}/{host}/{path}", if scheme.starts_with("s3") { "s3" } else { scheme })
+    let host = authority
+        .split(':')
+        .next()
+        .filter(|host| !host.is_empty())
+        .unwrap_or("-");
+    format!(
+        "files/{}/{host}/{path}",
+        if scheme.starts_with("s3") {
+            "s3"
+        } else {
+            scheme
+        }
+    )
 }

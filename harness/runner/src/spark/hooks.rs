@@ -1,4 +1,5 @@
-//! What goes on around a job on the driver's node: its environment, its commands, and the digest of its output.
+//! What goes on around a job on the driver's node: its environment, its commands, and the digest of
+//! its output.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -29,8 +30,12 @@ pub(super) struct Hooks<'a> {
 
 impl<'a> Hooks<'a> {
     pub(super) fn new(toolchain: &'a Toolchain, settings: &'a Settings) -> Result<Self> {
-        let mut hooks =
-            Hooks { toolchain, settings, env: secrets::inherited(settings)?, secrets: Secrets::of(settings)? };
+        let mut hooks = Hooks {
+            toolchain,
+            settings,
+            env: secrets::inherited(settings)?,
+            secrets: Secrets::of(settings)?,
+        };
         for (name, value) in &settings.workload.surroundings.env {
             hooks.env.insert(name.clone(), hooks.redirect(value));
         }
@@ -39,17 +44,30 @@ impl<'a> Hooks<'a> {
 
     pub(super) fn redirect(&self, text: &str) -> String {
         let job_folder = format!("{}/job/", self.toolchain.nodes.root());
-        paths::redirect(text, &self.settings.workload.surroundings.paths, &job_folder)
+        paths::redirect(
+            text,
+            &self.settings.workload.surroundings.paths,
+            &job_folder,
+        )
     }
 
-    /// Gives the job's environment to the actions that follow. The user's commands get theirs with each output
-    /// replaced, since no guard stands between them and the real one.
+    /// Gives the job's environment to the actions that follow. The user's commands get theirs with
+    /// each output replaced, since no guard stands between them and the real one.
     pub(super) async fn send_env(&self, guard: Option<&Guard>) -> Result<()> {
         let text = |change: &dyn Fn(&str) -> String| -> String {
-            self.env.iter().map(|(name, value)| format!("{name}={}\0", change(value))).collect()
+            self.env
+                .iter()
+                .map(|(name, value)| format!("{name}={}\0", change(value)))
+                .collect()
         };
-        let for_commands = text(&|value| guard.map_or(value.to_owned(), |guard| guard.redirect(value)));
-        self.toolchain.write(&[(ENV_FILE, &text(&str::to_owned)), (HOOK_ENV_FILE, &for_commands)]).await
+        let for_commands =
+            text(&|value| guard.map_or(value.to_owned(), |guard| guard.redirect(value)));
+        self.toolchain
+            .write(&[
+                (ENV_FILE, &text(&str::to_owned)),
+                (HOOK_ENV_FILE, &for_commands),
+            ])
+            .await
     }
 
     /// Runs `workload.NAME` if it is set, and says how it failed if it did.
@@ -59,33 +77,52 @@ impl<'a> Hooks<'a> {
         command: Option<&str>,
         guard: Option<&Guard>,
     ) -> Result<Option<String>> {
-        let Some(command) = command else { return Ok(None) };
+        let Some(command) = command else {
+            return Ok(None);
+        };
         // Relative paths, since the folder's own name could need quoting.
         let command = paths::redirect(command, &self.settings.workload.surroundings.paths, "");
         let command = guard.map_or(command.clone(), |guard| guard.redirect(&command));
         let timeout = Duration::from_millis(self.settings.workload.timeout_ms);
         let action = ["hook".to_owned(), name.to_owned(), command];
-        Ok(match driver::run(self.toolchain, &action, tokio::time::sleep(timeout)).await? {
-            Some(0) => None,
-            Some(code) => Some(format!("workload.{name} exited with code {code}")),
-            None => Some(format!("workload.{name} was stopped at workload.timeout")),
-        })
+        Ok(
+            match driver::run(self.toolchain, &action, tokio::time::sleep(timeout)).await? {
+                Some(0) => None,
+                Some(code) => Some(format!("workload.{name} exited with code {code}")),
+                None => Some(format!("workload.{name} was stopped at workload.timeout")),
+            },
+        )
     }
 
     /// `failure` of the command `name`, with the last that it said.
     pub(super) fn explain(&self, failure: &str, name: &str, folder: &Path) -> String {
-        let said = lines(&folder.join(format!("{name}.stderr"))).filter(|line| !line.is_empty()).last();
-        self.secrets.hide(&said.map_or_else(|| failure.to_owned(), |said| format!("{failure}: {said}")))
+        let said = lines(&folder.join(format!("{name}.stderr")))
+            .filter(|line| !line.is_empty())
+            .last();
+        self.secrets
+            .hide(&said.map_or_else(|| failure.to_owned(), |said| format!("{failure}: {said}")))
     }
 
-    /// A digest of the files that the job wrote. `arguments` are those of node.sh's `digest_output`.
+    /// A digest of the files that the job wrote. `arguments` are those of node.sh's
+    /// `digest_output`.
     pub(super) async fn written(&self, arguments: &[String]) -> Result<Written> {
-        let finished = self.toolchain.start(Node::Driver, "digest_output", arguments).await?.finish().await?;
-        Ok(match finished.output.lines().find_map(|line| line.strip_prefix(DIGEST_PREFIX)) {
-            Some(digest) => Written::Digest(digest.to_owned()),
-            None if finished.exit_code == 0 => Written::Nothing,
-            None => Written::Unreadable,
-        })
+        let finished = self
+            .toolchain
+            .start(Node::Driver, "digest_output", arguments)
+            .await?
+            .finish()
+            .await?;
+        Ok(
+            match finished
+                .output
+                .lines()
+                .find_map(|line| line.strip_prefix(DIGEST_PREFIX))
+            {
+                Some(digest) => Written::Digest(digest.to_owned()),
+                None if finished.exit_code == 0 => Written::Nothing,
+                None => Written::Unreadable,
+            },
+        )
     }
 }
 

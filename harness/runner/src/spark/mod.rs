@@ -63,15 +63,26 @@ fn software(cell: &Cell) -> Software<'_> {
 
 impl<'a> Shared<'a> {
     fn cells(self, wanted: Software<'_>) -> Vec<(CellIndex, &'a Cell)> {
-        self.plan.cells.iter().enumerate().filter(|(_, cell)| software(cell) == wanted).collect()
+        self.plan
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| software(cell) == wanted)
+            .collect()
     }
 
     /// New nodes that hold the files of every job that runs on `wanted`.
-    async fn open(self, wanted: Software<'_>, lane_cpus: Option<Vec<usize>>) -> Result<(Toolchain, Needs)> {
+    async fn open(
+        self,
+        wanted: Software<'_>,
+        lane_cpus: Option<Vec<usize>>,
+    ) -> Result<(Toolchain, Needs)> {
         let cells = self.cells(wanted);
         let sizes = cells.iter().map(|(_, cell)| cell.settings.cluster.clone());
-        let has_python =
-            !wanted.python_packages.is_empty() || cells.iter().any(|(index, _)| self.inputs.of(*index).is_python());
+        let has_python = !wanted.python_packages.is_empty()
+            || cells
+                .iter()
+                .any(|(index, _)| self.inputs.of(*index).is_python());
         let runtime = self.inputs.locate(wanted.runtime);
         let spark = match &runtime {
             Runtime::Installed { spark, .. } => Some(spark.clone()),
@@ -81,13 +92,23 @@ impl<'a> Shared<'a> {
         let for_this_spark = spark.as_deref().map_or(&[][..], versions::python_packages);
         let needs = Needs {
             runtime,
-            python: has_python.then(|| runtime::with_defaults(wanted.python_packages, for_this_spark)),
+            python: has_python
+                .then(|| runtime::with_defaults(wanted.python_packages, for_this_spark)),
             cluster: sizes.reduce(largest).expect("a runtime comes from a cell"),
             lane_cpus,
-            writable: wanted.is_guarded.then(|| guard::scratch_folders(&cells, self.host.kind())).transpose()?,
+            writable: wanted
+                .is_guarded
+                .then(|| guard::scratch_folders(&cells, self.host.kind()))
+                .transpose()?,
             network: wanted.network.map(String::from),
         };
-        let toolchain = Toolchain::probe(self.host.open(&needs).await?, has_python, self.cache, self.observer).await?;
+        let toolchain = Toolchain::probe(
+            self.host.open(&needs).await?,
+            has_python,
+            self.cache,
+            self.observer,
+        )
+        .await?;
         application::send_files(&toolchain, &cells, self.inputs).await?;
         if wanted.is_guarded {
             guard::send(&toolchain, &cells, self.inputs).await?;

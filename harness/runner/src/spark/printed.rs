@@ -13,25 +13,37 @@ use crate::error::{Context, Error, Result};
 const ANSWER_PREFIX: &str = "gcbench-answer:";
 /// A longer answer of `workload.verify` is kept as a digest, since reports quote it.
 const MAX_ANSWER_BYTES: u64 = 200;
-/// Of each stream that is longer than twice this, the run folder keeps so much of its start and of its end.
+/// Of each stream that is longer than twice this, the run folder keeps so much of its start and of
+/// its end.
 const KEPT_BYTES: u64 = 8 * MIB;
-/// A trial that prints more is stopped, before it fills the disk. SampledWorker.scala knows the figure too.
+/// A trial that prints more is stopped, before it fills the disk. SampledWorker.scala knows the
+/// figure too.
 pub(super) const MOST_BYTES: u64 = 4 * GIB;
 
 pub(super) fn too_much() -> Error {
     let most = Unit::Bytes.show(MOST_BYTES as f64);
-    Error::Input(format!("the job printed more than {most} in one trial, and was stopped. Have it print or log less"))
+    Error::Input(format!(
+        "the job printed more than {most} in one trial, and was stopped. Have it print or log less"
+    ))
 }
 
 pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
-    File::open(path).into_iter().flat_map(|file| printed::lines(BufReader::new(file)))
+    File::open(path)
+        .into_iter()
+        .flat_map(|file| printed::lines(BufReader::new(file)))
 }
 
 /// The files of a trial's folder that hold what its processes printed.
 pub(super) fn streams(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let is_stream = |name: &str| name.ends_with("stdout") || name.ends_with("stderr");
-    let mut streams: Vec<PathBuf> = paths.filter(|path| is_stream(&path.to_string_lossy())).collect();
+    let mut streams: Vec<PathBuf> = paths
+        .filter(|path| is_stream(&path.to_string_lossy()))
+        .collect();
     streams.sort();
     streams
 }
@@ -44,7 +56,8 @@ pub(super) fn total_bytes(folder: &Path) -> u64 {
     streams(folder).iter().map(|path| length(path)).sum()
 }
 
-/// What must be taken from the whole of the driver's and the verifier's output, before [`cap`] shortens them.
+/// What must be taken from the whole of the driver's and the verifier's output, before [`cap`]
+/// shortens them.
 pub(super) struct Whole {
     printed: Printed,
     is_long: bool,
@@ -56,9 +69,15 @@ impl Whole {
         let (stdout, verdict) = (folder.join("stdout"), folder.join("verify.stdout"));
         let read = || {
             let printed = printed::read(&mut BufReader::new(File::open(&stdout)?), ANSWER_PREFIX)?;
-            let long_verdict = (length(&verdict) > 2 * KEPT_BYTES).then(|| digest_file(&verdict)).transpose()?;
+            let long_verdict = (length(&verdict) > 2 * KEPT_BYTES)
+                .then(|| digest_file(&verdict))
+                .transpose()?;
             let long_verdict = long_verdict.map(|digest| described(length(&verdict), &digest));
-            Ok::<_, io::Error>(Whole { printed, is_long: length(&stdout) > 2 * KEPT_BYTES, long_verdict })
+            Ok::<_, io::Error>(Whole {
+                printed,
+                is_long: length(&stdout) > 2 * KEPT_BYTES,
+                long_verdict,
+            })
         };
         read().or_could_not("read what the job printed")
     }
@@ -67,11 +86,15 @@ impl Whole {
         (!self.printed.marked.is_empty()).then(|| self.printed.marked.join("\n"))
     }
 
-    /// A digest of the lines that the job printed, in any order. Call it once the secrets are out of them.
+    /// A digest of the lines that the job printed, in any order. Call it once the secrets are out
+    /// of them.
     pub(super) fn digest(&self, folder: &Path) -> Option<String> {
         const MOST_SORTED_LINES: usize = 100_000;
         let stdout = folder.join("stdout");
-        let mut printed: Vec<String> = lines(&stdout).take(MOST_SORTED_LINES).map(|line| digest([line])).collect();
+        let mut printed: Vec<String> = lines(&stdout)
+            .take(MOST_SORTED_LINES)
+            .map(|line| digest([line]))
+            .collect();
         if self.is_long || printed.len() == MOST_SORTED_LINES {
             return Some(format!("{:016x}", self.printed.digest));
         }
@@ -84,11 +107,17 @@ impl Whole {
         if let Some(verdict) = &self.long_verdict {
             return Ok(verdict.clone());
         }
-        let printed = fs::read(folder.join("verify.stdout")).or_could_not("read what workload.verify printed")?;
-        Ok(match str::from_utf8(&printed).ok().filter(|text| text.len() as u64 <= MAX_ANSWER_BYTES) {
-            Some(text) => text.trim().to_owned(),
-            None => described(printed.len() as u64, &digest([&printed])),
-        })
+        let printed = fs::read(folder.join("verify.stdout"))
+            .or_could_not("read what workload.verify printed")?;
+        Ok(
+            match str::from_utf8(&printed)
+                .ok()
+                .filter(|text| text.len() as u64 <= MAX_ANSWER_BYTES)
+            {
+                Some(text) => text.trim().to_owned(),
+                None => described(printed.len() as u64, &digest([&printed])),
+            },
+        )
     }
 }
 
@@ -98,22 +127,38 @@ fn described(bytes: u64, digest: &str) -> String {
 
 /// Cuts the middle out of each stream that is too long to keep.
 pub(super) fn cap(folder: &Path) -> Result<()> {
-    let mut too_long = streams(folder).into_iter().filter(|path| length(path) > 2 * KEPT_BYTES);
-    too_long.try_for_each(|path| cut(&path)).or_could_not("shorten what the job printed")
+    let mut too_long = streams(folder)
+        .into_iter()
+        .filter(|path| length(path) > 2 * KEPT_BYTES);
+    too_long
+        .try_for_each(|path| cut(&path))
+        .or_could_not("shorten what the job printed")
 }
 
 /// Only between lines, since half a secret could not be found and taken out.
 fn cut(path: &Path) -> io::Result<()> {
     let mut file = File::options().read(true).write(true).open(path)?;
     let (whole_bytes, mut start, mut end) = (length(path), Vec::new(), Vec::new());
-    Read::by_ref(&mut file).take(KEPT_BYTES).read_to_end(&mut start)?;
+    Read::by_ref(&mut file)
+        .take(KEPT_BYTES)
+        .read_to_end(&mut start)?;
     file.seek(SeekFrom::Start(whole_bytes - KEPT_BYTES))?;
     file.read_to_end(&mut end)?;
-    let start_bytes = start.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1) as u64;
-    let end = &end[end.iter().position(|byte| *byte == b'\n').map_or(end.len(), |at| at + 1)..];
+    let start_bytes = start
+        .iter()
+        .rposition(|byte| *byte == b'\n')
+        .map_or(0, |at| at + 1) as u64;
+    let end = &end[end
+        .iter()
+        .position(|byte| *byte == b'\n')
+        .map_or(end.len(), |at| at + 1)..];
     file.set_len(start_bytes)?;
     file.seek(SeekFrom::End(0))?;
-    writeln!(file, "[gcbench left out {} bytes here]", whole_bytes - start_bytes - end.len() as u64)?;
+    writeln!(
+        file,
+        "[gcbench left out {} bytes here]",
+        whole_bytes - start_bytes - end.len() as u64
+    )?;
     file.write_all(end)
 }
 
@@ -124,13 +169,24 @@ mod tests {
     #[test]
     fn a_long_output_keeps_its_ends_and_an_answer_from_its_middle() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, filler) = (folder.path().join("stdout"), format!("{}\n", "x".repeat(1023)).repeat(10_000));
-        fs::write(&path, format!("first\n{filler}gcbench-answer: 42\n{filler}last\n")).unwrap();
+        let (path, filler) = (
+            folder.path().join("stdout"),
+            format!("{}\n", "x".repeat(1023)).repeat(10_000),
+        );
+        fs::write(
+            &path,
+            format!("first\n{filler}gcbench-answer: 42\n{filler}last\n"),
+        )
+        .unwrap();
         let whole = Whole::read(folder.path()).unwrap();
         cap(folder.path()).unwrap();
         let kept = fs::read_to_string(&path).unwrap();
         assert_eq!(whole.answer().as_deref(), Some("42"));
-        assert!(kept.starts_with("first\n") && kept.ends_with("x\nlast\n") && kept.contains("x\n[gcbench left out "));
+        assert!(
+            kept.starts_with("first\n")
+                && kept.ends_with("x\nlast\n")
+                && kept.contains("x\n[gcbench left out ")
+        );
         assert!(kept.len() as u64 <= 2 * KEPT_BYTES + 100 && !kept.contains("42\n"));
     }
 }

@@ -21,7 +21,11 @@ pub(crate) struct Standalone<'a> {
 
 impl<'a> Standalone<'a> {
     pub(crate) fn new(shared: Shared<'a>, lane_cpus: Option<Vec<usize>>) -> Self {
-        Standalone { shared, lane_cpus, clusters: BTreeMap::new() }
+        Standalone {
+            shared,
+            lane_cpus,
+            clusters: BTreeMap::new(),
+        }
     }
 
     /// The cluster for `wanted`, started unless it is up.
@@ -29,7 +33,8 @@ impl<'a> Standalone<'a> {
         if !self.clusters.get(&wanted).is_some_and(Cluster::is_up) {
             self.discard(wanted).await?;
             let (toolchain, needs) = self.shared.open(wanted, self.lane_cpus.clone()).await?;
-            let cluster = Cluster::start(toolchain, &needs, &self.shared.cells(wanted), self.shared).await?;
+            let cluster =
+                Cluster::start(toolchain, &needs, &self.shared.cells(wanted), self.shared).await?;
             self.clusters.insert(wanted, cluster);
         }
         Ok(&self.clusters[&wanted])
@@ -56,8 +61,12 @@ impl Runner for Standalone<'_> {
             }
             prepared.notes.extend(toolchain.nodes.notes());
             if index == plan.baseline() {
-                prepared.differences =
-                    differences::of(plan, toolchain, &cluster.properties(cell, inputs.of(index))?, false)?;
+                prepared.differences = differences::of(
+                    plan,
+                    toolchain,
+                    &cluster.properties(cell, inputs.of(index))?,
+                    false,
+                )?;
                 prepared.memory_limit = toolchain.nodes.memory_limit();
             }
         }
@@ -66,7 +75,11 @@ impl Runner for Standalone<'_> {
 
     async fn trial(&mut self, index: CellIndex, folder: &Path, limit: Duration) -> Result<Ending> {
         let (cell, inputs) = (&self.shared.plan.cells[index], self.shared.inputs);
-        let ending = self.cluster(software(cell)).await?.trial(cell, inputs.of(index), folder, limit).await?;
+        let ending = self
+            .cluster(software(cell))
+            .await?
+            .trial(cell, inputs.of(index), folder, limit)
+            .await?;
         // A failure can leave processes or counters behind, which the next trial must not meet.
         if ending.outcome != Outcome::Ok || !ending.left_nothing {
             self.discard(software(cell)).await?;

@@ -1,8 +1,8 @@
 //! A claim's interval, against what it claims and against no change.
 
 use gcbench_model::metric::Scale;
-use gcbench_model::summary::ClaimResult;
 use gcbench_model::units::Unit;
+use gcbench_verdict::summary::ClaimResult;
 use plotters::style::RGBColor;
 use plotters::style::text_anchor::HPos;
 use serde::Serialize;
@@ -27,24 +27,51 @@ pub(crate) fn draw(claim: &ClaimResult, color: RGBColor) -> Option<IntervalFigur
     let (metric, scale) = (claim.metric?, claim.scale.filter(|_| is_sound(claim))?);
     let unit = shift_unit(metric, scale);
     let estimate = shift(claim.estimate?, scale);
-    let bounds = claim.low.zip(claim.high).map(|(low, high)| (shift(low, scale), shift(high, scale)));
+    let bounds = claim
+        .low
+        .zip(claim.high)
+        .map(|(low, high)| (shift(low, scale), shift(high, scale)));
     let (from, to) = claimed_range(claim.expect?, claim.by?);
-    let lines: Vec<_> = [from, to].into_iter().filter(|line| line.is_finite()).collect();
+    let lines: Vec<_> = [from, to]
+        .into_iter()
+        .filter(|line| line.is_finite())
+        .collect();
 
     // A very wide interval runs off the chart, since it would otherwise squash the lines together.
-    let reach = lines.iter().map(|line| 10.0 * line.abs()).fold(2.0 * estimate.abs(), f64::max);
-    let ends = bounds.into_iter().flat_map(|(low, high)| [low.max(-reach), high.min(reach)]);
-    let mut axis = Axis::spanning(unit, ends.chain([estimate]).chain(lines.clone()), (0, WIDTH));
+    let reach = lines
+        .iter()
+        .map(|line| 10.0 * line.abs())
+        .fold(2.0 * estimate.abs(), f64::max);
+    let ends = bounds
+        .into_iter()
+        .flat_map(|(low, high)| [low.max(-reach), high.min(reach)]);
+    let mut axis = Axis::spanning(
+        unit,
+        ends.chain([estimate]).chain(lines.clone()),
+        (0, WIDTH),
+    );
     let margin = (axis.high - axis.low) * 0.14;
     (axis.low, axis.high) = (axis.low - margin, axis.high + margin);
     if scale == Scale::Ratio {
         axis.low = axis.low.max(-1.0 - margin / 2.0);
     }
 
-    let role = if claim.implicit { "tolerance" } else { "claimed" };
+    let role = if claim.implicit {
+        "tolerance"
+    } else {
+        "claimed"
+    };
     let (claimed, label_x, anchor) = match (from.is_finite(), to.is_finite()) {
-        (false, _) => (format!("{role}: {} or lower", signed(to, unit)), 0, HPos::Left),
-        (_, false) => (format!("{role}: {} or higher", signed(from, unit)), WIDTH, HPos::Right),
+        (false, _) => (
+            format!("{role}: {} or lower", signed(to, unit)),
+            0,
+            HPos::Left,
+        ),
+        (_, false) => (
+            format!("{role}: {} or higher", signed(from, unit)),
+            WIDTH,
+            HPos::Right,
+        ),
         _ => {
             let label = format!("{role}: {} to {}", signed(from, unit), signed(to, unit));
             (label, axis.pixel(0.0).clamp(110, WIDTH - 110), HPos::Center)
@@ -54,7 +81,8 @@ pub(crate) fn draw(claim: &ClaimResult, color: RGBColor) -> Option<IntervalFigur
         Some(confidence) => format!("with its {} interval", Unit::Share.show(confidence)),
         None => "with no interval".to_owned(),
     };
-    let range = bounds.map(|(low, high)| format!(", {} to {}", signed(low, unit), signed(high, unit)));
+    let range =
+        bounds.map(|(low, high)| format!(", {} to {}", signed(low, unit), signed(high, unit)));
     let caption = format!("{} {}", capitalized(metric.label()), signed(estimate, unit));
     let alt = format!("{caption} {level}{}; {claimed}", range.unwrap_or_default());
     let chart = Chart::draw((WIDTH, BOTTOM + 20), alt, |canvas| {
@@ -65,16 +93,32 @@ pub(crate) fn draw(claim: &ClaimResult, color: RGBColor) -> Option<IntervalFigur
             canvas.dashes((axis.pixel(line), TOP), (axis.pixel(line), BOTTOM), INK);
         }
         if let Some((low, high)) = bounds {
-            canvas.line([(axis.pixel(low), MIDDLE), (axis.pixel(high), MIDDLE)], color, 3);
+            canvas.line(
+                [(axis.pixel(low), MIDDLE), (axis.pixel(high), MIDDLE)],
+                color,
+                3,
+            );
             for (end, inward) in [(low, 7), (high, -7)] {
                 let x = axis.pixel(end);
-                let barb = if (axis.low..=axis.high).contains(&end) { x } else { x + inward };
-                canvas.line([(barb, MIDDLE - 6), (x, MIDDLE), (barb, MIDDLE + 6)], color, 2);
+                let barb = if (axis.low..=axis.high).contains(&end) {
+                    x
+                } else {
+                    x + inward
+                };
+                canvas.line(
+                    [(barb, MIDDLE - 6), (x, MIDDLE), (barb, MIDDLE + 6)],
+                    color,
+                    2,
+                );
             }
         }
         canvas.dot((axis.pixel(estimate), MIDDLE), 5, color);
     });
-    Some(IntervalFigure { caption, level, chart })
+    Some(IntervalFigure {
+        caption,
+        level,
+        chart,
+    })
 }
 
 fn draw_scale(canvas: &Canvas, axis: &Axis, scale: Scale) {
@@ -82,11 +126,20 @@ fn draw_scale(canvas: &Canvas, axis: &Axis, scale: Scale) {
     canvas.line([(0, BOTTOM), (WIDTH, BOTTOM)], GRID, 1);
     canvas.line([(zero, TOP), (zero, BOTTOM + 3)], MUTED, 1);
     canvas.text("no change", (zero, BOTTOM + 12), HPos::Center, INK);
-    for tick in axis.ticks(5).into_iter().filter(|&tick| scale == Scale::Difference || tick >= -1.0) {
+    for tick in axis
+        .ticks(5)
+        .into_iter()
+        .filter(|&tick| scale == Scale::Difference || tick >= -1.0)
+    {
         let x = axis.pixel(tick);
         if (x - zero).abs() > 56 && (16..WIDTH - 16).contains(&x) {
             canvas.line([(x, BOTTOM), (x, BOTTOM + 3)], MUTED, 1);
-            canvas.text(&signed(tick, axis.unit), (x, BOTTOM + 12), HPos::Center, MUTED);
+            canvas.text(
+                &signed(tick, axis.unit),
+                (x, BOTTOM + 12),
+                HPos::Center,
+                MUTED,
+            );
         }
     }
 }

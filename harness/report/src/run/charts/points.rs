@@ -1,9 +1,9 @@
 //! Every trial of one metric as a point, in a strip for each cell.
 
 use gcbench_model::metric::Metric;
-use gcbench_model::summary::{CellSummary, Summary, TrialSummary};
 use gcbench_model::trial::Outcome;
 use gcbench_model::units::Unit;
+use gcbench_verdict::summary::{CellSummary, Summary, TrialSummary};
 use plotters::style::Color;
 use plotters::style::text_anchor::HPos;
 
@@ -30,9 +30,18 @@ struct Strip<'a> {
 
 impl<'a> Strip<'a> {
     fn new(summary: &'a Summary, cell: &CellSummary, metric: Metric) -> Strip<'a> {
-        let trials: Vec<_> = summary.trials.iter().filter(|trial| trial.cell_name == cell.name).collect();
-        let (ok, failed): (Vec<&TrialSummary>, Vec<_>) = trials.iter().partition(|trial| trial.outcome == Outcome::Ok);
-        let unknown = ok.iter().filter(|trial| trial.metrics.get(metric).is_none()).count();
+        let trials: Vec<_> = summary
+            .trials
+            .iter()
+            .filter(|trial| trial.cell_name == cell.name)
+            .collect();
+        let (ok, failed): (Vec<&TrialSummary>, Vec<_>) = trials
+            .iter()
+            .partition(|trial| trial.outcome == Outcome::Ok);
+        let unknown = ok
+            .iter()
+            .filter(|trial| trial.metrics.get(metric).is_none())
+            .count();
         let notes: Vec<_> = [(failed.len(), "failed"), (unknown, "not known")]
             .into_iter()
             .filter(|(count, _)| *count > 0)
@@ -53,36 +62,77 @@ impl<'a> Strip<'a> {
 
 pub(crate) fn draw(summary: &Summary, metric: Metric) -> Chart {
     let unit = metric.unit();
-    let strips: Vec<_> = summary.cells.iter().map(|cell| Strip::new(summary, cell, metric)).collect();
-    let values = || summary.trials.iter().filter_map(|trial| trial.metrics.get(metric));
+    let strips: Vec<_> = summary
+        .cells
+        .iter()
+        .map(|cell| Strip::new(summary, cell, metric))
+        .collect();
+    let values = || {
+        summary
+            .trials
+            .iter()
+            .filter_map(|trial| trial.metrics.get(metric))
+    };
     let axis = Axis::spanning(unit, values(), STRIP_PIXELS);
-    let ticks =
-        if values().next().is_some() { axis.ticks(if unit == Unit::Bytes { 3 } else { 4 }) } else { Vec::new() };
+    let ticks = if values().next().is_some() {
+        axis.ticks(if unit == Unit::Bytes { 3 } else { 4 })
+    } else {
+        Vec::new()
+    };
     let height: i32 = strips.iter().map(Strip::height).sum();
     let top = if height > TALL { 20 } else { 0 };
     let bottom = top + height;
     let described = strips.iter().map(|strip| {
-        let median = strip.median.map_or("not known".to_owned(), |median| unit.show(median));
-        let note = strip.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        let median = strip
+            .median
+            .map_or("not known".to_owned(), |median| unit.show(median));
+        let note = strip
+            .note
+            .as_ref()
+            .map(|note| format!(" ({note})"))
+            .unwrap_or_default();
         format!("{}: {median}{note}", strip.name.join(" "))
     });
-    let alt = format!("Each trial's {}. Medians: {}", metric.label(), described.collect::<Vec<_>>().join("; "));
+    let alt = format!(
+        "Each trial's {}. Medians: {}",
+        metric.label(),
+        described.collect::<Vec<_>>().join("; ")
+    );
     Chart::draw((WIDTH, bottom + 16), alt, |canvas| {
         let mut y = top;
         for (index, strip) in strips.iter().enumerate() {
-            let failed = strip.trials.iter().any(|trial| trial.outcome != Outcome::Ok);
-            let note = strip.note.iter().map(|note| (note, if failed { ALERT } else { MUTED }));
+            let failed = strip
+                .trials
+                .iter()
+                .any(|trial| trial.outcome != Outcome::Ok);
+            let note = strip
+                .note
+                .iter()
+                .map(|note| (note, if failed { ALERT } else { MUTED }));
             for (line, color) in strip.name.iter().map(|line| (line, INK)).chain(note) {
                 canvas.text(line, (0, y + 8), HPos::Left, color);
                 y += LINE_HEIGHT;
             }
             let middle = y + 10;
-            canvas.line([(STRIP_PIXELS.0, middle), (STRIP_PIXELS.1, middle)], GRID, 1);
+            canvas.line(
+                [(STRIP_PIXELS.0, middle), (STRIP_PIXELS.1, middle)],
+                GRID,
+                1,
+            );
             for &tick in &ticks {
-                canvas.line([(axis.pixel(tick), middle - 5), (axis.pixel(tick), middle + 5)], GRID, 1);
+                canvas.line(
+                    [
+                        (axis.pixel(tick), middle - 5),
+                        (axis.pixel(tick), middle + 5),
+                    ],
+                    GRID,
+                    1,
+                );
             }
             for (at, trial) in strip.trials.iter().enumerate() {
-                let Some(value) = trial.metrics.get(metric) else { continue };
+                let Some(value) = trial.metrics.get(metric) else {
+                    continue;
+                };
                 // Staggered, so that equal values do not hide each other.
                 let point = (axis.pixel(value), middle + [0, -4, 4, -2, 2][at % 5]);
                 match trial.outcome {
@@ -93,12 +143,18 @@ pub(crate) fn draw(summary: &Summary, metric: Metric) -> Chart {
             if let Some(x) = strip.median.map(|median| axis.pixel(median)) {
                 canvas.line([(x, middle - 8), (x, middle + 8)], INK, 1);
             }
-            let median = strip.median.map_or(UNKNOWN.to_owned(), |median| unit.show(median));
+            let median = strip
+                .median
+                .map_or(UNKNOWN.to_owned(), |median| unit.show(median));
             canvas.text(&median, (WIDTH, middle), HPos::Right, INK);
             y += STRIP_HEIGHT;
         }
         for &tick in &ticks {
-            let label = if tick == 0.0 { "0".to_owned() } else { unit.show(tick) };
+            let label = if tick == 0.0 {
+                "0".to_owned()
+            } else {
+                unit.show(tick)
+            };
             for y in (top > 0).then_some(8).into_iter().chain([bottom + 5]) {
                 canvas.text(&label, (axis.pixel(tick), y), HPos::Center, MUTED);
             }

@@ -28,29 +28,71 @@ pub(crate) struct Calendar {
 }
 
 /// Each line has an entry for each run. A line of `shifts` shows changes, and so has signs.
-pub(crate) fn draw(calendar: &Calendar, what: &str, unit: Unit, lines: &[Vec<Option<Reading>>], shifts: bool) -> Chart {
-    let show = |value: f64| if shifts { signed(value, unit) } else { unit.show(value) };
+pub(crate) fn draw(
+    calendar: &Calendar,
+    what: &str,
+    unit: Unit,
+    lines: &[Vec<Option<Reading>>],
+    shifts: bool,
+) -> Chart {
+    let show = |value: f64| {
+        if shifts {
+            signed(value, unit)
+        } else {
+            unit.show(value)
+        }
+    };
     let readings = || lines.iter().flatten().flatten();
     // A very wide interval runs off the chart, since it would otherwise flatten the line.
-    let reach = 3.0 * readings().map(|reading| reading.value.abs()).fold(0.0, f64::max);
+    let reach = 3.0
+        * readings()
+            .map(|reading| reading.value.abs())
+            .fold(0.0, f64::max);
     let ends = readings().flat_map(|reading| [reading.low.max(-reach), reading.high.min(reach)]);
     let axis = Axis::spanning(unit, ends, (BOTTOM, TOP));
-    let runs = Axis { unit: Unit::Count, low: -0.5, high: calendar.dates.len() as f64 - 0.5, pixels: (LEFT, RIGHT) };
+    let runs = Axis {
+        unit: Unit::Count,
+        low: -0.5,
+        high: calendar.dates.len() as f64 - 0.5,
+        pixels: (LEFT, RIGHT),
+    };
     let ends = lines.iter().filter_map(|line| {
-        let (first, last) = line.iter().flatten().next().zip(line.iter().flatten().next_back())?;
-        Some(format!("from {} to {}", show(first.value), show(last.value)))
+        let (first, last) = line
+            .iter()
+            .flatten()
+            .next()
+            .zip(line.iter().flatten().next_back())?;
+        Some(format!(
+            "from {} to {}",
+            show(first.value),
+            show(last.value)
+        ))
     });
-    let alt = format!("{what} over {} runs: {}", calendar.dates.len(), ends.collect::<Vec<_>>().join("; "));
+    let alt = format!(
+        "{what} over {} runs: {}",
+        calendar.dates.len(),
+        ends.collect::<Vec<_>>().join("; ")
+    );
     Chart::draw((WIDTH, BOTTOM + 22), alt, |canvas| {
         for tick in axis.ticks(4) {
             let y = axis.pixel(tick);
-            canvas.line([(LEFT, y), (RIGHT, y)], if tick == 0.0 { MUTED } else { GRID }, 1);
+            canvas.line(
+                [(LEFT, y), (RIGHT, y)],
+                if tick == 0.0 { MUTED } else { GRID },
+                1,
+            );
             canvas.text(&show(tick), (LEFT - 6, y), HPos::Right, MUTED);
         }
-        for (date, x, anchor) in
-            [(calendar.dates.first(), LEFT, HPos::Left), (calendar.dates.last(), RIGHT, HPos::Right)]
-        {
-            canvas.text(date.map_or("", String::as_str), (x, BOTTOM + 13), anchor, MUTED);
+        for (date, x, anchor) in [
+            (calendar.dates.first(), LEFT, HPos::Left),
+            (calendar.dates.last(), RIGHT, HPos::Right),
+        ] {
+            canvas.text(
+                date.map_or("", String::as_str),
+                (x, BOTTOM + 13),
+                anchor,
+                MUTED,
+            );
         }
         for (number, &run) in (1..).zip(&calendar.changes) {
             let x = runs.pixel(run as f64 - 0.5);
@@ -58,12 +100,25 @@ pub(crate) fn draw(calendar: &Calendar, what: &str, unit: Unit, lines: &[Vec<Opt
             canvas.text(&format!("{number}"), (x, 8), HPos::Center, INK);
         }
         for (index, line) in lines.iter().enumerate() {
-            let point = |run: usize| line[run].map(|reading| (runs.pixel(run as f64), axis.pixel(reading.value)));
+            let point = |run: usize| {
+                line[run].map(|reading| (runs.pixel(run as f64), axis.pixel(reading.value)))
+            };
             for (run, reading) in line.iter().enumerate() {
-                let Some((reading, (x, y))) = reading.zip(point(run)) else { continue };
-                canvas.line([(x, axis.pixel(reading.low)), (x, axis.pixel(reading.high))], series(index).mix(0.5), 1);
-                // No line leads across a change, since the figures on its two sides are not comparable.
-                if let Some(last) = run.checked_sub(1).filter(|_| !calendar.changes.contains(&run)).and_then(point) {
+                let Some((reading, (x, y))) = reading.zip(point(run)) else {
+                    continue;
+                };
+                canvas.line(
+                    [(x, axis.pixel(reading.low)), (x, axis.pixel(reading.high))],
+                    series(index).mix(0.5),
+                    1,
+                );
+                // No line leads across a change, since the figures on its two sides are not
+                // comparable.
+                if let Some(last) = run
+                    .checked_sub(1)
+                    .filter(|_| !calendar.changes.contains(&run))
+                    .and_then(point)
+                {
                     canvas.line([last, (x, y)], series(index), 2);
                 }
                 canvas.dot((x, y), if line.len() > 40 { 2 } else { 3 }, series(index));

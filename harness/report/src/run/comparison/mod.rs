@@ -3,8 +3,8 @@
 mod view;
 
 use anstyle::Style;
-use gcbench_model::comparison::Comparison;
-use gcbench_model::summary::Summary;
+use gcbench_verdict::comparison::Comparison;
+use gcbench_verdict::summary::Summary;
 use serde::Serialize;
 
 pub(super) use self::view::ComparisonView;
@@ -60,21 +60,43 @@ impl Report {
     /// `None` unless the run is a comparison.
     pub(super) fn of_run(summary: &Summary) -> Option<Report> {
         let (comparison, claim) = summary.comparison.as_ref().zip(summary.claims.first())?;
-        let failures = failures(summary).into_iter().take(MOST_FAILURES).map(|failure| {
-            view::sentence(&[Some(failure.what), failure.detail].into_iter().flatten().collect::<Vec<_>>().join(": "))
-        });
+        let failures = failures(summary)
+            .into_iter()
+            .take(MOST_FAILURES)
+            .map(|failure| {
+                view::sentence(
+                    &[Some(failure.what), failure.detail]
+                        .into_iter()
+                        .flatten()
+                        .collect::<Vec<_>>()
+                        .join(": "),
+                )
+            });
         let fits = |lines: &Vec<String>| lines.concat().len() <= MOST_COMMAND_BYTES;
-        let is_chosen = comparison.choice == gcbench_model::comparison::Choice::Candidate;
+        let is_chosen = comparison.choice == gcbench_verdict::comparison::Choice::Candidate;
         Some(Report {
             title: view::sentence(&title(summary)),
             byline: byline(summary),
             incomplete: (!summary.complete).then_some(INCOMPLETE),
-            gate: (!claim.implicit)
-                .then(|| view::sentence(&format!("{}: {}.", ClaimView::new(claim).verdict, claim.says))),
+            gate: (!claim.implicit).then(|| {
+                view::sentence(&format!(
+                    "{}: {}.",
+                    ClaimView::new(claim).verdict,
+                    claim.says
+                ))
+            }),
             failures: failures.collect(),
-            paste: Some(super::claim::conf_lines(claim)).filter(|lines| is_chosen && fits(lines)).unwrap_or_default(),
-            command: Some(vec![command_line(summary)]).filter(fits).unwrap_or_default(),
-            paste_notes: if is_chosen { claim.paste_notes.clone() } else { Vec::new() },
+            paste: Some(super::claim::conf_lines(claim))
+                .filter(|lines| is_chosen && fits(lines))
+                .unwrap_or_default(),
+            command: Some(vec![command_line(summary)])
+                .filter(fits)
+                .unwrap_or_default(),
+            paste_notes: if is_chosen {
+                claim.paste_notes.clone()
+            } else {
+                Vec::new()
+            },
             differences: super::differences::table(&summary.differences),
             ..Report::of_logs(comparison)
         })
@@ -89,13 +111,24 @@ impl Report {
         screen.paragraph(&self.title, BOLD);
         screen.paragraph(&self.byline, DIM);
         screen.blank();
-        self.incomplete.iter().for_each(|text| screen.paragraph(text, Tone::Unsure.style()));
-        screen.labelled(&format!("{}. ", view.choice), view.tone.style(), view.lead.as_deref().unwrap_or(""), BOLD);
+        self.incomplete
+            .iter()
+            .for_each(|text| screen.paragraph(text, Tone::Unsure.style()));
+        screen.labelled(
+            &format!("{}. ", view.choice),
+            view.tone.style(),
+            view.lead.as_deref().unwrap_or(""),
+            BOLD,
+        );
         for text in self.gate.iter().chain([&view.reason]).chain(&view.proof) {
             screen.labelled("  ", plain, text, plain);
         }
-        view.warnings.iter().for_each(|text| screen.labelled("Warning: ", Tone::Unsure.style(), text, plain));
-        self.failures.iter().for_each(|text| screen.labelled("Failed:  ", Tone::Bad.style(), text, plain));
+        view.warnings
+            .iter()
+            .for_each(|text| screen.labelled("Warning: ", Tone::Unsure.style(), text, plain));
+        self.failures
+            .iter()
+            .for_each(|text| screen.labelled("Failed:  ", Tone::Bad.style(), text, plain));
         if let Some(effects) = &view.effects {
             screen.blank();
             screen.table(effects);
@@ -108,7 +141,11 @@ impl Report {
             heading(&mut screen, "Settings that differ");
             for row in &changes.rows {
                 let (name, values) = (&row[0].text, format!("{} → {}", row[1].text, row[2].text));
-                let line = if row[1].text.is_empty() { name.clone() } else { format!("{name}: {values}") };
+                let line = if row[1].text.is_empty() {
+                    name.clone()
+                } else {
+                    format!("{name}: {values}")
+                };
                 screen.labelled("  ", plain, &line, plain);
             }
         }
@@ -129,7 +166,9 @@ impl Report {
             heading(&mut screen, "To apply, give spark-submit");
         }
         self.paste.iter().for_each(|line| screen.unwrapped(2, line));
-        self.paste_notes.iter().for_each(|note| screen.labelled("  ", plain, note, plain));
+        self.paste_notes
+            .iter()
+            .for_each(|note| screen.labelled("  ", plain, note, plain));
         screen.finish()
     }
 }
@@ -152,16 +191,33 @@ pub fn html(comparison: &Comparison) -> String {
         report: Report,
         timelines: Vec<Figure>,
     }
-    let sides = [("Baseline", &comparison.baseline), ("Candidate", &comparison.candidate)];
-    let known: Vec<_> = sides.iter().filter_map(|(_, side)| side.timeline.as_ref()).collect();
-    let figures = sides.iter().enumerate().filter(|_| !known.is_empty()).map(|(index, (name, side))| Figure {
-        caption: Entry {
-            swatch: Some(series_hex(index)),
-            note: side.timeline.is_none().then(|| "no GC log".to_owned()),
-            ..Entry::text(*name)
-        },
-        chart: side.timeline.as_ref().map(|own| timeline::draw(own, &timeline::scales(&known), series(index))),
-    });
-    let page = Page { report: Report::of_logs(comparison), timelines: figures.collect() };
+    let sides = [
+        ("Baseline", &comparison.baseline),
+        ("Candidate", &comparison.candidate),
+    ];
+    let known: Vec<_> = sides
+        .iter()
+        .filter_map(|(_, side)| side.timeline.as_ref())
+        .collect();
+    let figures =
+        sides
+            .iter()
+            .enumerate()
+            .filter(|_| !known.is_empty())
+            .map(|(index, (name, side))| Figure {
+                caption: Entry {
+                    swatch: Some(series_hex(index)),
+                    note: side.timeline.is_none().then(|| "no GC log".to_owned()),
+                    ..Entry::text(*name)
+                },
+                chart: side
+                    .timeline
+                    .as_ref()
+                    .map(|own| timeline::draw(own, &timeline::scales(&known), series(index))),
+            });
+    let page = Page {
+        report: Report::of_logs(comparison),
+        timelines: figures.collect(),
+    };
     template::html(include_str!("../../../templates/compare.html.hbs"), &page)
 }

@@ -1,4 +1,5 @@
-//! Tar archives, which are how files get into and out of the engine. They pass through unnamed files, not memory.
+//! Tar archives, which are how files get into and out of the engine. They pass through unnamed
+//! files, not memory.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -25,7 +26,10 @@ pub(super) async fn pack(
         let mut file = builder.into_inner()?;
         file.rewind().map(|()| file)
     });
-    Ok(ReaderStream::with_capacity(tokio::fs::File::from_std(file.await?), 1 << 20))
+    Ok(ReaderStream::with_capacity(
+        tokio::fs::File::from_std(file.await?),
+        1 << 20,
+    ))
 }
 
 pub(super) async fn unpack(
@@ -34,7 +38,15 @@ pub(super) async fn unpack(
     to: PathBuf,
 ) -> io::Result<()> {
     let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(scratch)?);
-    tokio::io::copy_buf(&mut std::pin::pin!(StreamReader::new(archive.map_err(io::Error::other))), &mut file).await?;
+    tokio::io::copy_buf(
+        &mut std::pin::pin!(StreamReader::new(archive.map_err(io::Error::other))),
+        &mut file,
+    )
+    .await?;
     let mut file = file.into_std().await;
-    blocking(move || file.rewind().and_then(|()| tar::Archive::new(file).unpack(to))).await
+    blocking(move || {
+        file.rewind()
+            .and_then(|()| tar::Archive::new(file).unpack(to))
+    })
+    .await
 }

@@ -19,8 +19,18 @@ const DOCKERFILE: &str = include_str!("../../../../../docker/Dockerfile");
 const PASSWD: &str = include_str!("../../../../../docker/passwd");
 
 /// What no running program reads, in any of the packages.
-const LEFT_OUT: [&str; 10] =
-    ["conda-meta", "include", "man", "doc", "info", "jmods", "src.zip", "ct.sym", "gconv", "terminfo"];
+const LEFT_OUT: [&str; 10] = [
+    "conda-meta",
+    "include",
+    "man",
+    "doc",
+    "info",
+    "jmods",
+    "src.zip",
+    "ct.sym",
+    "gconv",
+    "terminfo",
+];
 
 /// One `COPY` source of the Dockerfile.
 struct Layer {
@@ -30,7 +40,8 @@ struct Layer {
     slim: bool,
 }
 
-/// A Spark of the user's has its site's passwords and its applications' files here, which no image may keep.
+/// A Spark of the user's has its site's passwords and its applications' files here, which no image
+/// may keep.
 const OF_THE_SITE: [&str; 3] = ["conf", "logs", "work"];
 
 impl Layer {
@@ -42,22 +53,34 @@ impl Layer {
     fn entries(&self) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
         let is_needed = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            let is_the_sites = self.is_spark() && entry.depth() == 1 && OF_THE_SITE.contains(&&*name);
+            let is_the_sites =
+                self.is_spark() && entry.depth() == 1 && OF_THE_SITE.contains(&&*name);
             !(is_the_sites || name.ends_with(".a") || self.slim && LEFT_OUT.contains(&&*name))
         };
-        let entries =
-            walkdir::WalkDir::new(&self.folder).follow_links(self.is_spark()).min_depth(1).sort_by_file_name();
-        let leads_nowhere =
-            |error: &walkdir::Error| error.io_error().is_some_and(|it| it.kind() == io::ErrorKind::NotFound);
+        let entries = walkdir::WalkDir::new(&self.folder)
+            .follow_links(self.is_spark())
+            .min_depth(1)
+            .sort_by_file_name();
+        let leads_nowhere = |error: &walkdir::Error| {
+            error
+                .io_error()
+                .is_some_and(|it| it.kind() == io::ErrorKind::NotFound)
+        };
         let is_dangling = move |error: &walkdir::Error| error.depth() > 0 && leads_nowhere(error);
-        entries.into_iter().filter_entry(is_needed).filter(move |entry| !entry.as_ref().is_err_and(is_dangling))
+        entries
+            .into_iter()
+            .filter_entry(is_needed)
+            .filter(move |entry| !entry.as_ref().is_err_and(is_dangling))
     }
 
     fn append_to(&self, context: &mut archive::Builder) -> io::Result<()> {
         context.follow_symlinks(self.is_spark());
         for entry in self.entries() {
             let entry = entry?;
-            let inside = entry.path().strip_prefix(&self.folder).map_err(io::Error::other)?;
+            let inside = entry
+                .path()
+                .strip_prefix(&self.folder)
+                .map_err(io::Error::other)?;
             context.append_path_with_name(entry.path(), Path::new(self.name).join(inside))?;
         }
         Ok(())
@@ -68,9 +91,16 @@ impl Layer {
         let stamp = |entry: walkdir::Result<walkdir::DirEntry>| {
             let entry = entry?;
             let metadata = entry.metadata()?;
-            Ok(format!("{} {} {:?}", entry.path().display(), metadata.len(), metadata.modified()?))
+            Ok(format!(
+                "{} {} {:?}",
+                entry.path().display(),
+                metadata.len(),
+                metadata.modified()?
+            ))
         };
-        Ok(digest(self.entries().map(stamp).collect::<io::Result<Vec<_>>>()?))
+        Ok(digest(
+            self.entries().map(stamp).collect::<io::Result<Vec<_>>>()?,
+        ))
     }
 }
 
@@ -79,7 +109,8 @@ impl DockerHost {
     pub(super) async fn image(&self, needs: &Needs) -> Result<String> {
         let mut contents = vec![DOCKERFILE.to_owned(), PASSWD.to_owned()];
         let mut install = async |part| -> Result<PathBuf> {
-            let installed = runtime::ensure(&self.cache, &part, self.engine.platform, &self.observer).await?;
+            let installed =
+                runtime::ensure(&self.cache, &part, self.engine.platform, &self.observer).await?;
             contents.push(installed.packages);
             Ok(installed.folder)
         };
@@ -90,14 +121,38 @@ impl DockerHost {
         };
         let glibc = install(Part::Glibc).await?;
         let mut layers = vec![
-            Layer { name: "spark", folder: spark, slim: false },
-            Layer { name: "jdk", folder: install(Part::Jdk(jdk)).await?, slim: true },
-            Layer { name: "tools", folder: install(Part::Tools).await?, slim: true },
-            Layer { name: "glibc", folder: glibc.join("lib64"), slim: true },
-            Layer { name: "locale/C.utf8", folder: glibc.join("usr/lib/locale/C.utf8"), slim: true },
+            Layer {
+                name: "spark",
+                folder: spark,
+                slim: false,
+            },
+            Layer {
+                name: "jdk",
+                folder: install(Part::Jdk(jdk)).await?,
+                slim: true,
+            },
+            Layer {
+                name: "tools",
+                folder: install(Part::Tools).await?,
+                slim: true,
+            },
+            Layer {
+                name: "glibc",
+                folder: glibc.join("lib64"),
+                slim: true,
+            },
+            Layer {
+                name: "locale/C.utf8",
+                folder: glibc.join("usr/lib/locale/C.utf8"),
+                slim: true,
+            },
         ];
         if let Some(packages) = &needs.python {
-            layers.push(Layer { name: "python", folder: install(Part::Python(packages.clone())).await?, slim: false });
+            layers.push(Layer {
+                name: "python",
+                folder: install(Part::Python(packages.clone())).await?,
+                slim: false,
+            });
         }
         if let Runtime::Home { .. } = needs.runtime {
             contents.push(layers[0].stamp().or_could_not("read runtime.spark_home")?);
@@ -105,7 +160,10 @@ impl DockerHost {
         let name = format!("gcbench:{}", &digest(contents)[..16]);
         let _lock = self.cache.lock("image", &self.observer).await?;
         if !self.has_image(&name).await? {
-            (self.observer)(Event::Step(&format!("Building the image for {}, once", needs.runtime)));
+            (self.observer)(Event::Step(&format!(
+                "Building the image for {}, once",
+                needs.runtime
+            )));
             self.build(&name, layers).await?;
         }
         Ok(name)
@@ -113,15 +171,23 @@ impl DockerHost {
 
     async fn has_image(&self, name: &str) -> Result<bool> {
         match self.engine.docker.inspect_image(name).await {
-            Err(DockerError::DockerResponseServerError { status_code: 404, .. }) => Ok(false),
-            inspected => inspected.map(|_| true).or_could_not(format_args!("inspect the image {name}")),
+            Err(DockerError::DockerResponseServerError {
+                status_code: 404, ..
+            }) => Ok(false),
+            inspected => inspected
+                .map(|_| true)
+                .or_could_not(format_args!("inspect the image {name}")),
         }
     }
 
     async fn build(&self, name: &str, layers: Vec<Layer>) -> Result<()> {
         let fill = move |context: &mut archive::Builder| {
             // The Dockerfile copies python/ even for a job that needs none.
-            for (path, text) in [("Dockerfile", DOCKERFILE), ("passwd", PASSWD), ("python/.keep", "")] {
+            for (path, text) in [
+                ("Dockerfile", DOCKERFILE),
+                ("passwd", PASSWD),
+                ("python/.keep", ""),
+            ] {
                 let mut header = tar::Header::new_gnu();
                 header.set_size(text.len() as u64);
                 header.set_mode(0o644);
@@ -132,9 +198,21 @@ impl DockerHost {
         let context = archive::pack(self.cache.scratch()?.path().to_owned(), fill)
             .await
             .or_could_not("pack the image's files")?;
-        let options = BuildImageOptionsBuilder::new().t(name).networkmode("none").rm(true).forcerm(true).build();
-        let steps = self.engine.docker.build_image(options, None, Some(bollard::body_try_stream(context)));
-        steps.try_for_each(async |_| Ok(())).await.map_err(explain).or_could_not("build the image")?;
+        let options = BuildImageOptionsBuilder::new()
+            .t(name)
+            .networkmode("none")
+            .rm(true)
+            .forcerm(true)
+            .build();
+        let steps =
+            self.engine
+                .docker
+                .build_image(options, None, Some(bollard::body_try_stream(context)));
+        steps
+            .try_for_each(async |_| Ok(()))
+            .await
+            .map_err(explain)
+            .or_could_not("build the image")?;
         self.require_image(name).await
     }
 
@@ -142,12 +220,23 @@ impl DockerHost {
         if !self.has_image(image).await? {
             (self.observer)(Event::Step(&format!("Pulling {image}")));
             // Without a tag the engine would pull every one.
-            let tagged = image.rsplit('/').next().is_some_and(|name| name.contains([':', '@']));
-            let reference = if tagged { image.to_owned() } else { format!("{image}:latest") };
-            let options = CreateImageOptionsBuilder::new().from_image(&reference).build();
+            let tagged = image
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.contains([':', '@']));
+            let reference = if tagged {
+                image.to_owned()
+            } else {
+                format!("{image}:latest")
+            };
+            let options = CreateImageOptionsBuilder::new()
+                .from_image(&reference)
+                .build();
             let steps = self.engine.docker.create_image(Some(options), None, None);
             let pulled = steps.try_for_each(async |_| Ok(())).await.map_err(explain);
-            pulled.or_could_not(format_args!("pull {image} (for a private image, run `docker pull` first)"))?;
+            pulled.or_could_not(format_args!(
+                "pull {image} (for a private image, run `docker pull` first)"
+            ))?;
             self.require_image(image).await?;
         }
         Ok(image.to_owned())
@@ -157,7 +246,9 @@ impl DockerHost {
     async fn require_image(&self, name: &str) -> Result<()> {
         match self.has_image(name).await? {
             true => Ok(()),
-            false => Err(Error::Environment(format!("the engine reported no error, but has no image {name}"))),
+            false => Err(Error::Environment(format!(
+                "the engine reported no error, but has no image {name}"
+            ))),
         }
     }
 }

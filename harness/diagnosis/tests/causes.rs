@@ -1,0 +1,294 @@
+//! Each cause rule, on real logs with its fault and without. `fixtures/make.sh` makes the Spark
+//! logs.
+
+use std::path::Path;
+
+use gcbench_diagnosis::analysis::{Finding, Severity};
+use gcbench_diagnosis::{Logs, analyze};
+use gcbench_logs::Found;
+
+fn causes(path: &str, with_gc_logs: bool) -> Vec<Finding> {
+    let mut logs = Logs::default();
+    let keep = |found: Found| {
+        if with_gc_logs || !matches!(found, Found::GcLogs { .. }) {
+            logs.add(found);
+        }
+    };
+    gcbench_logs::scan(&[Path::new(env!("CARGO_MANIFEST_DIR")).join(path)], keep).unwrap();
+    let analysis = analyze(logs);
+    let of_applications = analysis
+        .applications
+        .into_iter()
+        .flat_map(|application| application.findings);
+    let all = of_applications.chain(analysis.gc_logs.into_iter().flat_map(|jvm| jvm.findings));
+    all.filter(|finding| finding.rule != "low-gc").collect()
+}
+
+/// From the event log alone, as most users have it.
+fn events(job: &str) -> Vec<Finding> {
+    causes(&format!("tests/fixtures/logs/{job}"), false)
+}
+
+fn both_logs(job: &str) -> Vec<Finding> {
+    causes(&format!("tests/fixtures/logs/{job}"), true)
+}
+
+fn gc_log(name: &str) -> Vec<Finding> {
+    causes(&format!("../logs/tests/fixtures/gc/{name}"), true)
+}
+
+fn rules(findings: &[Finding]) -> Vec<&'static str> {
+    findings
+        .iter()
+        .map(|finding| finding.rule)
+        .filter(|rule| *rule != "high-gc")
+        .collect()
+}
+
+#[track_caller]
+fn found(findings: Vec<Finding>, rule: &str) -> Finding {
+    let mut matching = findings.iter().filter(|finding| finding.rule == rule);
+    let (Some(only), None) = (matching.next(), matching.next()) else {
+        panic!("not one {rule} in {findings:#?}")
+    };
+    let scenarios =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenarios")).unwrap();
+    let book: String = scenarios
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+        .collect();
+    assert_eq!(
+        only.claims.is_empty(),
+        ["high-gc", "stopped-jvm"].contains(&rule)
+    );
+    assert!(
+        only.claims
+            .iter()
+            .all(|id| book.contains(&format!("id = \"{id}\""))),
+        "{:?}",
+        only.claims
+    );
+    only.clone()
+}
+
+#[track_caller]
+fn absent(findings: &[Finding], rule: &str) {
+    assert!(
+        !findings.iter().any(|finding| finding.rule == rule),
+        "{rule} in {findings:#?}"
+    );
+}
+
+fn has_pressure(findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| finding.rule == "high-gc")
+}
+
+fn experiment(finding: &Finding) -> String {
+    finding
+        .experiment
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+/// The job has GC pressure, which the rule must not claim.
+#[track_caller]
+fn not_blamed(job: &str, rule: &str) {
+    let findings = events(job);
+    assert!(has_pressure(&findings), "{job} has no pressure");
+    absent(&findings, rule);
+}
+
+#[test]
+fn skew() {
+    let finding = found(events("group-skewed"), "skew");
+    assert_eq!((finding.stage_id, finding.explains_gc), (Some(1), true));
+    assert!(
+        finding.evidence.contains("read 1485042 records"),
+        "{}",
+        finding.evidence
+    );
+    assert!(finding.advice.contains("reduceByKey"));
+    not_blamed("group-even", "skew");
+}
+
+#[test]
+fn spill() {
+    let finding = found(events("group-spilled"), "spill");
+    assert!(
+        finding
+            .evidence
+            .starts_with("8 of the 8 tasks of stage 1 spilled 232 MiB"),
+        "{}",
+        finding.evidence
+    );
+    assert_eq!(experiment(&finding), "spark.memory.fraction=0.6");
+    not_blamed("group-even", "spill");
+}
+
+#[test]
+fn deserialized_cache() {
+    let finding = found(events("cache-objects"), "deserialized-cache");
+    assert_eq!(
+        (finding.stage_id, finding.severity),
+        (Some(1), Severity::Critical)
+    );
+    assert!(
+        finding.evidence.contains("297 MiB") && finding.evidence.ends_with("Also seen in stage 0.")
+    );
+    assert!(finding.advice.contains("MEMORY_ONLY_SER"));
+    not_blamed("cache-serialized", "deserialized-cache");
+    not_blamed("cache-frame", "deserialized-cache");
+}
+
+#[test]
+fn a_dataframe_cache_is_told_from_an_rdd_of_the_same_level() {
+    for (job, is_table) in [("cache-frame", true), ("cache-objects", false)] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures/logs")
+            .join(job);
+        let stages = gcbench_logs::event::read(&path).unwrap().stages;
+        let cache = stages
+            .iter()
+            .flat_map(|stage| &stage.rdds)
+            .find(|rdd| rdd.level.deserialized)
+            .unwrap();
+        assert_eq!(cache.is_table_cache, is_table);
+    }
+}
+
+#[test]
+fn large_broadcast() {
+    let finding = found(events("join-large"), "large-broadcast");
+    assert!(
+        finding.evidence.contains("256 MiB, 40% of"),
+        "{}",
+        finding.evidence
+    );
+    not_blamed("join-small", "large-broadcast");
+    not_blamed("cache-objects", "large-broadcast");
+}
+
+#[test]
+fn too_many_slots() {
+    assert_eq!(
+        experiment(&found(events("slots-8"), "too-many-slots")),
+        "cluster.cores=4"
+    );
+    not_blamed("slots-1", "too-many-slots");
+}
+
+#[test]
+fn high_memory_fraction() {
+    assert_eq!(
+        experiment(&found(events("cache-objects"), "high-memory-fraction")),
+        "spark.memory.fraction=0.6"
+    );
+    // The same fraction, with a pool that stays mostly empty.
+    not_blamed("cache-serialized", "high-memory-fraction");
+}
+
+#[test]
+fn straggler() {
+    let finding = found(events("ballast-one"), "straggler");
+    assert_eq!(finding.executor.as_deref(), Some("1"));
+    assert_eq!(experiment(&finding), "spark.speculation=true");
+    absent(&events("ballast-none"), "straggler");
+}
+
+#[test]
+fn executor_lost_to_pause() {
+    let finding = found(both_logs("freeze-paused"), "executor-lost-to-pause");
+    assert_eq!(
+        (finding.executor.as_deref(), finding.severity),
+        (Some("0"), Severity::Critical)
+    );
+    assert!(
+        finding.evidence.contains("GC pauses cover"),
+        "{}",
+        finding.evidence
+    );
+    assert!(finding.experiment.contains_key("spark.network.timeout"));
+    absent(&both_logs("freeze-crashed"), "executor-lost-to-pause");
+    // Its heartbeat timed out too, for want of CPU.
+    absent(&both_logs("freeze-starved"), "executor-lost-to-pause");
+    absent(&events("freeze-starved"), "executor-lost-to-pause");
+}
+
+#[test]
+fn python_udf() {
+    let finding = found(events("udf-python"), "python-udf");
+    assert_eq!(finding.severity, Severity::Info);
+    assert!(finding.evidence.ends_with("This is not a GC problem."));
+    assert_eq!(
+        experiment(&finding),
+        "spark.sql.execution.pythonUDF.arrow.enabled=true"
+    );
+    assert_eq!(rules(&both_logs("udf-built-in")), [""; 0]);
+}
+
+#[test]
+fn data_comes_before_sizing_and_sizing_before_the_collector() {
+    let expected = [
+        "deserialized-cache",
+        "high-memory-fraction",
+        "evacuation-failure",
+        "repeated-full-gc",
+    ];
+    assert_eq!(rules(&both_logs("cache-objects")), expected);
+}
+
+#[test]
+fn humongous_allocations() {
+    let finding = found(gc_log("humongous-21.log"), "humongous-allocations");
+    assert!(
+        finding.evidence.contains("started 4 of"),
+        "{}",
+        finding.evidence
+    );
+    assert_eq!(experiment(&finding), "jvm.options=-XX:G1HeapRegionSize=2m");
+    absent(&gc_log("g1-21.log.gz"), "humongous-allocations");
+}
+
+#[test]
+fn evacuation_failure() {
+    for (log, failures) in [("g1-8.log", 5), ("g1-17.log.gz", 7), ("g1-21.log.gz", 15)] {
+        let finding = found(gc_log(log), "evacuation-failure");
+        assert!(
+            finding.evidence.contains(&format!("in {failures} pauses")),
+            "{}",
+            finding.evidence
+        );
+        assert!(
+            finding.experiment.contains_key("cluster.heap"),
+            "no flag helps a heap that is full of live data"
+        );
+    }
+    absent(&gc_log("humongous-21.log"), "evacuation-failure");
+}
+
+#[test]
+fn repeated_full_gc() {
+    let finding = found(gc_log("parallel-21.log"), "repeated-full-gc");
+    assert!(
+        finding.evidence.starts_with("11 full GCs"),
+        "{}",
+        finding.evidence
+    );
+    assert_eq!(finding.severity, Severity::Critical);
+    // Its third full GC is a System.gc().
+    absent(&gc_log("g1-8.log"), "repeated-full-gc");
+}
+
+#[test]
+fn zgc_stalls() {
+    for log in [
+        "zgc-17.log",
+        "zgc-21.log.gz",
+        "zgc-generational-21.log.gz",
+        "zgc-plain-21.log",
+    ] {
+        assert_eq!(rules(&gc_log(log)), ["zgc-stalls"]);
+    }
+    absent(&gc_log("shenandoah-17.log.gz"), "zgc-stalls");
+}

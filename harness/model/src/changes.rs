@@ -1,0 +1,58 @@
+//! A few settings to change, and what that does to the JVM options around them.
+
+use std::collections::BTreeMap;
+
+use crate::jvm_flags::{self, name};
+use crate::units::{MIB, jvm_size, parse_size};
+
+/// Settings by name, as in a finding's `experiment`. `jvm.options` are added to the current ones.
+pub type Changes = BTreeMap<String, String>;
+
+/// `options`, which go with a heap of `heap_bytes`, after the `experiment` of a finding.
+pub fn changed_options(
+    options: &[String],
+    heap_bytes: u64,
+    experiment: &BTreeMap<String, String>,
+    is_usable: impl Fn(&String) -> bool,
+) -> Vec<String> {
+    let mut options = options.to_vec();
+    // The JVM refuses to start with an initial heap above the largest, so the parts follow the
+    // whole.
+    if let Some(Ok(new_bytes)) = experiment.get("cluster.heap").map(|heap| parse_size(heap)) {
+        for flag in &mut options {
+            if let Some((start, Ok(bytes))) =
+                heap_part(flag).map(|(start, size)| (start, parse_size(size)))
+            {
+                let scaled = u128::from(bytes) * u128::from(new_bytes) / u128::from(heap_bytes);
+                *flag = format!("{start}{}", jvm_size((scaled as u64 / MIB).max(1) * MIB));
+            }
+        }
+    }
+    for flag in experiment
+        .get("jvm.options")
+        .into_iter()
+        .flat_map(|added| jvm_flags::words(added))
+        .filter(is_usable)
+    {
+        if !options.contains(&flag) {
+            options.retain(|old| name(old) != name(&flag));
+            options.push(flag);
+        }
+    }
+    options
+}
+
+/// The size in a flag that sets a part of the heap.
+pub fn heap_part(flag: &str) -> Option<(&'static str, &str)> {
+    let starts = [
+        "-Xms",
+        "-Xmn",
+        "-XX:InitialHeapSize=",
+        "-XX:NewSize=",
+        "-XX:MaxNewSize=",
+        "-XX:SoftMaxHeapSize=",
+    ];
+    starts
+        .into_iter()
+        .find_map(|start| Some((start, flag.strip_prefix(start)?)))
+}

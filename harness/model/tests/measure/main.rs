@@ -1,0 +1,4 @@
+//! Measures trials whose logs are made up.
+
+mod limits;
+mod trial;

@@ -1,0 +1,1 @@
+//! What planning a scenario has to say, in English.

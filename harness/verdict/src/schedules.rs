@@ -1,0 +1,1 @@
+//! The schedules that the trial loop can be given.

@@ -1,0 +1,154 @@
+//! Which side an A/B report chooses.
+
+use gcbench_model::claim::{Claim, Expect, Margin};
+use gcbench_model::metric::Metric;
+use gcbench_model::trial::Slot;
+use gcbench_model::trial::Trial;
+use gcbench_verdict::comparison::Choice::{self, Baseline, Candidate, Either, Undecided};
+use gcbench_verdict::comparison::{Comparison, Group, Observation, of_logs, of_run};
+use gcbench_verdict::summarize::summarize;
+
+use crate::fixtures::*;
+
+const TENTH: Margin = Margin::Relative(0.1);
+
+/// As `ab` judges these trials, and as `compare` does.
+fn compared(rounds: Option<u32>, trial: impl FnMut(Slot) -> Trial) -> [Comparison; 2] {
+    let mut run = run(
+        2,
+        vec![Claim {
+            implicit: true,
+            ..effect(Metric::WallMs, Expect::Same, TENTH)
+        }],
+    );
+    (
+        run.plan.cells[OLD].name,
+        run.plan.cells[NEW].name,
+        run.rounds,
+    ) = ("baseline".into(), "candidate".into(), rounds);
+    run.plan.cells[NEW]
+        .settings
+        .conf
+        .insert("spark.memory.fraction".into(), "0.8".into());
+    let trials = play(&run, trial);
+    let mut groups = [Group::default(), Group::default()];
+    for trial in &trials {
+        groups[trial.cell].observations.push(Observation::of_trial(
+            &run,
+            trial,
+            &Default::default(),
+        ));
+    }
+    let summary = summarize(&run, &trials, vec![Default::default(); 2]);
+    [
+        of_run(&run, &trials, &summary, &groups).unwrap(),
+        of_logs(&groups, Metric::WallMs, TENTH),
+    ]
+}
+
+fn choices(trial: impl FnMut(Slot) -> Trial) -> [Choice; 2] {
+    compared(None, trial).map(|comparison| comparison.choice)
+}
+
+#[test]
+fn a_side_is_chosen_only_by_a_whole_interval() {
+    for (new, expected) in [
+        (&[700.0, 720.0][..], Candidate),
+        (&[1400.0, 1420.0], Baseline),
+        (&[1015.0, 1020.0], Either),
+        (&[600.0, 1500.0], Undecided),
+    ] {
+        assert_eq!(
+            choices(cycle(Metric::WallMs, &[1000.0, 1005.0], new)),
+            [expected; 2],
+            "{new:?}"
+        );
+    }
+}
+
+#[test]
+fn an_effect_on_the_line_is_told_how_many_rounds_would_choose_a_side() {
+    let ab = |rounds, new| compared(rounds, cycle(Metric::WallMs, &[1000.0], new))[0].clone();
+    let on_the_line = &[650.0, 1180.0][..];
+    let open = ab(None, on_the_line);
+    assert!(
+        open.reason
+            .ends_with("But --rounds 60 would be likely to tell which side to choose."),
+        "{}",
+        open.reason
+    );
+    assert_eq!(
+        [open.choice, ab(Some(60), on_the_line).choice],
+        [Undecided, Candidate]
+    );
+    assert!(!ab(None, &[800.0, 1250.0]).reason.contains("which side"));
+}
+
+#[test]
+fn one_application_on_each_side_gives_differences_and_no_verdict() {
+    for comparison in compared(Some(1), tenfold) {
+        assert_eq!(
+            (comparison.choice, comparison.effects[0].low),
+            (Undecided, None)
+        );
+        assert!((comparison.effects[0].estimate - 0.1).abs() < 1e-9);
+        assert_eq!(comparison.changes[0].setting, "spark.memory.fraction");
+    }
+}
+
+#[test]
+fn a_faster_side_that_fails_or_computes_something_else_is_not_chosen() {
+    let fails_once = |slot: Slot| {
+        if (slot.cell, slot.round) == (NEW, 2) {
+            out_of_memory()
+        } else {
+            tenfold(slot)
+        }
+    };
+    assert_eq!(choices(fails_once), [Baseline, Undecided]);
+    assert_eq!(
+        choices(|slot| Trial {
+            answer: Some(slot.cell.to_string()),
+            ..tenfold(slot)
+        }),
+        [Undecided; 2]
+    );
+    assert_eq!(
+        choices(|slot| Trial {
+            output: Some(slot.cell.to_string()),
+            ..tenfold(slot)
+        }),
+        [Undecided; 2]
+    );
+}
+
+#[test]
+fn output_that_never_repeats_proves_nothing_and_stops_nothing() {
+    let [stamped, _] = compared(None, |slot| Trial {
+        output: Some(format!("{slot:?}")),
+        ..tenfold(slot)
+    });
+    assert_eq!((stamped.choice, stamped.proof), (Candidate, None));
+    assert!(stamped.warnings[0].contains("nothing shows that both sides compute the same"));
+    let [steady, _] = compared(None, |slot| Trial {
+        output: Some("same".into()),
+        ..tenfold(slot)
+    });
+    assert!(steady.proof.is_some() && steady.warnings.is_empty());
+}
+
+#[test]
+fn sides_that_did_not_take_turns_carry_a_warning() {
+    let is_warned = |second: fn(Slot) -> u32| {
+        let started = |slot| jiff::Timestamp::from_second(second(slot).into()).unwrap();
+        let [_, logs] = compared(Some(3), |slot| Trial {
+            started: started(slot),
+            ..tenfold(slot)
+        });
+        logs.warnings
+            .iter()
+            .any(|warning| warning.contains("did not take turns"))
+    };
+    assert!(is_warned(|slot| slot.cell as u32 * 100 + slot.round));
+    assert!(!is_warned(|slot| slot.round * 100 + slot.cell as u32));
+}

@@ -1,0 +1,199 @@
+//! Runs over the cells `old`, `new`, `third` and `fourth`, and a stand-in for the trial loop.
+
+use gcbench_model::claim::{Claim, Condition, Expect, Margin, Operand, Operator, Test};
+use gcbench_model::metric::Metric;
+use gcbench_model::plan::{Cell, CellIndex, Plan};
+use gcbench_model::run::{FORMAT, Method, Run, RunnerKind};
+use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
+use gcbench_model::trial::Slot;
+use gcbench_model::trial::{Outcome, Trial};
+use gcbench_model::units::GIB;
+use gcbench_verdict::budget::{self, Fit};
+use gcbench_verdict::judge::judge;
+use gcbench_verdict::schedule;
+use gcbench_verdict::summary::ClaimResult;
+
+pub(crate) const OLD: CellIndex = 0;
+pub(crate) const NEW: CellIndex = 1;
+pub(crate) const QUARTER: Margin = Margin::Relative(0.25);
+
+pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
+    let settings = Settings {
+        runtime: Runtime::Installed {
+            spark: "4.1".into(),
+            jdk: 17,
+        },
+        cluster: Cluster {
+            executors: 1,
+            cores: 2,
+            cpus: 2.0,
+            heap_bytes: GIB,
+            memory_bytes: 2 * GIB,
+            driver_heap_bytes: GIB,
+        },
+        jvm: Jvm {
+            collector: None,
+            options: Vec::new(),
+        },
+        workload: Workload {
+            job: Job::BuiltIn {
+                name: "cache".into(),
+            },
+            timeout_ms: 600_000,
+            surroundings: Default::default(),
+        },
+        params: Default::default(),
+        conf: Default::default(),
+    };
+    let cell = |&name: &&str| Cell {
+        name: name.into(),
+        axes: Default::default(),
+        settings: settings.clone(),
+        answer_group: 0,
+    };
+    let cells = ["old", "new", "third", "fourth"][..cells]
+        .iter()
+        .map(cell)
+        .collect();
+    Run {
+        format: FORMAT,
+        gcbench_version: String::new(),
+        started: Default::default(),
+        runner: RunnerKind::Native,
+        seed: 1,
+        rounds: None,
+        patient: false,
+        jobs: 1,
+        command: Vec::new(),
+        machine: Default::default(),
+        runtimes: Vec::new(),
+        inputs: Default::default(),
+        notes: Vec::new(),
+        goal: None,
+        plan: Plan {
+            scenario: "test".into(),
+            title: String::new(),
+            cells,
+            claims,
+            production: None,
+        },
+        method: Method::CURRENT,
+        memory_limit: None,
+        differences: Vec::new(),
+    }
+}
+
+/// `new` against `old`.
+pub(crate) fn effect(metric: Metric, expect: Expect, by: Margin) -> Claim {
+    Claim {
+        id: "claim".into(),
+        says: String::new(),
+        source: None,
+        open_axes: Default::default(),
+        implicit: false,
+        baseline: Some(OLD),
+        candidate: NEW,
+        given: Vec::new(),
+        test: Test::Effect { metric, expect, by },
+    }
+}
+
+pub(crate) fn faster() -> Claim {
+    effect(Metric::WallMs, Expect::Lower, QUARTER)
+}
+
+/// About `new`.
+pub(crate) fn fact(holds: Vec<Condition>) -> Claim {
+    Claim {
+        baseline: None,
+        test: Test::Fact { holds },
+        ..faster()
+    }
+}
+
+pub(crate) fn condition(
+    text: &str,
+    left: Operand,
+    operator: Operator,
+    right: Operand,
+) -> Condition {
+    Condition {
+        text: text.into(),
+        left,
+        operator,
+        right,
+    }
+}
+
+pub(crate) fn measured(metric: Metric, value: f64) -> Trial {
+    let mut trial = Trial::default();
+    trial.measurement.metrics.set(metric, Some(value));
+    trial
+}
+
+pub(crate) fn out_of_memory() -> Trial {
+    Trial {
+        outcome: Outcome::JavaOom,
+        ..Trial::default()
+    }
+}
+
+/// `new` takes a tenth of the time, and any further cell lies on the line of [`faster`].
+pub(crate) fn tenfold(slot: Slot) -> Trial {
+    measured(
+        Metric::WallMs,
+        [10_000.0, 1000.0, 7500.0, 7500.0][slot.cell],
+    )
+}
+
+/// Runs the schedule to its end.
+pub(crate) fn play(run: &Run, trial: impl FnMut(Slot) -> Trial) -> Vec<Trial> {
+    play_within(run, None, trial)
+}
+
+/// As the runner does under `--budget`: a trial that would end too late never happened.
+pub(crate) fn play_within(
+    run: &Run,
+    mut left_ms: Option<u64>,
+    mut trial: impl FnMut(Slot) -> Trial,
+) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    loop {
+        let round = schedule::round(run, &trials);
+        let fit = left_ms.map_or(Fit::Goes, |left_ms| {
+            budget::fit(&round, &trials, 1, left_ms)
+        });
+        if round.is_empty() || matches!(fit, Fit::TooShort { .. }) {
+            return trials;
+        }
+        for slot in round {
+            let (number, in_last_round) = (trials.len() as u32 + 1, fit == Fit::Last);
+            let trial = Trial {
+                number,
+                cell: slot.cell,
+                round: slot.round,
+                in_last_round,
+                ..trial(slot)
+            };
+            if left_ms.is_some_and(|left_ms| left_ms < trial.elapsed_ms) {
+                return trials;
+            }
+            left_ms = left_ms.map(|left_ms| left_ms - trial.elapsed_ms);
+            trials.push(trial);
+        }
+    }
+}
+
+/// The result of a whole run with this one claim.
+pub(crate) fn result(claim: Claim, trial: impl FnMut(Slot) -> Trial) -> ClaimResult {
+    let run = run(2, vec![claim]);
+    judge(&run, &play(&run, trial)).remove(0)
+}
+
+/// Each cell repeats its figures for as many rounds as it runs.
+pub(crate) fn cycle(metric: Metric, old: &[f64], new: &[f64]) -> impl FnMut(Slot) -> Trial {
+    move |slot| {
+        let figures = [old, new][slot.cell];
+        measured(metric, figures[(slot.round as usize - 1) % figures.len()])
+    }
+}
