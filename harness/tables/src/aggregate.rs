@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gcbench_model::measure::median;
 use gcbench_model::metric::Metric;
 use gcbench_verdict::summary::{PauseAggregate, Spread, StageAggregate};
 use polars::prelude::*;
@@ -10,77 +11,130 @@ use crate::rows::PAUSE_KINDS;
 
 type ByCell<T> = HashMap<String, Vec<T>>;
 
-fn ended_well(table: &DataFrame) -> LazyFrame {
-    table.clone().lazy().filter(col("outcome").eq(lit("ok")))
+fn ended_well(table: &DataFrame) -> PolarsResult<DataFrame> {
+    table.filter(&table.column("outcome")?.str()?.equal("ok"))
 }
 
-fn number(name: &str) -> Expr {
-    col(name).cast(DataType::Float64)
+/// The rows of the trials that ended well, within their measured spans.
+fn measured(table: &DataFrame) -> PolarsResult<DataFrame> {
+    let rows = ended_well(table)?;
+    rows.filter(rows.column("measured")?.bool()?)
+}
+
+/// One table for each value of the keys, in the order in which the values first appear.
+fn groups<const N: usize>(table: &DataFrame, keys: [&str; N]) -> PolarsResult<Vec<DataFrame>> {
+    if table.height() == 0 {
+        return Ok(Vec::new());
+    }
+    table.partition_by_stable(keys, true)
+}
+
+fn numbers(table: &DataFrame, column: &str) -> PolarsResult<Float64Chunked> {
+    let column = table.column(column)?.cast(&DataType::Float64)?;
+    Ok(column.f64()?.clone())
+}
+
+fn first_row(table: &DataFrame) -> Row<'_> {
+    Row { table, index: 0 }
 }
 
 pub(crate) fn metrics(trials: &DataFrame) -> PolarsResult<DataFrame> {
-    let long = |metric: &Metric| {
-        ended_well(trials).select([
-            col("cell"),
-            lit(metric.name()).alias("metric"),
-            number(metric.name()).alias("value"),
-        ])
-    };
-    concat(
-        Metric::ALL.iter().map(long).collect::<Vec<_>>(),
-        UnionArgs::default(),
-    )?
-    .filter(col("value").is_not_null())
-    .group_by_stable([col("cell"), col("metric")])
-    .agg([
-        len().alias("trials"),
-        col("value").median().alias("median"),
-        col("value").min().alias("min"),
-        col("value").max().alias("max"),
-    ])
-    .collect()
+    let trials = ended_well(trials)?;
+    let mut cells = Vec::new();
+    let mut metrics = Vec::new();
+    let mut counts = Vec::new();
+    let mut medians = Vec::new();
+    let mut minima = Vec::new();
+    let mut maxima = Vec::new();
+    for metric in Metric::ALL {
+        let both = trials.select(["cell", metric.name()])?;
+        let known = both.filter(&both.column(metric.name())?.is_not_null())?;
+        for group in groups(&known, ["cell"])? {
+            let values = numbers(&group, metric.name())?;
+            cells.push(first_row(&group).text("cell")?.to_owned());
+            metrics.push(metric.name());
+            counts.push(group.height() as u32);
+            medians.push(values.median());
+            minima.push(values.min());
+            maxima.push(values.max());
+        }
+    }
+    df!(
+        "cell" => cells,
+        "metric" => metrics,
+        "trials" => counts,
+        "median" => medians,
+        "min" => minima,
+        "max" => maxima,
+    )
 }
 
 /// A stage's attempts are summed within each trial.
 pub(crate) fn stages(stages: &DataFrame) -> PolarsResult<DataFrame> {
-    let figures = [
+    const FIGURES: [&str; 4] = [
         "wall_ms",
         "executor_run_time_ms",
         "jvm_gc_time_ms",
         "disk_spilled_bytes",
     ];
-    ended_well(stages)
-        .filter(col("measured"))
-        .group_by_stable([col("cell"), col("stage_id"), col("name"), col("trial")])
-        .agg(figures.map(|name| number(name).sum()))
-        .group_by_stable([col("cell"), col("stage_id"), col("name")])
-        .agg(figures.map(|name| col(name).median()))
-        .collect()
+    let mut cells = Vec::new();
+    let mut stage_ids = Vec::new();
+    let mut names = Vec::new();
+    let mut medians: [Vec<Option<f64>>; FIGURES.len()] = Default::default();
+    for stage in groups(&measured(stages)?, ["cell", "stage_id", "name"])? {
+        let row = first_row(&stage);
+        cells.push(row.text("cell")?.to_owned());
+        stage_ids.push(row.number("stage_id")? as u32);
+        names.push(row.text("name")?.to_owned());
+
+        let trials = groups(&stage, ["trial"])?;
+        for (figure, medians) in FIGURES.iter().zip(&mut medians) {
+            let mut sums = Vec::new();
+            for attempts in &trials {
+                sums.push(numbers(attempts, figure)?.sum().unwrap_or(0.0));
+            }
+            medians.push(median(sums));
+        }
+    }
+    let mut table = df!("cell" => cells, "stage_id" => stage_ids, "name" => names)?;
+    for (figure, medians) in FIGURES.into_iter().zip(medians) {
+        table.with_column(Column::new(figure.into(), medians))?;
+    }
+    Ok(table)
 }
 
 /// The means are over the trials whose logs are there, also those without such a pause.
 pub(crate) fn pauses(pauses: &DataFrame, executors: &DataFrame) -> PolarsResult<DataFrame> {
-    let trials = ended_well(executors)
-        .group_by([col("cell")])
-        .agg([col("trial").n_unique().alias("trials")]);
-    ended_well(pauses)
-        .filter(col("measured"))
-        .group_by([col("cell"), col("kind")])
-        .agg([
-            len().alias("count"),
-            col("duration_ms").sum().alias("total_ms"),
-            col("duration_ms").max().alias("max_ms"),
-        ])
-        .inner_join(trials, col("cell"), col("cell"))
-        .select([
-            col("cell"),
-            col("kind"),
-            (number("count") / number("trials")).alias("mean_count"),
-            (col("total_ms") / number("trials")).alias("mean_total_ms"),
-            col("max_ms"),
-        ])
-        .sort(["cell", "kind"], SortMultipleOptions::default())
-        .collect()
+    let mut trials_by_cell = HashMap::new();
+    for group in groups(&ended_well(executors)?, ["cell"])? {
+        let cell = first_row(&group).text("cell")?.to_owned();
+        trials_by_cell.insert(cell, group.column("trial")?.n_unique()? as f64);
+    }
+    let mut cells = Vec::new();
+    let mut kinds = Vec::new();
+    let mut mean_counts = Vec::new();
+    let mut mean_totals_ms = Vec::new();
+    let mut maxima_ms = Vec::new();
+    for group in groups(&measured(pauses)?, ["cell", "kind"])? {
+        let row = first_row(&group);
+        let Some(trials) = trials_by_cell.get(row.text("cell")?) else {
+            continue;
+        };
+        let durations_ms = numbers(&group, "duration_ms")?;
+        cells.push(row.text("cell")?.to_owned());
+        kinds.push(row.text("kind")?.to_owned());
+        mean_counts.push(group.height() as f64 / trials);
+        mean_totals_ms.push(durations_ms.sum().unwrap_or(0.0) / trials);
+        maxima_ms.push(durations_ms.max());
+    }
+    let table = df!(
+        "cell" => cells,
+        "kind" => kinds,
+        "mean_count" => mean_counts,
+        "mean_total_ms" => mean_totals_ms,
+        "max_ms" => maxima_ms,
+    )?;
+    table.sort(["cell", "kind"], SortMultipleOptions::default())
 }
 
 struct Row<'a> {

@@ -66,6 +66,8 @@ impl<'a> Conda<'a> {
                 &ChannelConfig::default_with_root_dir(cache.path().to_owned()),
             ),
         };
+        // This fails only if it was done before.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client = reqwest::Client::builder()
             .connect_timeout(MAX_SILENCE)
             .read_timeout(MAX_SILENCE)
