@@ -80,7 +80,6 @@ pub enum Side {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Operand {
     /// `candidate.cached_bytes`
     Metric(Side, Metric),

@@ -159,7 +159,6 @@ pub struct Layout {
 }
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum MemoryError {
     #[error("a bare number is ambiguous: add a unit, as in {0}m or {0}g")]
     BareNumber(f64),

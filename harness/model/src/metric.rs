@@ -28,7 +28,6 @@ struct Definition {
 macro_rules! metrics {
     ($($variant:ident: $name:literal, $label:literal, $unit:ident, $scale:ident, $resolution:expr;)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
-        #[non_exhaustive]
         pub enum Metric {
             $(#[serde(rename = $name)] $variant,)*
         }

@@ -91,7 +91,6 @@ impl Method {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum RunnerKind {
     Docker,
     Native,

@@ -74,7 +74,6 @@ pub fn jvm_size(bytes: u64) -> String {
 
 /// Why a text is not a size or a duration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum UnitError {
     #[error("expected a size such as 512m or 1.5g")]
     NotASize,

@@ -2,7 +2,6 @@ use std::fmt::Display;
 
 /// Why a run stopped. Each kind has its own exit code.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The user asked for something that cannot be done.
     #[error("{0}")]

@@ -10,7 +10,6 @@ use gcbench_model::trial::Trial;
 pub type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// Something to wait for, as in "Building the image".
     Step(&'a str),

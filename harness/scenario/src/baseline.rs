@@ -15,7 +15,7 @@ use super::error::Place;
 use super::site::Site;
 use super::{named_paths, spark_keys, table};
 
-pub(crate) type Properties = IndexMap<String, String>;
+pub type Properties = IndexMap<String, String>;
 
 /// The starts of properties that no trial gets: they would vary its executors, or tell others of
 /// it.
@@ -109,7 +109,7 @@ pub(super) fn memory_flags(options: &str) -> Vec<String> {
 }
 
 /// By canonical name. `master` is that of `--master`, and `cpus` are the slots of `local[*]`.
-pub(crate) fn settings(real: &Properties, master: Option<&str>, cpus: Option<u32>) -> Properties {
+pub fn settings(real: &Properties, master: Option<&str>, cpus: Option<u32>) -> Properties {
     let mut properties = real.clone();
     if real
         .get("spark.master")
@@ -298,7 +298,7 @@ pub(super) fn runtime(site: &Site, is_remote: bool) -> Properties {
 
 /// The site's keys that look misspelt. They are no part of the experiment, and not the user's to
 /// mend.
-pub(crate) fn odd_keys<'k>(keys: impl Iterator<Item = &'k String>) -> Vec<String> {
+pub fn odd_keys<'k>(keys: impl Iterator<Item = &'k String>) -> Vec<String> {
     keys.filter(|key| key.starts_with("spark.") && spark_keys::misspelt(key).is_some())
         .cloned()
         .collect()

@@ -6,7 +6,7 @@ use gcbench_model::trial::Outcome;
 use gcbench_model::units::{Unit, parse_duration_ms, parse_number, parse_size};
 
 use super::error::{Place, Problem, quoted};
-use super::value::COLLECTORS;
+use gcbench_model::settings::COLLECTORS;
 
 const OPERATORS: [(&str, Operator); 6] = [
     ("<", Operator::Less),

@@ -180,7 +180,7 @@ fn assignments(
     changes.remove("jvm.options");
     if options != current.jvm.options {
         // These replace the scenario's, in which the collector may have been named.
-        let collector = super::collector_name(current.jvm.collector);
+        let collector = gcbench_model::settings::collector_name(current.jvm.collector);
         changes
             .entry("jvm.collector".to_owned())
             .or_insert_with(|| collector.to_owned());

@@ -4,7 +4,7 @@ use gcbench_logs::gc::Collector;
 use gcbench_model::jvm_flags::collector_flag;
 
 use super::error::{Place, Problem, quoted};
-use super::value::COLLECTORS;
+use gcbench_model::settings::COLLECTORS;
 
 /// The collector that `option` turns on.
 pub(super) fn collector_of(option: &str) -> Option<Collector> {

@@ -40,7 +40,7 @@ pub struct Files<'a> {
     pub read: &'a dyn Fn(&str) -> Result<String, String>,
 }
 
-pub(crate) fn is_file_list(property: &str) -> bool {
+pub fn is_file_list(property: &str) -> bool {
     FILE_LISTS.contains(&property)
 }
 
@@ -50,7 +50,7 @@ pub(super) fn is_of_the_build(name: &str) -> bool {
 }
 
 /// `None` for a URI of any other file system.
-pub(crate) fn local(text: &str) -> Option<&str> {
+pub fn local(text: &str) -> Option<&str> {
     let path = ["file://", "file:", "local://", "local:"]
         .iter()
         .find_map(|scheme| text.strip_prefix(scheme));
@@ -126,7 +126,7 @@ pub(crate) fn in_setting(name: &str, value: &str, files: &Files) -> Result<Vec<S
 }
 
 /// The paths in one of the job's own arguments: all of it, what follows a `=`, or any of its parts.
-pub(crate) fn in_argument(argument: &str, files: &Files) -> Vec<String> {
+pub fn in_argument(argument: &str, files: &Files) -> Vec<String> {
     let places = |text: &str| -> Vec<String> {
         let path = local(text).filter(|path| !SCRATCH.contains(&path.trim_end_matches('/')));
         path.into_iter()
@@ -181,7 +181,7 @@ fn is_place(text: &str, files: &Files) -> bool {
 }
 
 /// Whether `path` is one of `outputs`, or lies below one.
-pub(crate) fn is_below_any(path: &str, outputs: &[String], folder: &str) -> bool {
+pub fn is_below_any(path: &str, outputs: &[String], folder: &str) -> bool {
     let absolute = |path: &str| {
         Path::new(folder)
             .join(path)

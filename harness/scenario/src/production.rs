@@ -55,7 +55,7 @@ pub(super) fn read(entries: &[Entry]) -> Result<Production, Problem> {
 }
 
 /// What [`read`] reads. `hide` is given each property.
-pub(crate) fn table(production: &Production, hide: &dyn Fn(&str, &Value) -> Value) -> Table {
+pub fn table(production: &Production, hide: &dyn Fn(&str, &Value) -> Value) -> Table {
     let conf = production
         .conf
         .iter()

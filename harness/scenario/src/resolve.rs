@@ -16,9 +16,10 @@ use indexmap::IndexSet;
 
 use super::assign::{Assigned, Assignments, Layer, check_variable};
 use super::error::{Place, Problem, quoted};
-use super::value::{Value, collector_name};
+use super::value::Value;
 use super::{Request, java_options, spark_keys, table};
 use crate::workload::Declaration;
+use gcbench_model::settings::collector_name;
 
 /// Settings of which a cell can have only one. Within the sections, a runtime's first replaces its
 /// second.

@@ -6,7 +6,7 @@ use gcbench_model::settings::{COLLECTORS, Kind};
 use serde_json::{Map, Value, json};
 
 use super::claims::{EXPECTATIONS, KEYS};
-use super::table::{SETTINGS, Setting};
+use gcbench_model::settings::{SETTINGS, Setting};
 
 fn scalar() -> Value {
     json!({"type": ["string", "number", "boolean"]})

@@ -18,7 +18,7 @@ use crate::summary::{CellSummary, Change, Spread, Summary, TrialSummary};
 /// `spreads` has an entry for each cell.
 pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spread>>) -> Summary {
     let cells = &run.plan.cells;
-    let mut claims = verdict::judge(run, trials);
+    let mut claims = judge::judge(run, trials);
     for (result, claim) in claims.iter_mut().zip(&run.plan.claims) {
         if let Some(baseline) = claim.baseline {
             let (baseline, candidate) =

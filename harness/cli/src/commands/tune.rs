@@ -13,7 +13,7 @@ use gcbench_model::trial::Trial;
 use gcbench_report::plain;
 use gcbench_runner::{Destination, Request, RunFolder};
 use gcbench_scenario::{self as scenario, Planned, Rivals};
-use gcbench_verdict::tune::{self, Advice};
+use gcbench_verdict::tune::Advice;
 
 use crate::bench::Bench;
 use crate::exit::{Exit, Failure, Result};

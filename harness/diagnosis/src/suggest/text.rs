@@ -4,8 +4,9 @@ use std::path::Path;
 
 use gcbench_logs::secret::REDACTED;
 use gcbench_model::jvm_flags;
+use gcbench_model::settings::collector_name;
 use gcbench_model::units::jvm_size;
-use gcbench_scenario::{baseline, collector_name, production};
+use gcbench_scenario::{baseline, production};
 
 use super::carried::Carried;
 use super::current::Current;

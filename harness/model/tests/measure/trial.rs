@@ -1,7 +1,8 @@
-use gcbench_logs::event::*;
+use gcbench_logs::event::{Job, *};
 use gcbench_logs::gc::*;
 use gcbench_model::measure::*;
 use gcbench_model::metric::*;
+use gcbench_model::plan::Cell;
 use gcbench_model::settings::*;
 use gcbench_model::trial::*;
 use gcbench_model::units::{GIB, MIB};

@@ -67,6 +67,10 @@ impl<'a> Conda<'a> {
             ),
         };
         // This fails only if it was done before.
+        #[expect(
+            deprecated,
+            reason = "the other provider adds a twentieth to a cold build"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = reqwest::Client::builder()
             .connect_timeout(MAX_SILENCE)

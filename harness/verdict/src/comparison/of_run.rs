@@ -39,7 +39,7 @@ pub fn of_run(
     let ledger = Ledger::of(run, trials);
     let [mut baseline, mut candidate] = sides(groups);
     for (cell, side) in [&mut baseline, &mut candidate].into_iter().enumerate() {
-        let failed = verdict::failed_trials(&ledger, claim, cell);
+        let failed = judge::failed_trials(&ledger, claim, cell);
         (side.finished, side.failed) =
             ((side.finished + side.failed).saturating_sub(failed), failed);
     }
@@ -73,13 +73,13 @@ pub fn of_run(
         && has_interval
         && expect == Expect::Same
         && baseline.failed + candidate.failed == 0)
-        .then(|| verdict::rounds_to_choose(&ledger, claim, metric))
+        .then(|| judge::rounds_to_choose(&ledger, claim, metric))
         .flatten()
         .filter(|&rounds| result.rounds_to_settle.is_none_or(|more| rounds < more))
         .map(|rounds| {
             format!(" But --rounds {rounds} would be likely to tell which side to choose.")
         });
-    let proof = verdict::proof(&ledger, claim);
+    let proof = judge::proof(&ledger, claim);
     let doubt = proof.clone().err().filter(|_| !is_flawed);
     Some(Comparison {
         format: FORMAT,
@@ -90,7 +90,7 @@ pub fn of_run(
         baseline,
         candidate,
         effects: effects(metric, result.effect.clone(), |other| {
-            verdict::price(&ledger, claim, other)
+            judge::price(&ledger, claim, other)
         }),
         proof: proof.ok(),
         changes: result.changes.clone(),

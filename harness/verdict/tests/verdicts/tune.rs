@@ -28,7 +28,7 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
         ..Request::of_text(text)
     };
     let rivals = if aim == Aim::SmallestHeap {
-        Rivals::Changes(&tune::smaller_heaps)
+        Rivals::Changes(&gcbench_diagnosis::rivals::smaller_heaps)
     } else {
         Rivals::Matrix
     };
