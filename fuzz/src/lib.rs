@@ -8,7 +8,7 @@ use gcbench_scenario::workload::Declaration;
 use gcbench_scenario::{self as scenario, Request};
 
 static CACHE: LazyLock<Declaration> = LazyLock::new(|| {
-    Declaration::parse("cache", include_str!("../../workloads/Cache.scala"))
+    Declaration::parse("cache", include_str!("../../workloads/cache/Cache.scala"))
         .expect("a built-in workload")
 });
 

@@ -187,7 +187,7 @@ impl Trials {
             plan: &experiment.plan,
             goal: None,
             scenario_folder: &experiment.folder,
-            built_ins: &built_in::WORKLOADS,
+            built_ins: built_in::workloads(),
             destination: self.destination(experiment, has_company),
             resume: self.resume,
             runner: match self.runner {

@@ -5,12 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use gcbench_runner::Source;
 use gcbench_scenario::{
     self as scenario, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError, Site,
 };
 
-use crate::built_in::{self, SCENARIOS, scenario_name};
+use crate::built_in::{self, BuiltInScenario};
 use crate::exit::{Failure, Result};
 
 pub(crate) struct Scenario {
@@ -25,8 +24,8 @@ pub(crate) struct Scenario {
 }
 
 impl Scenario {
-    pub(crate) fn built_in(source: &Source) -> Scenario {
-        let name = scenario_name(source).to_owned();
+    pub(crate) fn built_in(source: &BuiltInScenario) -> Scenario {
+        let name = source.name.to_owned();
         Scenario {
             origin: name.clone(),
             name,
@@ -130,9 +129,9 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 /// `argument` is a file, a folder of them or a built-in name.
 pub(crate) fn find(argument: &Path) -> Result<Vec<Result<Scenario>>> {
-    let built_in = SCENARIOS
-        .iter()
-        .find(|source| argument.as_os_str() == scenario_name(source));
+    let built_in = built_in::scenarios()
+        .into_iter()
+        .find(|source| argument.as_os_str() == source.name);
     let files = toml_files(argument);
     if !files.is_empty() {
         return Ok(files.iter().map(|file| Scenario::read(file)).collect());
@@ -140,7 +139,7 @@ pub(crate) fn find(argument: &Path) -> Result<Vec<Result<Scenario>>> {
     // A folder of results may well be called after its scenario.
     match built_in {
         _ if argument.exists() && !argument.is_dir() => Ok(vec![Scenario::read(argument)]),
-        Some(source) => Ok(vec![Ok(Scenario::built_in(source))]),
+        Some(source) => Ok(vec![Ok(Scenario::built_in(&source))]),
         None if argument.is_dir() => Err(Failure::bad_input(format!(
             "{} holds no .toml file",
             argument.display()
@@ -180,9 +179,9 @@ fn not_found(argument: &Path) -> Failure {
         .iter()
         .map(|file| argument.with_file_name(file.file_name().unwrap_or_default()));
     let known = beside.chain(
-        SCENARIOS
-            .iter()
-            .map(|source| PathBuf::from(scenario_name(source))),
+        built_in::scenarios()
+            .into_iter()
+            .map(|source| PathBuf::from(source.name)),
     );
     let scored = known.map(|path| {
         (

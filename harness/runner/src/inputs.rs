@@ -26,29 +26,20 @@ impl Source {
         self.file_name.split('.').next().unwrap_or_default()
     }
 
-    fn is_python(&self) -> bool {
+    pub fn is_python(&self) -> bool {
         self.file_name.ends_with(".py")
-    }
-
-    /// `skewed-join` for `SkewedJoin.scala` or `skewed_join.py`.
-    pub fn workload_name(&self) -> String {
-        let words = self
-            .stem()
-            .char_indices()
-            .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('-'), Some(c)]);
-        words
-            .flatten()
-            .collect::<String>()
-            .to_lowercase()
-            .replace('_', "-")
     }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct BuiltIns {
-    /// Each goes with every workload in its language.
-    pub shared: &'static [Source],
-    pub workloads: &'static [Source],
+/// A workload that is embedded in gcbench.
+#[derive(Debug, Clone)]
+pub struct BuiltIn {
+    pub name: &'static str,
+    /// What all workloads in its language build on.
+    pub shared: Source,
+    pub main: Source,
+    /// The files that its driver finds in its working folder.
+    pub data: Vec<Source>,
 }
 
 /// How Spark is told of a file.
@@ -81,6 +72,8 @@ pub(crate) struct JobFiles {
     pub(crate) class: Option<String>,
     /// Those of a built-in workload.
     pub(crate) sources: Vec<Source>,
+    /// The data files of a built-in workload.
+    pub(crate) data: Vec<Source>,
     pub(crate) files: Vec<JobFile>,
     /// Those in which the user's own outputs would lie, to be made in the job's folder.
     pub(crate) output_folders: Vec<String>,
@@ -126,7 +119,7 @@ impl Inputs {
     pub(crate) fn gather(
         plan: &Plan,
         scenario_folder: &Path,
-        built_ins: &BuiltIns,
+        built_ins: &[BuiltIn],
         packages: &[Vec<PathBuf>],
     ) -> Result<Inputs> {
         let scenario_folder =
@@ -188,21 +181,15 @@ impl Inputs {
         Ok(inputs)
     }
 
-    fn built_in(&mut self, name: &str, built_ins: &BuiltIns) -> Result<JobFiles> {
-        let source = built_ins
-            .workloads
-            .iter()
-            .find(|source| source.workload_name() == name);
-        let source = *source
+    fn built_in(&mut self, name: &str, built_ins: &[BuiltIn]) -> Result<JobFiles> {
+        let workload = built_ins.iter().find(|workload| workload.name == name);
+        let workload = workload
             .ok_or_else(|| Error::Input(format!("there is no built-in workload `{name}`")))?;
-        let shared = built_ins
-            .shared
-            .iter()
-            .filter(|shared| shared.is_python() == source.is_python());
-        let sources: Vec<Source> = shared.copied().chain([source]).collect();
+        let source = workload.main;
+        let sources = vec![workload.shared, source];
         self.digests.insert(
             format!("workload {name}"),
-            digest(sources.iter().map(|source| source.text)),
+            digest(sources.iter().chain(&workload.data).map(|file| file.text)),
         );
         Ok(JobFiles {
             folder: format!("inputs/{name}"),
@@ -213,6 +200,7 @@ impl Inputs {
             },
             class: (!source.is_python()).then(|| format!("gcbench.workloads.{}", source.stem())),
             sources,
+            data: workload.data.clone(),
             files: Vec::new(),
             output_folders: Vec::new(),
             outputs: Vec::new(),
@@ -327,6 +315,7 @@ impl Inputs {
             app,
             class,
             sources: Vec::new(),
+            data: Vec::new(),
             files,
             output_folders: Vec::new(),
             outputs: Vec::new(),
@@ -392,20 +381,6 @@ fn name_in_job(written: &Path) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_workload_is_named_after_its_file() {
-        for file_name in ["SkewedJoin.scala", "skewed_join.py"] {
-            assert_eq!(
-                Source {
-                    file_name,
-                    text: ""
-                }
-                .workload_name(),
-                "skewed-join"
-            );
-        }
-    }
 
     #[test]
     fn files_keep_their_place_below_the_scenario() {

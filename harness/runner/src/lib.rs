@@ -28,7 +28,7 @@ mod trial_loop;
 pub use destination::Destination;
 pub use error::Error;
 pub use folder::RunFolder;
-pub use inputs::{BuiltIns, Source};
+pub use inputs::{BuiltIn, Source};
 pub use progress::{Event, Observer};
 pub use session::{Inspection, Request, Session};
 pub use shelf::Shelf;

@@ -21,7 +21,7 @@ use crate::cache::Cache;
 use crate::destination::{Destination, Reserved, require_same};
 use crate::error::{Context, Error, Result};
 use crate::folder::RunFolder;
-use crate::inputs::{BuiltIns, Inputs};
+use crate::inputs::{BuiltIn, Inputs};
 use crate::lanes;
 use crate::leftovers;
 use crate::nodes::Host;
@@ -46,7 +46,7 @@ pub struct Request<'a> {
     pub remote: Option<Remote>,
     /// What the plan's relative paths start from.
     pub scenario_folder: &'a Path,
-    pub built_ins: &'a BuiltIns,
+    pub built_ins: &'a [BuiltIn],
     pub destination: Destination,
     pub resume: bool,
     /// These four are chosen, or taken from the resumed run, if `None`.

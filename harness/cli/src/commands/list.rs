@@ -2,7 +2,7 @@
 
 use gcbench_model::metric::{Metric, Scale};
 
-use crate::built_in::{self, SCENARIOS};
+use crate::built_in;
 use crate::exit::{Exit, Result};
 use crate::output::{self, BOLD, DIM};
 use crate::scenarios::Scenario;
@@ -11,7 +11,7 @@ pub(crate) fn execute() -> Result<Exit> {
     let mut lines = vec![format!(
         "{BOLD}Scenarios{BOLD:#} {DIM}(gcbench run NAME){DIM:#}"
     )];
-    for source in SCENARIOS {
+    for source in &built_in::scenarios() {
         let plan = Scenario::built_in(source).plan(&[], &[])?.plan;
         lines.push(format!("  {BOLD}{}{BOLD:#}: {}", plan.scenario, plan.title));
         let mut claims: Vec<String> = plan

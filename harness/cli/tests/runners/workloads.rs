@@ -8,30 +8,17 @@ use crate::bench::Bench;
 #[test]
 fn every_workload_runs_and_passes_its_own_check() {
     let bench = Bench::on("native").unwrap();
-    let names = [
-        "aggregate",
-        "cache",
-        "churn",
-        "faults",
-        "join",
-        "lookup",
-        "pipeline",
-        "pool",
-        "python-cache",
-    ];
-    let names = [
-        &names[..],
-        &["python-udf", "shapes", "skew", "sort", "table-cache"],
-    ]
-    .concat();
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../workloads"))
-        .unwrap()
-        .count();
-    assert_eq!(
-        names.len(),
-        files - 2,
-        "all but the shared file of each language"
-    );
+    let mut names = Vec::new();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../workloads");
+    for entry in fs::read_dir(root).unwrap() {
+        let entry = entry.unwrap();
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() && !name.starts_with(['.', '_']) {
+            names.push(name);
+        }
+    }
+    names.sort();
+    assert!(names.len() > 1);
 
     // Jobs this short end sooner without the optimising compiler.
     let scenario = format!(

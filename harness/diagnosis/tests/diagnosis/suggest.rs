@@ -13,8 +13,11 @@ use super::*;
 fn planned(analysis: &Analysis) -> Option<(String, Plan)> {
     let exists = &|path: &Path| path.starts_with("/jobs");
     let text = suggest(analysis, exists)?.toml;
-    let workloads =
-        &[Declaration::parse("cache", include_str!("../../../../workloads/Cache.scala")).unwrap()];
+    let workloads = &[Declaration::parse(
+        "cache",
+        include_str!("../../../../workloads/cache/Cache.scala"),
+    )
+    .unwrap()];
     let request = Request {
         workloads,
         exists,

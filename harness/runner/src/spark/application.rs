@@ -67,6 +67,9 @@ pub(super) async fn send_files(
             )),
             sources => toolchain.send(&job.folder, sources).await.map(|()| None)?,
         };
+        if !job.data.is_empty() {
+            toolchain.send(&job.folder, &job.data).await?;
+        }
         let staged = app.into_iter().chain(
             job.files
                 .iter()
