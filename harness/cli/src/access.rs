@@ -7,17 +7,18 @@ use gcbench_model::settings::Job;
 
 #[derive(Args)]
 pub(crate) struct Access {
-    /// Send what the job writes under this path or table to a scratch place, which is dropped after
-    /// each trial
+    /// Redirect what the job writes under this path or table to a scratch place, which is deleted
+    /// after each trial.
     #[arg(long = "output", value_name = "PATH", value_parser = parse_output)]
     pub(crate) outputs: Vec<String>,
-    /// That place on your own cluster, as in hdfs:///tmp/trials
+    /// Put the scratch place at this URI on your own cluster.
     #[arg(long, value_name = "URI", requires = "master")]
     scratch: Option<String>,
-    /// Let every trial write where the job will
+    /// Let every trial write to the job's real outputs.
     #[arg(long, conflicts_with = "outputs")]
     allow_real_writes: bool,
-    /// Give the Docker runner's containers this network: host, bridge or one of your own
+    /// Connect the Docker runner's containers to this network, which is host, bridge or one of your
+    /// own.
     #[arg(long, value_name = "NAME")]
     network: Option<String>,
 }

@@ -4,8 +4,6 @@ use std::fmt;
 
 use gcbench_scenario::ScenarioError;
 
-use crate::output;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     /// Without `--check`, a refuted claim is a result like any other.
@@ -49,20 +47,6 @@ impl Failure {
         match self {
             Failure::Message(exit, message) => Failure::Message(exit, format!("{message}\n{line}")),
             scenario => scenario,
-        }
-    }
-
-    /// Prints the failure, and returns its code.
-    pub(crate) fn announce(self) -> Exit {
-        match self {
-            Failure::Message(exit, message) => {
-                output::error(&message);
-                exit
-            }
-            Failure::Scenario(error) => {
-                output::status(&error.styled());
-                Exit::BadInput
-            }
         }
     }
 }

@@ -26,35 +26,38 @@ const MAX_ROUNDS: i64 = 1000;
 /// Where, how often and for how long.
 #[derive(Args)]
 pub(crate) struct Trials {
-    /// Where Spark runs
+    /// Choose where Spark runs.
     #[arg(long, value_enum, default_value_t = RunnerChoice::Auto)]
     runner: RunnerChoice,
-    /// The cluster of --runner cluster: spark://HOST:PORT, yarn or k8s://URL
+    /// Submit the trials to the cluster at this address. Write spark://HOST:PORT, yarn or
+    /// k8s://URL.
     #[arg(long, value_name = "URL", required_if_eq("runner", "cluster"), value_parser = parse_master)]
     pub(crate) master: Option<String>,
-    /// How long that cluster may take to grant a trial's executors
+    /// Wait this long for the cluster to grant the executors of a trial.
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = parse_duration, requires = "master")]
     cluster_wait: Duration,
-    /// The run folder, or with several scenarios the folder of them [default:
-    /// results/SCENARIO/TIME]
+    /// Store the run in this folder. With several scenarios, each gets a folder inside it. The
+    /// default is results/SCENARIO/TIME.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Run exactly N rounds and look once, instead of stopping as soon as the claims are decided
+    /// Run exactly N rounds and judge once at the end, instead of stopping as soon as the claims
+    /// are decided.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_ROUNDS))]
     rounds: Option<u32>,
-    /// Seed the order of the trials [default: random]
+    /// Shuffle the trials with this seed. The default is a random one.
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// End within this time, as in 20m, with the verdicts that it allows
+    /// Finish within this time, with the verdicts that it allows. The time needs a unit, such as m
+    /// or h.
     #[arg(long, value_name = "TIME", value_parser = parse_duration, conflicts_with = "rounds")]
     pub(crate) budget: Option<Duration>,
-    /// Run N trials side by side, each on CPUs of its own [default: 1]
+    /// Run N trials side by side, each on CPUs of its own. The default is 1.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     jobs: Option<u32>,
-    /// Print each cell and its settings; start and download nothing
+    /// Print each cell and its settings, without starting or downloading anything.
     #[arg(long)]
     pub(crate) dry_run: bool,
-    /// Go on from the finished trials of --out, or of the scenario's latest run
+    /// Continue after the finished trials of the run in --out, or of the scenario's latest run.
     #[arg(long)]
     pub(crate) resume: bool,
     #[command(flatten)]
@@ -65,7 +68,8 @@ pub(crate) struct Trials {
 pub(crate) struct Options {
     #[command(flatten)]
     pub(crate) trials: Trials,
-    /// Compare the baseline with itself, to find the smallest tolerance that this machine can hold
+    /// Compare the baseline with itself, to find the smallest tolerance that the noise of this
+    /// machine allows.
     #[arg(long, conflicts_with_all = ["check", "against", "junit"])]
     pub(crate) noise: bool,
     #[command(flatten)]
@@ -74,13 +78,13 @@ pub(crate) struct Options {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum RunnerChoice {
-    /// Docker if an engine answers, and otherwise native
+    /// Use the cluster if --master is given, Docker if an engine answers, and otherwise native.
     Auto,
-    /// In containers, with CPU and memory limits
+    /// Run Spark in containers, with CPU and memory limits.
     Docker,
-    /// As processes on this machine
+    /// Run Spark as processes on this machine.
     Native,
-    /// On your own standalone, YARN or Kubernetes cluster, at --master
+    /// Run on your own standalone, YARN or Kubernetes cluster, at --master.
     Cluster,
 }
 
@@ -257,10 +261,9 @@ impl Options {
                 elapsed: Duration::ZERO,
                 checks: Err(failure.to_string()),
             };
-            self.gate
-                .write_junit(&[suite])
-                .map_err(Failure::announce)
-                .ok();
+            if let Err(failure) = self.gate.write_junit(&[suite]) {
+                output::failure(&failure);
+            }
         }
         planned
     }
@@ -314,7 +317,7 @@ impl Options {
                 Ok(checks) => (self.gate.exit(&checks), Ok(checks)),
                 Err(failure) => {
                     let error = failure.to_string();
-                    (failure.announce(), Err(error))
+                    (output::failure(&failure), Err(error))
                 }
             };
             suites.push(Suite {

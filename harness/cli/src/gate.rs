@@ -16,14 +16,15 @@ use crate::output::{self, BAD, GOOD, WARNING};
 
 #[derive(Args, Default)]
 pub(crate) struct Gate {
-    /// Exit 1 if a claim is refuted twice, the second time by fresh trials, or else 3 if one is not
-    /// confirmed
+    /// Exit with 1 if a claim is refuted and fresh trials refute it again. Otherwise, exit with 3
+    /// if a claim is not confirmed.
     #[arg(long)]
     check: bool,
-    /// Check instead that each verdict decided in this run, or folder of runs, is the same now
+    /// Check that each verdict that this earlier run decided is still the same, instead of that
+    /// each claim is confirmed. RUN may also be a folder of runs.
     #[arg(long, value_name = "RUN")]
     against: Option<PathBuf>,
-    /// Write the checks to this file as JUnit XML
+    /// Write the result of each check to this file as JUnit XML.
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 }

@@ -36,7 +36,21 @@ pub(crate) fn warning(message: &str) {
     ));
 }
 
-pub(crate) fn error(message: &str) {
+/// Prints the failure, and returns its exit code.
+pub(crate) fn failure(failure: &Failure) -> Exit {
+    match failure {
+        Failure::Message(exit, message) => {
+            error(message);
+            *exit
+        }
+        Failure::Scenario(error) => {
+            status(&error.styled());
+            Exit::BadInput
+        }
+    }
+}
+
+fn error(message: &str) {
     status(&format!("{BAD}error:{BAD:#} {}", plain_lines(message)));
 }
 

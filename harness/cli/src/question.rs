@@ -8,10 +8,11 @@ use crate::exit::{Failure, Result};
 
 #[derive(Args)]
 pub(crate) struct Question {
-    /// The metric that decides. `gcbench list` shows them all
+    /// Decide between the two sides by this metric. `gcbench list` shows all metrics.
     #[arg(long, default_value = "wall_ms", value_parser = parse_cost)]
     pub(crate) metric: Metric,
-    /// The largest difference that does not matter, as in 15% or 500ms
+    /// Treat a difference up to this size as unimportant. Write a percentage, or an amount in the
+    /// unit of the metric.
     #[arg(long, default_value = "10%")]
     pub(crate) tolerance: String,
 }

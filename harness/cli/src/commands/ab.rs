@@ -13,40 +13,50 @@ use crate::output;
 use crate::question::Question;
 use crate::scenarios::{Scenario, read_text, site};
 
+const EXAMPLES: &str = r"Examples:
+  # Is the job faster with the parallel collector?
+  gcbench ab --candidate jvm.collector=parallel -- \
+    spark-submit --class com.acme.Report report.jar data/
+
+  # Fail if the new build is more than 15% slower than the released one.
+  gcbench ab --check --tolerance 15% --baseline workload.app=released.jar -- \
+    spark-submit --class com.acme.Report report.jar data/";
+
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  gcbench ab --candidate jvm.collector=parallel -- --class com.acme.Report report.jar data/"
-)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// What the baseline changes in the line [default: nothing]
+    /// Change these settings for the baseline. By default it runs your line as it is.
     #[arg(long, value_name = "NAME=VALUE", num_args = 1..)]
     baseline: Vec<String>,
-    /// What the candidate changes in it. workload.app=FILE gives it another build
+    /// Change these settings for the candidate. To give it another build of the job, set
+    /// workload.app to that file.
     #[arg(long, value_name = "NAME=VALUE", num_args = 1.., required_unless_present_any = ["baseline", "noise"])]
     candidate: Vec<String>,
-    /// A setting for both sides
+    /// Change this setting for both sides.
     #[arg(long = "set", value_name = "NAME=VALUE")]
     shared: Vec<String>,
-    /// An environment variable for the job. A bare NAME passes yours on, and keeps it secret
+    /// Give the job this environment variable. With only a NAME, the job gets the value from your
+    /// environment, and gcbench keeps that value secret.
     #[arg(long, value_name = "NAME[=VALUE]")]
     env: Vec<String>,
-    /// A file or folder that the job reads, but that its arguments do not name
+    /// Copy this file or folder for the job. Use it for what the job reads but its arguments do not
+    /// name.
     #[arg(long = "input", value_name = "PATH")]
     inputs: Vec<String>,
-    /// A conda-forge package for the job's Python, as in pyyaml or scipy=1.14
+    /// Install this conda-forge package for the job's Python. Write NAME or NAME=VERSION.
     #[arg(long = "python-package", value_name = "PACKAGE")]
     packages: Vec<String>,
-    /// A shell command that resets state before each trial
+    /// Run this shell command before each trial, to reset any state.
     #[arg(long, value_name = "COMMAND")]
     prepare: Option<String>,
-    /// A shell command after each trial, which must print the same for both sides
+    /// Run this shell command after each trial. It must print the same for both sides.
     #[arg(long, value_name = "COMMAND")]
     verify: Option<String>,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
     options: Options,
-    /// Your spark-submit line, unchanged
+    /// Put your spark-submit line after --, unchanged.
     #[arg(last = true, required = true, value_name = "SPARK-SUBMIT ARGUMENTS")]
     line: Vec<String>,
 }

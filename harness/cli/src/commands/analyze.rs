@@ -14,19 +14,28 @@ use crate::exit::{Exit, Failure, Result};
 use crate::format::{self, Format};
 use crate::output;
 
+const EXAMPLES: &str = r"Examples:
+  # Diagnose a job from its event log and its GC logs.
+  gcbench analyze eventlog/ gc/
+
+  # Also write a scenario that tests the advice.
+  gcbench analyze eventlog/ --suggest try.toml";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// Spark event logs and GC logs: files, folders, zip archives, run folders, or - for standard
-    /// input
+    /// Read the Spark event logs and GC logs in these files, folders, zip archives or run folders.
+    /// A single - reads standard input.
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// How to print the diagnosis
+    /// Print the diagnosis in this format.
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
-    /// Exit 1 if a finding is at least this grave
+    /// Exit with 1 if any finding is at least this severe.
     #[arg(long, value_name = "SEVERITY", value_enum, ignore_case = true)]
     fail_on: Option<Gate>,
-    /// Write a new scenario that tests the top advice against the job's current settings
+    /// Write a scenario that tests the top advice against the job's current settings. The file must
+    /// not exist yet.
     #[arg(long, value_name = "FILE")]
     suggest: Option<PathBuf>,
 }

@@ -14,16 +14,25 @@ use crate::exit::{Exit, Failure, Result};
 use crate::experiment::parse_duration;
 use crate::{output, results};
 
+const EXAMPLES: &str = r"Examples:
+  # See what killed runs have left behind.
+  gcbench clean --dry-run
+
+  # Delete the raw logs of runs that are more than 30 days old.
+  gcbench clean --logs results --older-than 30d";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// Instead of leftovers, drop the raw logs of the runs in this folder. Their figures, summaries
-    /// and reports stay
+    /// Delete the raw logs of the runs in this folder, instead of removing leftovers. Their
+    /// figures, summaries and reports are kept.
     #[arg(long, value_name = "DIR", requires = "older_than")]
     logs: Option<PathBuf>,
-    /// Only of runs that started longer ago than this, as in 30d
+    /// Delete only the logs of runs that started longer ago than this. The time needs a unit, such
+    /// as h or d.
     #[arg(long, value_name = "TIME", value_parser = parse_duration, requires = "logs")]
     older_than: Option<Duration>,
-    /// Name what would go, and remove nothing
+    /// Print what would be removed, and remove nothing.
     #[arg(long)]
     dry_run: bool,
 }
@@ -44,7 +53,7 @@ fn remove_leftovers(dry_run: bool) -> Result<Exit> {
     for thing in swept {
         match thing {
             Ok(thing) => output::result(&plain(&format!("{verb} {thing}")))?,
-            Err(error) => exit = exit.worst(Failure::from(error).announce()),
+            Err(error) => exit = exit.worst(output::failure(&error.into())),
         }
     }
     Ok(exit)
@@ -78,7 +87,7 @@ fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exi
             Ok(done) => {
                 lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display()))))
             }
-            Err(failure) => exit = exit.worst(failure.announce()),
+            Err(failure) => exit = exit.worst(output::failure(&failure)),
         }
     }
     let none = "No run of that age has raw logs.".to_owned();

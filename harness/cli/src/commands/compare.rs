@@ -13,19 +13,24 @@ use crate::format::{self, Format};
 use crate::output;
 use crate::question::Question;
 
+const EXAMPLES: &str = r"Examples:
+  # Did the job change between two sets of event logs?
+  gcbench compare logs/last-week logs/today";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// The baseline: an event log, a folder of them, or a run folder
+    /// Read the baseline from this event log, folder of event logs or run folder.
     before: PathBuf,
-    /// The candidate, in any of those forms
+    /// Read the candidate from this event log, folder of event logs or run folder.
     after: PathBuf,
-    /// The cell to take from a run folder that has several. Give it twice for a different one on
-    /// each side
+    /// Take this cell from a run folder that has several. Give the option twice to take a different
+    /// cell for each side.
     #[arg(long = "cell", value_name = "NAME")]
     cells: Vec<String>,
     #[command(flatten)]
     question: Question,
-    /// How to print the report
+    /// Print the report in this format.
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
 }

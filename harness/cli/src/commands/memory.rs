@@ -8,25 +8,31 @@ use crate::exit::{Exit, Failure, Result};
 use crate::format::{self, Format};
 use crate::output;
 
+const EXAMPLES: &str = r"Examples:
+  # How does Spark divide 8 GiB of heap and 2 GiB of off-heap memory?
+  gcbench memory --heap 8g --off-heap 2g";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 #[command(allow_negative_numbers = true)]
 pub(crate) struct Arguments {
-    /// The executor's heap: spark.executor.memory
+    /// Give the executor this heap, as spark.executor.memory does.
     #[arg(long, value_name = "SIZE", default_value = "1g", value_parser = parse_memory)]
     heap: u64,
-    /// spark.memory.fraction
+    /// Give execution and storage this share of the usable heap, as spark.memory.fraction does.
     #[arg(long, default_value_t = 0.6, value_parser = parse_fraction)]
     fraction: f64,
-    /// spark.memory.storageFraction
+    /// Protect this share of that memory from eviction, as spark.memory.storageFraction does.
     #[arg(long, value_name = "FRACTION", default_value_t = 0.5, value_parser = parse_fraction)]
     storage_fraction: f64,
-    /// spark.memory.offHeap.size
+    /// Add this much off-heap memory, as spark.memory.offHeap.size does.
     #[arg(long, value_name = "SIZE", default_value = "0", value_parser = parse_memory)]
     off_heap: u64,
-    /// spark.executor.memoryOverhead [default: 10% of the heap, and at least 384m]
+    /// Add this much overhead, as spark.executor.memoryOverhead does. The default is 10% of the
+    /// heap, and at least 384m.
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     overhead: Option<u64>,
-    /// How to print it
+    /// Print the result in this format.
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
 }

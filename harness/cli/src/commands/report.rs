@@ -11,9 +11,15 @@ use crate::exit::{Exit, Result};
 use crate::output::{self, BOLD};
 use crate::results;
 
+const EXAMPLES: &str = r"Examples:
+  # Write an index and a history of all runs under results/.
+  gcbench report results";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A run folder, or a folder of them to make an index and a history of
+    /// Rebuild the reports of this run folder, without running Spark. If it is a folder of runs,
+    /// write their index and history instead.
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }

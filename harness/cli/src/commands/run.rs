@@ -8,17 +8,26 @@ use gcbench_report::run::Suite;
 
 use crate::exit::{Exit, Failure, Result};
 use crate::experiment::{Experiment, Options, flags};
+use crate::output;
 use crate::scenarios::{self, Scenario};
 
+const EXAMPLES: &str = r"Examples:
+  # Run a built-in scenario. `gcbench list` shows them all.
+  gcbench run caching
+
+  # Run your own scenario with another heap, for at most 20 minutes.
+  gcbench run job.toml --set cluster.heap=2g --budget 20m";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A scenario file, a folder of them, or a built-in name
+    /// Run these scenarios. Each is a file, a folder of files or the name of a built-in scenario.
     #[arg(required = true, value_name = "SCENARIO")]
     scenarios: Vec<PathBuf>,
-    /// Override a setting, or pin an axis to one value
+    /// Override a setting of the scenario, or fix an axis of its matrix at one value.
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<String>,
-    /// Test only this claim, and run only its cells
+    /// Test only this claim, and run only the cells that it needs.
     #[arg(long = "claim", value_name = "ID")]
     claims: Vec<String>,
     #[command(flatten)]
@@ -50,7 +59,7 @@ fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
                         elapsed: Duration::ZERO,
                         checks: Err(failure.to_string()),
                     });
-                    failure.announce();
+                    output::failure(&failure);
                     continue;
                 }
                 Err(failure) => return Err(failure),

@@ -23,26 +23,37 @@ use crate::question::parse_cost;
 use crate::scenarios::{self, Scenario};
 use crate::{dry_run, output};
 
+const EXAMPLES: &str = r"Examples:
+  # How small can the heap be?
+  gcbench tune job.toml --smallest-heap
+
+  # Which settings cost the least, with no pause of 200 ms or more?
+  gcbench tune job.toml --minimize memory_gib_s --require 'pause_max_ms < 200'";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("aim").required(true).args(["smallest_heap", "minimize"])))]
 pub(crate) struct Arguments {
-    /// A scenario file or a built-in name. Its sections are your current settings
+    /// Tune this scenario, which is a file or the name of a built-in one. Its sections must hold
+    /// your current settings.
     scenario: PathBuf,
-    /// Find the least executor heap at which the job finishes reliably, and is not slower than
-    /// --tolerance allows
+    /// Find the smallest executor heap at which the job finishes reliably and is no slower than
+    /// --tolerance allows.
     #[arg(long)]
     smallest_heap: bool,
-    /// Search the matrix, or else what a first trial suggests. memory_gib_s is what a cluster bills
+    /// Find the settings with the lowest value of this metric. The search covers the scenario's
+    /// matrix or, without one, what a first trial suggests. The metric closest to a cluster's bill
+    /// is memory_gib_s.
     #[arg(long, value_name = "METRIC", value_parser = parse_cost)]
     minimize: Option<Metric>,
-    /// How much slower a smaller heap may be [default: 10%], or the least gain that is worth a
-    /// change [default: 5%]
+    /// With --smallest-heap, accept a job that is this much slower (10% by default). With
+    /// --minimize, recommend a change only if it gains this much (5% by default).
     #[arg(long)]
     tolerance: Option<String>,
-    /// A condition for every trial of the winner, as in 'pause_max_ms < 200'
+    /// Require every trial of the winner to meet this condition.
     #[arg(long = "require", value_name = "CONDITION", value_parser = scenario::requirement)]
     required: Vec<Condition>,
-    /// Override a setting, or pin an axis to one value
+    /// Override a setting of the scenario, or fix an axis of its matrix at one value.
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<String>,
     #[command(flatten)]
