@@ -5,6 +5,8 @@ use gcbench_model::plan::Plan;
 use gcbench_model::run::RunnerKind;
 use gcbench_model::settings::Job;
 
+use crate::command_line::flags;
+
 #[derive(Args)]
 pub(crate) struct Access {
     /// Redirect what the job writes under this path or table to a scratch place, which is deleted
@@ -23,76 +25,71 @@ pub(crate) struct Access {
     network: Option<String>,
 }
 
-/// A word without a slash stays as it is, since it may be a table.
+/// A URI stays as it is. So does a word without a slash, since it may be a table.
 fn parse_output(text: &str) -> Result<String, String> {
-    match text {
-        "" => Err("name a path or a table".to_owned()),
-        _ if text.contains(':') || !text.contains('/') => Ok(text.to_owned()),
-        _ => std::path::absolute(text)
-            .map(|path| path.display().to_string())
-            .map_err(|error| error.to_string()),
+    if text.is_empty() {
+        return Err("name a path or a table".to_owned());
+    }
+    if text.contains(':') || !text.contains('/') {
+        return Ok(text.to_owned());
+    }
+    match std::path::absolute(text) {
+        Ok(path) => Ok(path.display().to_string()),
+        Err(error) => Err(error.to_string()),
     }
 }
 
 impl Access {
-    /// These options as settings, but for the outputs, which add to a scenario's own.
+    /// These options as settings. The outputs are not among them, because a setting would replace
+    /// the scenario's own outputs.
     pub(crate) fn settings(&self) -> Vec<String> {
-        let allowed = self.allow_real_writes.then(|| "true".to_owned());
-        let given = [
-            ("scratch", &self.scratch),
-            ("allow_real_writes", &allowed),
-            ("network", &self.network),
-        ];
-        given
-            .iter()
-            .filter_map(|(key, value)| Some(format!("workload.{key}={}", value.as_ref()?)))
-            .collect()
+        let mut settings = Vec::new();
+        if let Some(scratch) = &self.scratch {
+            settings.push(format!("workload.scratch={scratch}"));
+        }
+        if self.allow_real_writes {
+            settings.push("workload.allow_real_writes=true".to_owned());
+        }
+        if let Some(network) = &self.network {
+            settings.push(format!("workload.network={network}"));
+        }
+        settings
     }
 
     pub(crate) fn add_outputs(&self, plan: &mut Plan) {
         for cell in &mut plan.cells {
             let outputs = &mut cell.settings.workload.surroundings.outputs;
-            let new: Vec<String> = self
-                .outputs
-                .iter()
-                .filter(|output| !outputs.contains(output))
-                .cloned()
-                .collect();
+            let mut new = self.outputs.clone();
+            new.retain(|output| !outputs.contains(output));
             outputs.extend(new);
         }
     }
 
-    /// As they would be typed.
+    /// These options as they would be typed.
     pub(crate) fn words(&self) -> Vec<String> {
-        let outputs = self.outputs.iter().map(|output| ("--output", output));
-        let others = [("--scratch", &self.scratch), ("--network", &self.network)];
-        let valued = outputs.chain(
-            others
-                .into_iter()
-                .filter_map(|(flag, value)| Some((flag, value.as_ref()?))),
-        );
-        let words = valued.flat_map(|(flag, value)| [flag.to_owned(), value.clone()]);
+        let mut words = flags("--output", &self.outputs);
+        words.extend(flags("--scratch", &self.scratch));
+        words.extend(flags("--network", &self.network));
+        if self.allow_real_writes {
+            words.push("--allow-real-writes".to_owned());
+        }
         words
-            .chain(
-                self.allow_real_writes
-                    .then(|| "--allow-real-writes".to_owned()),
-            )
-            .collect()
     }
 }
 
-/// What the user must know of a job's writes before its first trial.
+/// What the user must know about a job's writes before its first trial.
 pub(crate) fn notice(plan: &Plan, runner: RunnerKind) -> Option<String> {
-    let jobs = || {
-        plan.cells
-            .iter()
-            .map(|cell| &cell.settings)
-            .filter(|it| matches!(it.workload.job, Job::App { .. }))
-    };
-    let around = &jobs().next()?.workload.surroundings;
-    if jobs().any(|settings| !settings.is_guarded()) {
+    let mut own_jobs = Vec::new();
+    for cell in &plan.cells {
+        if matches!(cell.settings.workload.job, Job::App { .. }) {
+            own_jobs.push(&cell.settings);
+        }
+    }
+    let surroundings = &own_jobs.first()?.workload.surroundings;
+    if own_jobs.iter().any(|settings| !settings.is_guarded()) {
         return Some("Real writes are allowed: every trial writes where the job does.".to_owned());
     }
+
     let mut unseen = vec![
         "its own HTTP calls",
         "database and storage clients other than JDBC and Hadoop's",
@@ -100,21 +97,16 @@ pub(crate) fn notice(plan: &Plan, runner: RunnerKind) -> Option<String> {
     if runner == RunnerKind::Cluster {
         unseen.push("plain file writes in its tasks");
     }
-    if around.prepare.is_some() || around.verify.is_some() {
+    if surroundings.prepare.is_some() || surroundings.verify.is_some() {
         unseen.push("what your prepare and verify commands do");
     }
-    let is_cut_off = runner == RunnerKind::Docker
-        && around
-            .network
-            .as_deref()
-            .is_none_or(|network| network == "none");
-    Some(format!(
-        "The job's writes outside a trial's own folders are stopped. No guard can see {}.{}",
-        unseen.join(", or "),
-        if is_cut_off {
-            " These containers have no network, though."
-        } else {
-            ""
-        }
-    ))
+    let mut notice = format!(
+        "The job's writes outside a trial's own folders are stopped. No guard can see {}.",
+        unseen.join(", or ")
+    );
+    let asks_for_network = !matches!(surroundings.network.as_deref(), None | Some("none"));
+    if runner == RunnerKind::Docker && !asks_for_network {
+        notice += " These containers have no network, though.";
+    }
+    Some(notice)
 }

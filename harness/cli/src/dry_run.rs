@@ -1,6 +1,6 @@
-//! `--dry-run`
+//! What `--dry-run` prints.
 
-use gcbench_model::claim::{Claim, Condition, Expect, Test};
+use gcbench_model::claim::{Claim, Expect, Test};
 use gcbench_model::plan::Plan;
 use gcbench_report::plain;
 use gcbench_verdict::schedule;
@@ -10,17 +10,15 @@ use crate::progress::range;
 
 const INSTANCES: &str = "spark.executor.instances";
 
+/// Each cell with its settings, and how the baseline differs from the user's real job.
 pub(crate) fn cells(plan: &Plan) -> String {
     let plan = &plan.without_secrets();
     let mut lines = vec![format!("{BOLD}{}{BOLD:#}", plain(&plan.title))];
     for cell in &plan.cells {
         lines.push(format!("\n{BOLD}Cell {}{BOLD:#}", plain(&cell.name)));
-        lines.extend(
-            cell.settings
-                .normal_form()
-                .iter()
-                .map(|(name, value)| plain(&format!("  {name} = {value}"))),
-        );
+        for (name, value) in cell.settings.normal_form() {
+            lines.push(plain(&format!("  {name} = {value}")));
+        }
     }
     if let Some(production) = &plan.production {
         let mut properties = plan.cells[plan.baseline()].settings.spark_properties();
@@ -44,11 +42,9 @@ pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> Strin
     let mut lines = vec![cells(plan)];
     for claim in &plan.claims {
         lines.push(format!("\n{BOLD}Claim {}{BOLD:#}", plain(&claim.id)));
-        lines.extend(
-            claim_lines(plan, claim)
-                .iter()
-                .map(|line| plain(&format!("  {line}"))),
-        );
+        for line in claim_lines(plan, claim) {
+            lines.push(plain(&format!("  {line}")));
+        }
     }
     let (least, most) = schedule::bounds(plan, rounds, patient);
     lines.push(format!(
@@ -60,18 +56,10 @@ pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> Strin
 
 fn claim_lines(plan: &Plan, claim: &Claim) -> Vec<String> {
     let mut lines = vec![format!("says {}", claim.says)];
-    lines.extend(
-        claim
-            .baseline
-            .map(|baseline| format!("baseline {}", plan.cells[baseline].name)),
-    );
+    if let Some(baseline) = claim.baseline {
+        lines.push(format!("baseline {}", plan.cells[baseline].name));
+    }
     lines.push(format!("candidate {}", plan.cells[claim.candidate].name));
-    let conditions = |word: &str, conditions: &[Condition]| -> Vec<String> {
-        conditions
-            .iter()
-            .map(|condition| format!("{word} {}", condition.text))
-            .collect()
-    };
     match &claim.test {
         Test::Effect { metric, expect, by } => {
             let by = by.show(*metric);
@@ -85,8 +73,14 @@ fn claim_lines(plan: &Plan, claim: &Claim) -> Vec<String> {
                 Expect::Same => format!("expects {metric} the same within {by}"),
             });
         }
-        Test::Fact { holds } => lines.extend(conditions("holds", holds)),
+        Test::Fact { holds } => {
+            for condition in holds {
+                lines.push(format!("holds {}", condition.text));
+            }
+        }
     }
-    lines.extend(conditions("given", &claim.given));
+    for condition in &claim.given {
+        lines.push(format!("given {}", condition.text));
+    }
     lines
 }

@@ -17,6 +17,7 @@ use gcbench_verdict::summary::Summary;
 
 use crate::access::Access;
 use crate::bench::Bench;
+use crate::command_line::{flags, insert_options};
 use crate::exit::{Exit, Failure, Result};
 use crate::gate::Gate;
 use crate::{built_in, dry_run, output};
@@ -119,14 +120,6 @@ pub(crate) struct Experiment {
     pub(crate) scenario_text: Option<String>,
 }
 
-/// `flag` before each of `values`.
-pub(crate) fn flags<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
-    values
-        .into_iter()
-        .flat_map(|value| [flag.to_owned(), value.to_string()])
-        .collect()
-}
-
 impl Trials {
     pub(crate) fn is_remote(&self) -> bool {
         self.master.is_some()
@@ -213,12 +206,6 @@ impl Trials {
             measure: &measure::measure,
         }
     }
-}
-
-/// Before the `spark-submit` line, if there is one.
-fn insert_options(command: &mut Vec<String>, options: Vec<String>) {
-    let end = command.iter().take_while(|word| *word != "--").count();
-    command.splice(end..end, options);
 }
 
 impl Options {

@@ -3,6 +3,7 @@
 mod access;
 mod bench;
 mod built_in;
+mod command_line;
 mod commands;
 mod dry_run;
 mod exit;

@@ -13,18 +13,17 @@ pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// Prints on standard output. It is no failure if the reader, such as `head`, has closed the pipe.
 pub(crate) fn result(text: &str) -> Result<()> {
     match writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n')) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Message(
-            Exit::Environment,
-            format!("could not write the result: {error}"),
-        )),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::environment(format!(
+            "could not write the result: {error}"
+        ))),
         _ => Ok(()),
     }
 }
 
-/// A run must not die because its terminal has gone.
+/// Prints on standard error. Errors are ignored, so that a run outlives its terminal.
 pub(crate) fn status(text: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{text}");
 }
@@ -54,14 +53,16 @@ fn error(message: &str) {
     status(&format!("{BAD}error:{BAD:#} {}", plain_lines(message)));
 }
 
+/// Removes what a terminal would act on, but keeps the line breaks.
 fn plain_lines(text: &str) -> String {
-    text.lines()
-        .map(gcbench_report::plain)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<String> = text.lines().map(gcbench_report::plain).collect();
+    lines.join("\n")
 }
 
+/// The number of columns that a report may fill.
 pub(crate) fn width() -> usize {
-    terminal_size::terminal_size_of(std::io::stdout())
-        .map_or(100, |(width, _)| usize::from(width.0).clamp(40, 110))
+    match terminal_size::terminal_size_of(std::io::stdout()) {
+        Some((width, _)) => usize::from(width.0).clamp(40, 110),
+        None => 100,
+    }
 }

@@ -23,12 +23,11 @@ impl Question {
     }
 }
 
+/// Accepts only a metric of which less is better.
 pub(crate) fn parse_cost(name: &str) -> std::result::Result<Metric, &'static str> {
-    let metric =
-        Metric::from_name(name).ok_or("there is no such metric; `gcbench list` shows them")?;
-    if metric.is_cost() {
-        Ok(metric)
-    } else {
-        Err("less of it is not better, so it cannot choose a side")
+    match Metric::from_name(name) {
+        Some(metric) if metric.is_cost() => Ok(metric),
+        Some(_) => Err("less of it is not better, so it cannot choose a side"),
+        None => Err("there is no such metric; `gcbench list` shows them"),
     }
 }

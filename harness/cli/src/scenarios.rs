@@ -12,11 +12,13 @@ use gcbench_scenario::{
 use crate::built_in::{self, BuiltInScenario};
 use crate::exit::{Failure, Result};
 
+const MOST_TYPING_ERRORS: usize = 2;
+
 pub(crate) struct Scenario {
     name: String,
-    /// As it would be given to `gcbench run`.
+    /// The path or name, as it would be given to `gcbench run`.
     pub(crate) origin: String,
-    /// What its relative paths start from.
+    /// The folder that its relative paths start from.
     pub(crate) folder: PathBuf,
     text: String,
     /// The cluster that its trials go to.
@@ -48,13 +50,9 @@ impl Scenario {
 
     fn read(path: &Path) -> Result<Scenario> {
         Ok(Scenario {
-            name: path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            name: stem(path),
             origin: path.display().to_string(),
-            folder: Path::new(".").join(path.parent().unwrap_or(Path::new(""))),
+            folder: folder_of(path),
             text: read_text(path)?,
             master: None,
         })
@@ -127,77 +125,77 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// `argument` is a file, a folder of them or a built-in name.
+/// The scenarios that `argument` names: a file, a folder of them or a built-in one. Each has a
+/// result of its own, so that one unreadable file does not hide the rest of a folder.
 pub(crate) fn find(argument: &Path) -> Result<Vec<Result<Scenario>>> {
-    let built_in = built_in::scenarios()
-        .into_iter()
-        .find(|source| argument.as_os_str() == source.name);
+    if argument.exists() && !argument.is_dir() {
+        return Ok(vec![Scenario::read(argument)]);
+    }
     let files = toml_files(argument);
     if !files.is_empty() {
         return Ok(files.iter().map(|file| Scenario::read(file)).collect());
     }
-    // A folder of results may well be called after its scenario.
-    match built_in {
-        _ if argument.exists() && !argument.is_dir() => Ok(vec![Scenario::read(argument)]),
-        Some(source) => Ok(vec![Ok(Scenario::built_in(&source))]),
-        None if argument.is_dir() => Err(Failure::bad_input(format!(
-            "{} holds no .toml file",
-            argument.display()
-        ))),
-        None => Err(not_found(argument)),
+    // A folder without scenarios does not hide a built-in name: it may hold that one's results.
+    for scenario in built_in::scenarios() {
+        if argument.as_os_str() == scenario.name {
+            return Ok(vec![Ok(Scenario::built_in(&scenario))]);
+        }
     }
+    let shown = argument.display();
+    if argument.is_dir() {
+        return Err(Failure::bad_input(format!("{shown} holds no .toml file")));
+    }
+    let hint = match nearest_scenario(argument) {
+        Some(nearest) => format!("Did you mean `{}`?", nearest.display()),
+        None => "`gcbench list` shows the built-in ones.".to_owned(),
+    };
+    Err(Failure::bad_input(format!(
+        "there is no scenario `{shown}`. {hint}"
+    )))
 }
 
 fn toml_files(folder: &Path) -> Vec<PathBuf> {
-    let is_scenario = |path: &PathBuf| {
-        let hidden = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !hidden
-            && path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
     };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut files: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(is_scenario)
-        .collect();
+    let mut files = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let extension = path.extension().unwrap_or_default();
+        if !is_hidden && extension.eq_ignore_ascii_case("toml") {
+            files.push(path);
+        }
+    }
     files.sort();
     files
 }
 
-fn not_found(argument: &Path) -> Failure {
-    let stem = |path: &Path| {
-        path.file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let beside = toml_files(&Path::new(".").join(argument.parent().unwrap_or(Path::new(""))));
-    let beside = beside
-        .iter()
-        .map(|file| argument.with_file_name(file.file_name().unwrap_or_default()));
-    let known = beside.chain(
-        built_in::scenarios()
-            .into_iter()
-            .map(|source| PathBuf::from(source.name)),
-    );
-    let scored = known.map(|path| {
-        (
-            strsim::damerau_levenshtein(&stem(argument), &stem(&path)),
-            path,
-        )
-    });
-    let hint = match scored
-        .filter(|(distance, _)| *distance <= 2)
-        .min_by_key(|(distance, _)| *distance)
-    {
-        Some((_, nearest)) => format!("Did you mean `{}`?", nearest.display()),
-        None => "`gcbench list` shows the built-in ones.".to_owned(),
-    };
-    Failure::bad_input(format!(
-        "there is no scenario `{}`. {hint}",
-        argument.display()
-    ))
+/// The file beside `argument`, or the built-in name, of which it may be a misspelling.
+fn nearest_scenario(argument: &Path) -> Option<PathBuf> {
+    let mut known = Vec::new();
+    for file in toml_files(&folder_of(argument)) {
+        known.push(argument.with_file_name(file.file_name().unwrap_or_default()));
+    }
+    for scenario in built_in::scenarios() {
+        known.push(PathBuf::from(scenario.name));
+    }
+    let (mut nearest, mut least_edits) = (None, MOST_TYPING_ERRORS + 1);
+    for path in known {
+        let edits = strsim::damerau_levenshtein(&stem(argument), &stem(&path));
+        if edits < least_edits {
+            (nearest, least_edits) = (Some(path), edits);
+        }
+    }
+    nearest
+}
+
+fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
+}
+
+/// Never empty, unlike the parent of a bare file name.
+fn folder_of(file: &Path) -> PathBuf {
+    Path::new(".").join(file.parent().unwrap_or(Path::new("")))
 }

@@ -4,11 +4,13 @@ use std::path::Path;
 
 use clap::Args;
 use gcbench_logs::secret::{LEAST_SECRET_BYTES, redact_arguments};
+use gcbench_model::plan::Plan;
 use gcbench_report::plain;
 use gcbench_scenario::{Ab, Draft, Files};
 
+use crate::command_line::flags;
 use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Options, flags};
+use crate::experiment::{Experiment, Options};
 use crate::output;
 use crate::question::Question;
 use crate::scenarios::{Scenario, read_text, site};
@@ -30,7 +32,8 @@ pub(crate) struct Arguments {
     baseline: Vec<String>,
     /// Change these settings for the candidate. To give it another build of the job, set
     /// workload.app to that file.
-    #[arg(long, value_name = "NAME=VALUE", num_args = 1.., required_unless_present_any = ["baseline", "noise"])]
+    #[arg(long, value_name = "NAME=VALUE", num_args = 1..)]
+    #[arg(required_unless_present_any = ["baseline", "noise"])]
     candidate: Vec<String>,
     /// Change this setting for both sides.
     #[arg(long = "set", value_name = "NAME=VALUE")]
@@ -67,27 +70,42 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn plan(arguments: &Arguments) -> Result<Experiment> {
-    let Arguments {
-        question, options, ..
-    } = arguments;
-    question.margin()?;
+    let options = &arguments.options;
+    // A bad tolerance is refused here, where the message can name the option and not a scenario.
+    arguments.question.margin()?;
+    let draft = draft_scenario(arguments)?;
+    refuse_to_store_inherited_values(arguments, &draft)?;
+    let scenario = Scenario::drafted(&draft);
+    let planned = scenario.plan(&[], &[])?;
+    if !options.noise && has_equal_sides(&planned.plan) {
+        return Err(Failure::bad_input(
+            "the baseline and the candidate come to the same settings. --dry-run --noise shows \
+             them, and --noise compares a side with itself",
+        ));
+    }
+    for note in &draft.notes {
+        output::status(&plain(note));
+    }
+    let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
+    experiment.scenario_text = Some(draft.stored_text);
+    Ok(experiment)
+}
+
+/// Writes the scenario that the command line stands for.
+fn draft_scenario(arguments: &Arguments) -> Result<Draft> {
+    let (question, options) = (&arguments.question, &arguments.options);
     let here = std::env::current_dir()
         .map_err(|error| Failure::bad_input(format!("cannot read this folder: {error}")))?;
-    let hooks = [
-        ("prepare", &arguments.prepare),
-        ("verify", &arguments.verify),
-    ];
-    let hooks = hooks
-        .iter()
-        .filter_map(|(name, command)| Some(format!("workload.{name}={}", command.as_ref()?)));
+    let mut shared = options.trials.overrides(&arguments.shared);
+    if let Some(command) = &arguments.prepare {
+        shared.push(format!("workload.prepare={command}"));
+    }
+    if let Some(command) = &arguments.verify {
+        shared.push(format!("workload.verify={command}"));
+    }
     let ab = Ab {
         line: &arguments.line,
-        shared: &options
-            .trials
-            .overrides(&arguments.shared)
-            .into_iter()
-            .chain(hooks)
-            .collect::<Vec<_>>(),
+        shared: &shared,
         sides: [&arguments.baseline, &arguments.candidate],
         env: &arguments.env,
         paths: &arguments.inputs,
@@ -100,64 +118,55 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
         site: &site,
         folder: &here.to_string_lossy(),
     };
-    let read = |path: &str| read_text(Path::new(path)).map_err(|failure| failure.to_string());
-    let matching = |pattern: &str| {
-        glob::glob(pattern)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|path| path.display().to_string())
-            .collect()
+    let files = Files {
+        exists: &Path::exists,
+        matching: &matching_files,
+        read: &read_file,
     };
-    let draft = ab
-        .draft(&Files {
-            exists: &Path::exists,
-            matching: &matching,
-            read: &read,
-        })
-        .map_err(Failure::bad_input)?;
-    refuse_to_store_inherited_values(arguments, &draft)?;
-    let scenario = Scenario::drafted(&draft);
-    let planned = scenario.plan(&[], &[])?;
-    if !options.noise
-        && planned
-            .plan
-            .cells
-            .windows(2)
-            .all(|sides| sides[0].settings == sides[1].settings)
-    {
-        return Err(Failure::bad_input(
-            "the baseline and the candidate come to the same settings. --dry-run --noise shows them, and --noise \
-             compares a side with itself",
-        ));
-    }
-    draft
-        .notes
-        .iter()
-        .for_each(|note| output::status(&plain(note)));
-    let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
-    experiment.scenario_text = Some(draft.stored_text);
-    Ok(experiment)
+    ab.draft(&files).map_err(Failure::bad_input)
 }
 
-/// The shell has put such a value where no name tells that it is a secret.
+fn matching_files(pattern: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    if let Ok(paths) = glob::glob(pattern) {
+        for path in paths.flatten() {
+            files.push(path.display().to_string());
+        }
+    }
+    files
+}
+
+fn read_file(path: &str) -> std::result::Result<String, String> {
+    read_text(Path::new(path)).map_err(|failure| failure.to_string())
+}
+
+fn has_equal_sides(plan: &Plan) -> bool {
+    let first = &plan.cells[0].settings;
+    plan.cells.iter().all(|cell| cell.settings == *first)
+}
+
+/// `--env NAME` promises to keep a value secret. If the shell has also expanded that value into
+/// the command, nothing there marks it as a secret, and the run folder would store it.
 fn refuse_to_store_inherited_values(arguments: &Arguments, draft: &Draft) -> Result<()> {
-    let stored =
-        redact_arguments(&command(arguments), |_| String::new()).join(" ") + &draft.stored_text;
-    let is_stored = |value: String| value.len() >= LEAST_SECRET_BYTES && stored.contains(&value);
-    match arguments
-        .env
-        .iter()
-        .find(|name| !name.contains('=') && std::env::var(name).is_ok_and(is_stored))
-    {
-        None => Ok(()),
-        Some(name) => Err(Failure::bad_input(format!(
-            "the value of {name} stands in the command too, where it would be stored. Have the job read it from its \
-             environment or, if it is no secret, write --env {name}=\"${name}\""
-        ))),
+    let redacted = redact_arguments(&command(arguments), |_| String::new());
+    let stored = redacted.join(" ") + &draft.stored_text;
+    for name in &arguments.env {
+        if !name.contains('=')
+            && let Ok(value) = std::env::var(name)
+            && value.len() >= LEAST_SECRET_BYTES
+            && stored.contains(&value)
+        {
+            return Err(Failure::bad_input(format!(
+                "the value of {name} stands in the command too, where it would be stored. Have \
+                 the job read it from its environment or, if it is no secret, write \
+                 --env {name}=\"${name}\""
+            )));
+        }
     }
+    Ok(())
 }
 
+/// The arguments that decide what is measured.
 fn command(arguments: &Arguments) -> Vec<String> {
     let words = [
         vec!["ab".to_owned()],

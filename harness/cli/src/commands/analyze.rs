@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     format: Format,
     /// Exit with 1 if any finding is at least this severe.
     #[arg(long, value_name = "SEVERITY", value_enum, ignore_case = true)]
-    fail_on: Option<Gate>,
+    fail_on: Option<FailOn>,
     /// Write a scenario that tests the top advice against the job's current settings. The file must
     /// not exist yet.
     #[arg(long, value_name = "FILE")]
@@ -41,18 +41,18 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Gate {
+enum FailOn {
     Info,
     Warning,
     Critical,
 }
 
-impl From<Gate> for Severity {
-    fn from(gate: Gate) -> Severity {
-        match gate {
-            Gate::Info => Severity::Info,
-            Gate::Warning => Severity::Warning,
-            Gate::Critical => Severity::Critical,
+impl From<FailOn> for Severity {
+    fn from(level: FailOn) -> Severity {
+        match level {
+            FailOn::Info => Severity::Info,
+            FailOn::Warning => Severity::Warning,
+            FailOn::Critical => Severity::Critical,
         }
     }
 }
@@ -65,10 +65,9 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     gcbench_logs::scan(&arguments.paths, |found| logs.add(found))
         .map_err(|error| Failure::bad_input(error.to_string()))?;
     let analysis = diagnosis::analyze(logs);
-    analysis
-        .warnings
-        .iter()
-        .for_each(|warning| output::warning(warning));
+    for warning in &analysis.warnings {
+        output::warning(warning);
+    }
     output::result(&match arguments.format {
         Format::Text => report::terminal(&analysis, output::width()),
         Format::Json => format::json(&analysis),
@@ -78,10 +77,10 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     if let Some(path) = &arguments.suggest {
         suggest(&analysis, path)?;
     }
-    let fails = arguments
-        .fail_on
-        .is_some_and(|gate| analysis.worst_severity() >= Some(gate.into()));
-    Ok(if fails { Exit::CheckFailed } else { Exit::Done })
+    match arguments.fail_on {
+        Some(level) if analysis.worst_severity() >= Some(level.into()) => Ok(Exit::CheckFailed),
+        _ => Ok(Exit::Done),
+    }
 }
 
 /// Reading can take minutes, so what would stop the scenario from being written is found first.
@@ -92,16 +91,16 @@ fn check_is_new(path: &Path) -> Result<()> {
             path.display()
         )));
     }
-    match path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    if let Some(folder) = path.parent()
+        && !folder.as_os_str().is_empty()
+        && !folder.is_dir()
     {
-        Some(folder) => Err(Failure::bad_input(format!(
+        return Err(Failure::bad_input(format!(
             "there is no folder {} for --suggest",
             folder.display()
-        ))),
-        None => Ok(()),
+        )));
     }
+    Ok(())
 }
 
 fn suggest(analysis: &Analysis, path: &Path) -> Result<()> {
@@ -112,14 +111,15 @@ fn suggest(analysis: &Analysis, path: &Path) -> Result<()> {
         ));
         return Ok(());
     };
-    File::create_new(path)
-        .and_then(|mut file| file.write_all(suggestion.toml.as_bytes()))
-        .map_err(|error| {
-            Failure::Message(
-                Exit::Environment,
-                format!("could not write {name}: {error}"),
-            )
-        })?;
+    if let Err(error) = write_new(path, &suggestion.toml) {
+        return Err(Failure::environment(format!(
+            "could not write {name}: {error}"
+        )));
+    }
     output::status(&format!("Wrote {name}. {}", plain(&suggestion.sentence)));
     Ok(())
+}
+
+fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
+    File::create_new(path)?.write_all(text.as_bytes())
 }

@@ -15,114 +15,114 @@ const LEAST_MEMORY_BYTES: u64 = 4 * GIB;
 /// Spark, a JDK, Python and an image's build context.
 const LEAST_DISK_BYTES: u64 = 5 * GIB;
 
-#[derive(Clone, Copy, PartialEq)]
+/// How one part of the machine stands, and the text that says so.
 enum Health {
-    Good,
-    Warning,
-    Bad,
+    Good(String),
+    Warning(String),
+    Bad(String),
 }
 
 pub(crate) fn execute() -> Result<Exit> {
-    let checks = checks(&Session::new(Arc::new(|_| ()))?.inspect());
-    let line = |(health, topic, text): &(Health, &str, String)| {
-        let (style, word) = match health {
-            Health::Good => (GOOD, "ok"),
-            Health::Warning => (WARNING, "note"),
-            Health::Bad => (BAD, "bad"),
-        };
-        format!("{style}{word:5}{style:#}{topic:10}{}", plain(text))
-    };
-    output::result(&checks.iter().map(line).collect::<Vec<_>>().join("\n"))?;
-    Ok(
-        if checks.iter().any(|(health, ..)| *health == Health::Bad) {
-            Exit::Environment
-        } else {
-            Exit::Done
-        },
-    )
-}
-
-fn bytes(count: u64) -> String {
-    Unit::Bytes.show(count as f64)
-}
-
-fn of_machine(machine: &Machine) -> (Health, String) {
-    let text = format!(
-        "{} on {}, {} CPUs, {}",
-        machine.os,
-        machine.arch,
-        machine.cpus,
-        bytes(machine.memory_bytes)
-    );
-    if machine.cpus < 2 || machine.memory_bytes < LEAST_MEMORY_BYTES {
-        return (
-            Health::Warning,
-            format!(
-                "{text}. The default cluster wants 2 CPUs and {}",
-                bytes(LEAST_MEMORY_BYTES)
-            ),
-        );
-    }
-    (Health::Good, text)
-}
-
-fn checks(found: &Inspection) -> Vec<(Health, &'static str, String)> {
-    let docker = match &found.engine {
-        Ok((address, machine)) => {
-            let ((health, text), name) = (
-                of_machine(machine),
-                machine.engine.as_deref().unwrap_or_default(),
-            );
-            (
-                health,
-                format!("{name} at {address}, {text}. `run` will use it"),
-            )
-        }
-        Err(error) => (
-            Health::Warning,
-            format!("{error}. `run` will use the native runner, with no memory limits"),
-        ),
-    };
-    let native = match (found.has_bash, found.engine.is_ok()) {
-        (true, _) => of_machine(&found.machine),
-        (false, true) => (
-            Health::Warning,
-            "this runner needs bash, which is not on the PATH".to_owned(),
-        ),
-        (false, false) => (
-            Health::Bad,
-            "install bash, or start a Docker engine".to_owned(),
-        ),
-    };
-    let folder = found.cache.display();
-    let cache = match &found.cache_free_bytes {
-        Ok(free) if *free >= LEAST_DISK_BYTES => {
-            (Health::Good, format!("{folder}, {} free", bytes(*free)))
-        }
-        Ok(free) => (
-            Health::Warning,
-            format!(
-                "{folder} has only {} free; GCBENCH_CACHE moves it",
-                bytes(*free)
-            ),
-        ),
-        Err(error) => (
-            Health::Bad,
-            format!("{error}. Set GCBENCH_CACHE to a folder that you can write to"),
-        ),
-    };
-    let runtimes = match &found.installed[..] {
-        [] => "none yet. The first run downloads about 700 MB from conda-forge".to_owned(),
-        installed => installed.join(", "),
-    };
+    let found = Session::new(Arc::new(|_| ()))?.inspect();
     let checks = [
-        ("docker", docker),
-        ("native", native),
-        ("cache", cache),
-        ("runtimes", (Health::Good, runtimes)),
+        ("docker", docker(&found)),
+        ("native", native(&found)),
+        ("cache", cache(&found)),
+        ("runtimes", runtimes(&found)),
     ];
-    checks
-        .into_iter()
-        .map(|(topic, (health, text))| (health, topic, text))
-        .collect()
+    let mut exit = Exit::Done;
+    for (topic, health) in &checks {
+        let (style, word, text) = match health {
+            Health::Good(text) => (GOOD, "ok", text),
+            Health::Warning(text) => (WARNING, "note", text),
+            Health::Bad(text) => (BAD, "bad", text),
+        };
+        output::result(&format!(
+            "{style}{word:5}{style:#}{topic:10}{}",
+            plain(text)
+        ))?;
+        if matches!(health, Health::Bad(_)) {
+            exit = Exit::Environment;
+        }
+    }
+    Ok(exit)
+}
+
+fn docker(found: &Inspection) -> Health {
+    match &found.engine {
+        Ok((address, machine)) => {
+            let name = machine.engine.as_deref().unwrap_or_default();
+            let text = format!(
+                "{name} at {address}, {}. `run` will use it",
+                describe(machine)
+            );
+            health_of(machine, text)
+        }
+        Err(error) => Health::Warning(format!(
+            "{error}. `run` will use the native runner, with no memory limits"
+        )),
+    }
+}
+
+fn native(found: &Inspection) -> Health {
+    if found.has_bash {
+        health_of(&found.machine, describe(&found.machine))
+    } else if found.engine.is_ok() {
+        Health::Warning("this runner needs bash, which is not on the PATH".to_owned())
+    } else {
+        Health::Bad("install bash, or start a Docker engine".to_owned())
+    }
+}
+
+fn cache(found: &Inspection) -> Health {
+    let folder = found.cache.display();
+    match &found.cache_free_bytes {
+        Ok(free) if *free >= LEAST_DISK_BYTES => {
+            Health::Good(format!("{folder}, {} free", size(*free)))
+        }
+        Ok(free) => Health::Warning(format!(
+            "{folder} has only {} free; GCBENCH_CACHE moves it",
+            size(*free)
+        )),
+        Err(error) => Health::Bad(format!(
+            "{error}. Set GCBENCH_CACHE to a folder that you can write to"
+        )),
+    }
+}
+
+fn runtimes(found: &Inspection) -> Health {
+    if found.installed.is_empty() {
+        Health::Good("none yet. The first run downloads about 700 MB from conda-forge".to_owned())
+    } else {
+        Health::Good(found.installed.join(", "))
+    }
+}
+
+fn is_small(machine: &Machine) -> bool {
+    machine.cpus < 2 || machine.memory_bytes < LEAST_MEMORY_BYTES
+}
+
+fn health_of(machine: &Machine, text: String) -> Health {
+    if is_small(machine) {
+        Health::Warning(text)
+    } else {
+        Health::Good(text)
+    }
+}
+
+fn describe(machine: &Machine) -> String {
+    let Machine { os, arch, cpus, .. } = machine;
+    let mut text = format!(
+        "{os} on {arch}, {cpus} CPUs, {}",
+        size(machine.memory_bytes)
+    );
+    if is_small(machine) {
+        let least = size(LEAST_MEMORY_BYTES);
+        text += &format!(". The default cluster wants 2 CPUs and {least}");
+    }
+    text
+}
+
+fn size(bytes: u64) -> String {
+    Unit::Bytes.show(bytes as f64)
 }

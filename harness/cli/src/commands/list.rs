@@ -7,54 +7,59 @@ use crate::exit::{Exit, Result};
 use crate::output::{self, BOLD, DIM};
 use crate::scenarios::Scenario;
 
-pub(crate) fn execute() -> Result<Exit> {
-    let mut lines = vec![format!(
-        "{BOLD}Scenarios{BOLD:#} {DIM}(gcbench run NAME){DIM:#}"
-    )];
-    for source in &built_in::scenarios() {
-        let plan = Scenario::built_in(source).plan(&[], &[])?.plan;
-        lines.push(format!("  {BOLD}{}{BOLD:#}: {}", plan.scenario, plan.title));
-        let mut claims: Vec<String> = plan
-            .claims
-            .iter()
-            .map(|claim| format!("    {:21} {}", claim.id, claim.says))
-            .collect();
-        claims.dedup();
-        lines.extend(claims);
-    }
+const CHOICES_IN_A_LINE: usize = 4;
 
-    lines.push(format!(
-        "\n{BOLD}Workloads{BOLD:#} {DIM}(workload.name, and its [params]){DIM:#}"
-    ));
-    for workload in built_in::declarations() {
-        lines.push(format!(
-            "  {BOLD}{}{BOLD:#}: {}",
-            workload.name, workload.about
-        ));
-        for (name, param) in &workload.params {
-            lines.push(format!(
-                "    {:21} {}",
-                format!("{name} = {}", param.default),
-                param.about
-            ));
-            let choices = param
-                .choices
-                .chunks(4)
-                .map(|row| format!("    {:22}{DIM}{}{DIM:#}", "", row.join(" ")));
-            lines.extend(choices);
+pub(crate) fn execute() -> Result<Exit> {
+    let sections = [scenarios()?, workloads(), metrics()];
+    output::result(&sections.join("\n\n"))?;
+    Ok(Exit::Done)
+}
+
+fn heading(title: &str, hint: &str) -> String {
+    format!("{BOLD}{title}{BOLD:#} {DIM}({hint}){DIM:#}")
+}
+
+fn entry(name: &str, about: &str) -> String {
+    format!("  {BOLD}{name}{BOLD:#}: {about}")
+}
+
+fn scenarios() -> Result<String> {
+    let mut lines = vec![heading("Scenarios", "gcbench run NAME")];
+    for scenario in &built_in::scenarios() {
+        let plan = Scenario::built_in(scenario).plan(&[], &[])?.plan;
+        lines.push(entry(&plan.scenario, &plan.title));
+        for claim in &plan.claims {
+            lines.push(format!("    {:21} {}", claim.id, claim.says));
         }
     }
+    // A plan repeats a claim for each place of the matrix where it applies.
+    lines.dedup();
+    Ok(lines.join("\n"))
+}
 
-    lines.push(format!(
-        "\n{BOLD}Metrics{BOLD:#} {DIM}(* needs an absolute `by`){DIM:#}"
-    ));
-    for metric in Metric::ALL {
-        let mark = if metric.scale() == Scale::Difference {
-            " *"
-        } else {
-            ""
-        };
-        lines.push(format!("  {:23} {}{mark}", metric.name(), metric.label()));
+fn workloads() -> String {
+    let mut lines = vec![heading("Workloads", "workload.name, and its [params]")];
+    for workload in built_in::declarations() {
+        lines.push(entry(&workload.name, &workload.about));
+        for (name, param) in &workload.params {
+            let default = format!("{name} = {}", param.default);
+            lines.push(format!("    {default:21} {}", param.about));
+            for choices in param.choices.chunks(CHOICES_IN_A_LINE) {
+                lines.push(format!("    {:22}{DIM}{}{DIM:#}", "", choices.join(" ")));
+            }
+        }
     }
-    output::result(&lines.join("\n")).map(|()| Exit::Done)
+    lines.join("\n")
+}
+
+fn metrics() -> String {
+    let mut lines = vec![heading("Metrics", "* needs an absolute `by`")];
+    for metric in Metric::ALL {
+        let mut line = format!("  {:23} {}", metric.name(), metric.label());
+        if metric.scale() == Scale::Difference {
+            line += " *";
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
 }

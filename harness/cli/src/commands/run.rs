@@ -1,13 +1,15 @@
 //! `gcbench run`
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use gcbench_report::run::Suite;
 
+use crate::command_line::flags;
 use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Options, flags};
+use crate::experiment::{Experiment, Options};
 use crate::output;
 use crate::scenarios::{self, Scenario};
 
@@ -34,76 +36,83 @@ pub(crate) struct Arguments {
     options: Options,
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let (experiments, refused) = arguments
-        .options
-        .unless_refused("run", plan_all(arguments))?;
-    arguments.options.conduct(&experiments, refused)
+/// The scenarios of the command line, after planning.
+#[derive(Default)]
+struct Batch {
+    experiments: Vec<Experiment>,
+    /// The origin of each experiment, by the name of its scenario.
+    origins: HashMap<String, String>,
+    /// The scenarios in folders that could not be planned.
+    refused: Vec<Suite>,
 }
 
-/// Every scenario is checked before the first one starts. A bad one in a folder is announced and
-/// left out, which the exit code tells.
-fn plan_all(arguments: &Arguments) -> Result<(Vec<Experiment>, Vec<Suite>)> {
-    let (mut origins, mut experiments, mut refused) =
-        (Vec::new(), Vec::<Experiment>::new(), Vec::new());
+impl Batch {
+    /// Two scenarios of one name would share a run folder.
+    fn add(&mut self, origin: &str, experiment: Experiment) -> Result<()> {
+        let name = experiment.plan.scenario.clone();
+        if let Some(other) = self.origins.insert(name, origin.to_owned()) {
+            return Err(Failure::bad_input(format!(
+                "{other} and {origin} have the same name; run them apart"
+            )));
+        }
+        self.experiments.push(experiment);
+        Ok(())
+    }
+
+    fn refuse(&mut self, origin: String, failure: &Failure) {
+        output::failure(failure);
+        self.refused.push(Suite {
+            scenario: origin,
+            elapsed: Duration::ZERO,
+            checks: Err(failure.to_string()),
+        });
+    }
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let options = &arguments.options;
+    let batch = options.unless_refused("run", plan_all(arguments))?;
+    options.conduct(&batch.experiments, batch.refused)
+}
+
+/// Every scenario is checked before the first one starts. A bad one in a folder is reported and
+/// left out, and the rest still run.
+fn plan_all(arguments: &Arguments) -> Result<Batch> {
+    let mut batch = Batch::default();
     for argument in &arguments.scenarios {
         for found in scenarios::find(argument)? {
-            let scenario = found
-                .as_ref()
-                .map_or_else(|_| argument.display().to_string(), |it| it.origin.clone());
-            let experiment = match found.and_then(|scenario| plan(arguments, scenario)) {
-                Ok(experiment) => experiment,
-                Err(failure) if argument.is_dir() => {
-                    refused.push(Suite {
-                        scenario,
-                        elapsed: Duration::ZERO,
-                        checks: Err(failure.to_string()),
-                    });
-                    output::failure(&failure);
-                    continue;
-                }
-                Err(failure) => return Err(failure),
+            let (origin, planned) = match found {
+                Ok(scenario) => (scenario.origin.clone(), plan(arguments, scenario)),
+                Err(failure) => (argument.display().to_string(), Err(failure)),
             };
-            if let Some(twin) = experiments
-                .iter()
-                .position(|other| other.plan.scenario == experiment.plan.scenario)
-            {
-                let twin = &origins[twin];
-                return Err(Failure::bad_input(format!(
-                    "{twin} and {scenario} have the same name; run them apart"
-                )));
+            match planned {
+                Ok(experiment) => batch.add(&origin, experiment)?,
+                Err(failure) if argument.is_dir() => batch.refuse(origin, &failure),
+                Err(failure) => return Err(failure),
             }
-            origins.push(scenario);
-            experiments.push(experiment);
         }
     }
-    Ok((experiments, refused))
+    Ok(batch)
 }
 
 fn plan(arguments: &Arguments, scenario: Scenario) -> Result<Experiment> {
-    let Arguments {
-        overrides,
-        claims,
-        options,
-        ..
-    } = arguments;
+    let (options, claims) = (&arguments.options, &arguments.claims);
     let scenario = scenario.submitted_to(options.trials.master.as_deref());
-    let command = [
-        flags("run", [&scenario.origin]),
-        flags("--set", overrides),
-        flags("--claim", claims),
-    ]
-    .concat();
-    let planned = scenario.plan(&options.trials.overrides(overrides), claims)?;
+    let mut command = vec!["run".to_owned(), scenario.origin.clone()];
+    command.extend(flags("--set", &arguments.overrides));
+    command.extend(flags("--claim", claims));
+
+    let overrides = options.trials.overrides(&arguments.overrides);
+    let planned = scenario.plan(&overrides, claims)?;
     let mut experiment = options.experiment(planned, &scenario.folder, command)?;
-    if let Some(reference) = experiment.reference.as_mut().filter(|_| !claims.is_empty()) {
-        reference.claims.retain(|claim| {
-            experiment
-                .plan
-                .claims
-                .iter()
-                .any(|chosen| chosen.id == claim.id)
-        });
+    // The claims that --claim leaves out must not count as missing from this run.
+    if let Some(reference) = &mut experiment.reference
+        && !claims.is_empty()
+    {
+        let chosen = &experiment.plan.claims;
+        reference
+            .claims
+            .retain(|earlier| chosen.iter().any(|claim| claim.id == earlier.id));
     }
     Ok(experiment)
 }

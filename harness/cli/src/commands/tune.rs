@@ -16,8 +16,9 @@ use gcbench_scenario::{self as scenario, Planned, Rivals};
 use gcbench_verdict::tune::Advice;
 
 use crate::bench::Bench;
+use crate::command_line::flags;
 use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Trials, flags};
+use crate::experiment::{Experiment, Trials};
 use crate::gate::Gate;
 use crate::question::parse_cost;
 use crate::scenarios::{self, Scenario};
