@@ -1,1 +1,386 @@
-//! The rules that judge a run.
+//! The statistical method that judges a run. docs/method.md explains it and gives its error rates.
+//!
+//! It is stored in `run.json` before the first trial, so that a later gcbench resumes the run as it
+//! was planned and reports the verdicts that it had. To change the statistics, change
+//! [`Method::current`]. A new field needs a value in `Method::first` too: the one that leaves older
+//! runs as they were.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::metric::Metric;
+
+/// Far more than any run could finish. A schedule lists every round up to the last look.
+const MOST_ROUNDS: u32 = 10_000;
+
+/// An unknown field would be a rule that this version cannot follow, so it is refused.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default = "Method::first", deny_unknown_fields)]
+pub struct Method {
+    /// A trial that fails jobs or loses executors, where the other side does not, has failed.
+    pub counts_hidden_failures: bool,
+    /// A rise from exactly zero in every round is an effect, whatever the interval.
+    pub counts_rises_from_zero: bool,
+    /// The fewest rounds that show such a rise.
+    pub rounds_to_rise_from_zero: u32,
+    /// The first rounds, in which a cell's output must repeat itself to be compared with another's.
+    pub rounds_to_repeat_output: u32,
+    /// In order of round. The last one's confidence is also that of a run with `--rounds`.
+    pub looks: Vec<Look>,
+    /// Those of a `no-higher` claim in a run with extended looks, such as a gate.
+    pub extended_looks: Vec<Look>,
+    /// A few rounds often miss the occasional slow trial, and then agree closely on the wrong
+    /// figure. So at an early look the interval of a time reaches at least this share beyond the
+    /// estimate.
+    pub early_reach: f64,
+    /// Of the intervals that are shown beside a verdict and decide nothing.
+    pub price_confidence: f64,
+    /// A round's ratio counts as at most this many to one, either way. Zero has no logarithm, and
+    /// without a cap the gap between 0 ms and 5 ms would drown the gap between both and 1,000 ms.
+    pub ratio_cap: f64,
+    /// The cap is raised to this many times a claimed ratio, so that it cannot pull an estimate
+    /// across the claim's line.
+    pub ratio_cap_clearance: f64,
+    /// The smallest step of each metric. No interval takes its noise to be less.
+    pub resolutions: BTreeMap<Metric, f64>,
+    /// `--budget` expects a round to take this many times as long as the latest ones.
+    pub budget_margin: f64,
+    /// The first round also meets cold caches. Judged by that round alone, a budget is refused
+    /// only if the run would need this many times as long.
+    pub budget_margin_of_first_round: f64,
+    pub search: SearchMethod,
+}
+
+/// A round after which an effect's interval may decide its claim.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Look {
+    pub round: u32,
+    pub confidence: f64,
+    /// [`Method::early_reach`] applies, and an open claim is never given up here.
+    pub early: bool,
+}
+
+/// How `gcbench tune` searches and confirms. A search is replayed from its trials, so it can be
+/// resumed and reported only under the figures that chose those trials.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default = "SearchMethod::first", deny_unknown_fields)]
+pub struct SearchMethod {
+    /// How many winners may get fresh trials. Each is one more chance for a lucky one.
+    pub most_confirmations: u32,
+    /// The rounds that a search leaves time for under `--budget`, to confirm its winner.
+    pub budgeted_confirmation_rounds: u32,
+    /// A trial is stopped at this many times the longest time with which it could still win.
+    pub time_limit_factor: f64,
+    /// `--minimize` keeps one cell in so many after each has run once.
+    pub first_cut: u32,
+    /// But it keeps at least so many then.
+    pub least_kept_by_first_cut: u32,
+    /// It keeps one cell in so many after each later round.
+    pub later_cut: u32,
+    /// A cell with more than this many times the best figure is out, however few are left.
+    pub hopeless_factor: f64,
+    /// `--smallest-heap` runs a heap at least so often before it passes.
+    pub least_heap_trials: u32,
+    /// And at most so often before it gives that heap up.
+    pub most_heap_trials: u32,
+    /// A heap passes within this share of the tolerance. Fresh trials could hardly confirm one
+    /// that needs all of it.
+    pub passing_share_of_tolerance: f64,
+    /// Noise seldom makes one trial take this many times what the tolerance allows.
+    pub clearly_slower_factor: f64,
+}
+
+impl Look {
+    pub fn early(round: u32, confidence: f64) -> Look {
+        Look {
+            round,
+            confidence,
+            early: true,
+        }
+    }
+
+    pub fn late(round: u32, confidence: f64) -> Look {
+        Look {
+            round,
+            confidence,
+            early: false,
+        }
+    }
+}
+
+impl Method {
+    /// That of every new run.
+    pub fn current() -> Method {
+        let mut resolutions = BTreeMap::new();
+        for &metric in Metric::ALL {
+            resolutions.insert(metric, metric.resolution());
+        }
+        Method {
+            counts_hidden_failures: true,
+            counts_rises_from_zero: true,
+            // If both sides were alike, three such rounds would come less than once in 64 times.
+            rounds_to_rise_from_zero: 3,
+            rounds_to_repeat_output: 3,
+            // These spend less than 5% in all. The rest is the allowance for long tails, which a t
+            // interval does not expect.
+            looks: vec![
+                Look::early(3, 0.99),
+                Look::early(5, 0.99),
+                Look::late(10, 0.977),
+            ],
+            // There are more of these, so each spends less: least of all the tenth round's, which can
+            // still miss a tail.
+            extended_looks: vec![
+                Look::early(3, 0.99),
+                Look::early(5, 0.99),
+                Look::late(10, 0.995),
+                Look::late(15, 0.99),
+                Look::late(20, 0.99),
+                Look::late(30, 0.99),
+            ],
+            early_reach: 0.25,
+            price_confidence: 0.95,
+            ratio_cap: 100.0,
+            ratio_cap_clearance: 25.0,
+            resolutions,
+            budget_margin: 1.1,
+            budget_margin_of_first_round: 1.5,
+            search: SearchMethod {
+                most_confirmations: 3,
+                budgeted_confirmation_rounds: 6,
+                time_limit_factor: 2.0,
+                first_cut: 5,
+                least_kept_by_first_cut: 3,
+                later_cut: 2,
+                hopeless_factor: 1.5,
+                least_heap_trials: 3,
+                most_heap_trials: 6,
+                passing_share_of_tolerance: 0.5,
+                clearly_slower_factor: 1.25,
+            },
+        }
+    }
+
+    /// That of commit 50f1feb, which stored none. It supplies whatever a `run.json` leaves out.
+    /// Never change a value here, and never take one from [`Method::current`].
+    pub(crate) fn first() -> Method {
+        Method {
+            counts_hidden_failures: false,
+            counts_rises_from_zero: false,
+            rounds_to_rise_from_zero: 3,
+            rounds_to_repeat_output: 3,
+            looks: vec![
+                Look::early(3, 0.99),
+                Look::early(5, 0.99),
+                Look::late(10, 0.977),
+            ],
+            extended_looks: vec![
+                Look::early(3, 0.99),
+                Look::early(5, 0.99),
+                Look::late(10, 0.995),
+                Look::late(15, 0.99),
+                Look::late(20, 0.99),
+                Look::late(30, 0.99),
+            ],
+            early_reach: 0.25,
+            price_confidence: 0.95,
+            ratio_cap: 100.0,
+            ratio_cap_clearance: 25.0,
+            resolutions: first_resolutions(),
+            budget_margin: 1.1,
+            budget_margin_of_first_round: 1.5,
+            search: SearchMethod {
+                most_confirmations: 3,
+                budgeted_confirmation_rounds: 6,
+                time_limit_factor: 2.0,
+                first_cut: 5,
+                least_kept_by_first_cut: 3,
+                later_cut: 2,
+                hopeless_factor: 1.5,
+                least_heap_trials: 3,
+                most_heap_trials: 6,
+                passing_share_of_tolerance: 0.5,
+                clearly_slower_factor: 1.25,
+            },
+        }
+    }
+
+    pub fn resolution(&self, metric: Metric) -> f64 {
+        match self.resolutions.get(&metric) {
+            Some(resolution) => *resolution,
+            // The metric is newer than the run.
+            None => metric.resolution(),
+        }
+    }
+
+    /// The round of the first look. No verdict comes sooner.
+    pub fn least_rounds(&self) -> u32 {
+        self.looks[0].round
+    }
+
+    /// The round of the last look, unless a claim has the extended looks.
+    pub fn most_rounds(&self) -> u32 {
+        self.last_look().round
+    }
+
+    pub fn last_look(&self) -> Look {
+        self.looks[self.looks.len() - 1]
+    }
+
+    pub fn last_extended_look(&self) -> Look {
+        self.extended_looks[self.extended_looks.len() - 1]
+    }
+
+    /// Reads a stored method, and refuses one that could judge nothing.
+    pub(crate) fn deserialize_checked<'de, D>(deserializer: D) -> Result<Method, D::Error>
+    where
+        D: Deserializer<'de>,
+    {
+        let method = Method::deserialize(deserializer)?;
+        method.check().map_err(serde::de::Error::custom)?;
+        Ok(method)
+    }
+
+    fn check(&self) -> Result<(), InvalidMethod> {
+        check_looks("looks", &self.looks)?;
+        check_looks("extended_looks", &self.extended_looks)?;
+        if self.extended_looks[0].round != self.least_rounds() {
+            return Err(InvalidMethod::FirstLooksDiffer);
+        }
+        check_confidence("price_confidence", self.price_confidence)?;
+        at_least(
+            "rounds_to_rise_from_zero",
+            self.rounds_to_rise_from_zero,
+            1.0,
+        )?;
+        at_least("rounds_to_repeat_output", self.rounds_to_repeat_output, 2.0)?;
+        at_least("early_reach", self.early_reach, 0.0)?;
+        at_least("ratio_cap", self.ratio_cap, 1.0)?;
+        at_least("ratio_cap_clearance", self.ratio_cap_clearance, 1.0)?;
+        at_least("budget_margin", self.budget_margin, 1.0)?;
+        at_least(
+            "budget_margin_of_first_round",
+            self.budget_margin_of_first_round,
+            1.0,
+        )?;
+        for (metric, resolution) in &self.resolutions {
+            if *resolution <= 0.0 {
+                return Err(InvalidMethod::Resolution(*metric));
+            }
+        }
+        self.search.check()
+    }
+}
+
+fn first_resolutions() -> BTreeMap<Metric, f64> {
+    use Metric::*;
+    #[rustfmt::skip]
+    let groups: [(f64, &[Metric]); 6] = [
+        (0.001, &[GcShare, TaskGcShareMax, MemoryGibS, IdleShare]),
+        (0.01, &[PauseTotalMs, PauseMaxMs, PauseP99Ms, YoungGcMedianMs, FullGcMedianMs,
+            FullGcMaxMs, CachedShare, TaskSkew, ShuffleSkew]),
+        (1.0, &[WallMs, TaskMs, PauseCount, YoungGcCount, HumongousGcCount, FullGcCount, StallMs,
+            PoolBytes, EvictedBlocks, FailedJobs, FailedTasks, KilledTasks, SpeculativeWins,
+            LostExecutors, LostPartitions, RecomputedTasks]),
+        (10.0, &[CpuMs]),
+        (1024.0, &[CachedBytes, CachedDiskBytes, BroadcastBytes]),
+        (1_048_576.0, &[AllocatedBytes, PromotedBytes, LiveHeapBytes, PeakMemoryBytes,
+            ExecutionBytes, SpilledBytes]),
+    ];
+    let mut resolutions = BTreeMap::new();
+    for (resolution, metrics) in groups {
+        for &metric in metrics {
+            resolutions.insert(metric, resolution);
+        }
+    }
+    resolutions
+}
+
+impl SearchMethod {
+    fn first() -> SearchMethod {
+        Method::first().search
+    }
+
+    fn check(&self) -> Result<(), InvalidMethod> {
+        at_least("search.most_confirmations", self.most_confirmations, 1.0)?;
+        at_least("search.time_limit_factor", self.time_limit_factor, 1.0)?;
+        at_least("search.first_cut", self.first_cut, 1.0)?;
+        // A search that kept every cell would never end.
+        at_least("search.later_cut", self.later_cut, 2.0)?;
+        at_least("search.hopeless_factor", self.hopeless_factor, 1.0)?;
+        at_least("search.least_heap_trials", self.least_heap_trials, 1.0)?;
+        at_least(
+            "search.most_heap_trials",
+            self.most_heap_trials,
+            self.least_heap_trials.into(),
+        )?;
+        at_least(
+            "search.passing_share_of_tolerance",
+            self.passing_share_of_tolerance,
+            0.0,
+        )?;
+        at_least(
+            "search.clearly_slower_factor",
+            self.clearly_slower_factor,
+            1.0,
+        )
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum InvalidMethod {
+    #[error("method.{0} is empty, so no claim could be decided")]
+    NoLooks(&'static str),
+    #[error("the rounds of method.{0} must rise, from at least 1 to at most {MOST_ROUNDS}")]
+    Rounds(&'static str),
+    #[error("method.looks and method.extended_looks must begin at the same round")]
+    FirstLooksDiffer,
+    #[error("method.{0} has a confidence of {1}, which must lie between 0 and 1")]
+    Confidence(&'static str, f64),
+    #[error("method.resolutions.{0} must be above 0")]
+    Resolution(Metric),
+    #[error("method.{field} is {value}, and must be at least {least}")]
+    TooSmall {
+        field: &'static str,
+        value: f64,
+        least: f64,
+    },
+}
+
+fn check_looks(field: &'static str, looks: &[Look]) -> Result<(), InvalidMethod> {
+    if looks.is_empty() {
+        return Err(InvalidMethod::NoLooks(field));
+    }
+    let mut previous_round = 0;
+    for look in looks {
+        if look.round <= previous_round || look.round > MOST_ROUNDS {
+            return Err(InvalidMethod::Rounds(field));
+        }
+        check_confidence(field, look.confidence)?;
+        previous_round = look.round;
+    }
+    Ok(())
+}
+
+fn check_confidence(field: &'static str, confidence: f64) -> Result<(), InvalidMethod> {
+    if 0.0 < confidence && confidence < 1.0 {
+        Ok(())
+    } else {
+        Err(InvalidMethod::Confidence(field, confidence))
+    }
+}
+
+fn at_least(field: &'static str, value: impl Into<f64>, least: f64) -> Result<(), InvalidMethod> {
+    let value = value.into();
+    if value >= least {
+        Ok(())
+    } else {
+        Err(InvalidMethod::TooSmall {
+            field,
+            value,
+            least,
+        })
+    }
+}

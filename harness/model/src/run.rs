@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::goal::Goal;
 use crate::memory::MemoryLimit;
+use crate::method::Method;
 use crate::plan::Plan;
 use crate::production::Difference;
 
@@ -41,7 +42,10 @@ pub struct Run {
     /// What `gcbench tune` searches the plan's cells for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<Goal>,
-    #[serde(default = "Method::first")]
+    #[serde(
+        default = "Method::first",
+        deserialize_with = "Method::deserialize_checked"
+    )]
     pub method: Method,
     /// What held the executors' memory. Unknown for a run that was stored without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,31 +65,6 @@ impl Run {
             MemoryLimit::None
         };
         self.memory_limit.unwrap_or(usual)
-    }
-}
-
-/// The rules that judge a run. They are fixed before its first trial, so that a report gives it the
-/// verdicts it had.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Method {
-    /// A trial that fails jobs or loses executors, where the other side does not, has failed.
-    pub counts_hidden_failures: bool,
-    /// A rise from exactly zero in every round is an effect, whatever the interval.
-    pub counts_rises_from_zero: bool,
-}
-
-impl Method {
-    pub const CURRENT: Method = Method {
-        counts_hidden_failures: true,
-        counts_rises_from_zero: true,
-    };
-
-    /// That of a run which names none.
-    fn first() -> Method {
-        Method {
-            counts_hidden_failures: false,
-            counts_rises_from_zero: false,
-        }
     }
 }
 

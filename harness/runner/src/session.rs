@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use gcbench_model::goal::Goal;
 use gcbench_model::measure::{Intent, TrialLogs};
+use gcbench_model::method::Method;
 use gcbench_model::plan::Plan;
-use gcbench_model::run::{FORMAT, Machine, Method, Run, RunnerKind};
+use gcbench_model::run::{FORMAT, Machine, Run, RunnerKind};
 use gcbench_model::settings::Runtime;
 use gcbench_model::trial::{Measurement, Outcome};
 use gcbench_verdict::schedule;
@@ -429,7 +430,7 @@ fn describe(request: &Request<'_>, earlier: Option<&Run>, host: &dyn Host, input
         inputs: inputs.digests.clone(),
         notes: Vec::new(),
         goal: request.goal.clone(),
-        method: earlier.map_or(Method::CURRENT, |run| run.method),
+        method: earlier.map_or_else(Method::current, |run| run.method.clone()),
         memory_limit: None,
         differences: Vec::new(),
         plan: request.plan.redacted(),

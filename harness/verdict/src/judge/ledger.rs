@@ -1,9 +1,10 @@
 //! The finished trials of a run, by cell and round.
 
 use gcbench_model::claim::{Claim, Condition, Expect, Operand, Test};
+use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::{CellIndex, Plan};
-use gcbench_model::run::{Method, Run};
+use gcbench_model::run::Run;
 use gcbench_model::trial::{Outcome, Trial};
 
 use super::looks::{self, Look};
@@ -28,7 +29,7 @@ pub(super) const ALL_ROUNDS: u32 = u32::MAX;
 impl<'a> Ledger<'a> {
     pub(crate) fn of(run: &'a Run, trials: &'a [Trial]) -> Self {
         Ledger {
-            method: run.method,
+            method: run.method.clone(),
             ..Ledger::new(&run.plan, run.rounds, run.patient, trials)
         }
     }
@@ -56,7 +57,7 @@ impl<'a> Ledger<'a> {
             plan,
             fixed_rounds,
             patient,
-            method: Method::CURRENT,
+            method: Method::current(),
             last_round,
             cells,
         }

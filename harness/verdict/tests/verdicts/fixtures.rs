@@ -1,9 +1,10 @@
 //! Runs over the cells `old`, `new`, `third` and `fourth`, and a stand-in for the trial loop.
 
 use gcbench_model::claim::{Claim, Condition, Expect, Margin, Operand, Operator, Test};
+use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::{Cell, CellIndex, Plan};
-use gcbench_model::run::{FORMAT, Method, Run, RunnerKind};
+use gcbench_model::run::{FORMAT, Run, RunnerKind};
 use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
 use gcbench_model::trial::Slot;
 use gcbench_model::trial::{Outcome, Trial};
@@ -77,7 +78,7 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
             claims,
             production: None,
         },
-        method: Method::CURRENT,
+        method: Method::current(),
         memory_limit: None,
         differences: Vec::new(),
     }
