@@ -2,7 +2,8 @@
 #![no_main]
 
 use gcbench_model::metric::Metric;
-use gcbench_scenario::{Ab, Files, Site};
+use gcbench_scenario::{Ab, Files};
+use gcbench_model::site::Site;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let ab = Ab {

@@ -5,9 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use gcbench_scenario::{
-    self as scenario, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError, Site,
-};
+use gcbench_model::site::Site;
+use gcbench_scenario::{self as scenario, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError};
 
 use crate::built_in::{self, BuiltInScenario};
 use crate::exit::{Failure, Result};

@@ -18,23 +18,20 @@ pub fn changed_options(
     let mut options = options.to_vec();
     // The JVM refuses to start with an initial heap above the largest, so the parts follow the
     // whole.
-    if let Some(Ok(new_bytes)) = experiment.get("cluster.heap").map(|heap| parse_size(heap)) {
+    if let Some(heap) = experiment.get("cluster.heap")
+        && let Ok(new_bytes) = parse_size(heap)
+    {
         for flag in &mut options {
-            if let Some((start, Ok(bytes))) =
-                heap_part(flag).map(|(start, size)| (start, parse_size(size)))
+            if let Some((start, size)) = heap_part(flag)
+                && let Ok(bytes) = parse_size(size)
             {
                 let scaled = u128::from(bytes) * u128::from(new_bytes) / u128::from(heap_bytes);
                 *flag = format!("{start}{}", jvm_size((scaled as u64 / MIB).max(1) * MIB));
             }
         }
     }
-    for flag in experiment
-        .get("jvm.options")
-        .into_iter()
-        .flat_map(|added| jvm_flags::words(added))
-        .filter(is_usable)
-    {
-        if !options.contains(&flag) {
+    for flag in jvm_flags::listed(experiment, "jvm.options") {
+        if is_usable(&flag) && !options.contains(&flag) {
             options.retain(|old| name(old) != name(&flag));
             options.push(flag);
         }

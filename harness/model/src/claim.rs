@@ -4,8 +4,8 @@ use gcbench_logs::gc::Collector;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::cell::CellIndex;
 use crate::metric::{Metric, Scale};
-use crate::plan::CellIndex;
 use crate::trial::Outcome;
 use crate::units::Unit;
 
@@ -114,16 +114,13 @@ pub enum Operator {
 impl Claim {
     /// The baseline, if there is one, then the candidate.
     pub fn cells(&self) -> impl Iterator<Item = CellIndex> + use<> {
-        let candidate = self.candidate;
-        self.baseline
-            .filter(|&baseline| baseline != candidate)
-            .into_iter()
-            .chain([candidate])
+        let baseline = self.baseline.filter(|&cell| cell != self.candidate);
+        baseline.into_iter().chain([self.candidate])
     }
 
     pub fn renumber(&mut self, new_index: impl Fn(CellIndex) -> CellIndex) {
-        (self.baseline, self.candidate) =
-            (self.baseline.map(&new_index), new_index(self.candidate));
+        self.baseline = self.baseline.map(&new_index);
+        self.candidate = new_index(self.candidate);
     }
 
     pub fn cell(&self, side: Side) -> Option<CellIndex> {

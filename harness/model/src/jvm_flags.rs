@@ -79,34 +79,41 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// The flags in the property `name`.
 pub fn listed(properties: &BTreeMap<String, String>, name: &str) -> Vec<String> {
-    properties
-        .get(name)
-        .map(|text| words(text))
-        .unwrap_or_default()
+    match properties.get(name) {
+        Some(text) => words(text),
+        None => Vec::new(),
+    }
 }
 
 /// Joins options so that [`split`] gives them back.
 pub fn join_java_options(options: &[String]) -> String {
-    let special = |c: char| c.is_whitespace() || "\"'\\".contains(c);
-    let quote = |option: &String| match option.is_empty() || option.contains(special) {
-        true => format!("\"{}\"", option.replace('\\', "\\\\").replace('"', "\\\"")),
-        false => option.clone(),
-    };
-    options.iter().map(quote).collect::<Vec<_>>().join(" ")
+    let mut words = Vec::new();
+    for option in options {
+        let is_plain = !option.is_empty()
+            && !option.contains(char::is_whitespace)
+            && !option.contains(['"', '\'', '\\']);
+        if is_plain {
+            words.push(option.clone());
+        } else {
+            let escaped = option.replace('\\', "\\\\").replace('"', "\\\"");
+            words.push(format!("\"{escaped}\""));
+        }
+    }
+    words.join(" ")
 }
 
 /// The flag without its value: `NewRatio` of `-XX:NewRatio=3`, `-Xms` of `-Xms1g`, `-Dzone` of
 /// `-Dzone=UTC`.
 pub fn name(flag: &str) -> &str {
-    if let Some(start) = ["-Xms", "-Xmn", "-Xss"]
-        .into_iter()
-        .find(|start| flag.starts_with(start))
-    {
-        return start;
+    for start in ["-Xms", "-Xmn", "-Xss"] {
+        if flag.starts_with(start) {
+            return start;
+        }
     }
-    let flag = flag
-        .strip_prefix("-XX:")
-        .map_or(flag, |rest| rest.trim_start_matches(['+', '-']));
+    let flag = match flag.strip_prefix("-XX:") {
+        Some(rest) => rest.trim_start_matches(['+', '-']),
+        None => flag,
+    };
     flag.split(['=', ':']).next().unwrap_or(flag)
 }
 
@@ -141,14 +148,25 @@ pub fn collector_of(flag: &str) -> Option<Collector> {
     })
 }
 
+/// The collector whose own [`collector_flag`] this is, so that `jvm.collector` can take its place.
+pub fn collector_selected_by(flag: &str) -> Option<Collector> {
+    collector_of(flag).filter(|collector| collector_flag(*collector) == flag)
+}
+
 /// The collector that is turned on after all of `flags`.
 pub fn chosen_collector(flags: &[String]) -> Option<Collector> {
-    flags
-        .iter()
-        .fold(None, |chosen, flag| match collector_of(flag) {
-            Some(named) if flag.starts_with("-XX:+") => Some(named),
-            named => chosen.filter(|_| named != chosen),
-        })
+    let mut chosen = None;
+    for flag in flags {
+        let Some(named) = collector_of(flag) else {
+            continue;
+        };
+        if flag.starts_with("-XX:+") {
+            chosen = Some(named);
+        } else if chosen == Some(named) {
+            chosen = None;
+        }
+    }
+    chosen
 }
 
 /// What that JDK chooses on a server.
@@ -171,21 +189,12 @@ pub fn with_collector(
     let Some(collector) = collector else {
         return options.to_vec();
     };
-    let belongs_to_another = |flag: &&String| {
-        let companion = COMPANIONS
-            .iter()
-            .find(|(known, _)| known == flag)
-            .map(|(_, owner)| *owner);
-        flag.starts_with("-XX:+")
-            && companion
-                .or(collector_of(flag))
-                .is_some_and(|owner| owner != collector)
-    };
-    let mut flags: Vec<String> = defaults
-        .iter()
-        .filter(belongs_to_another)
-        .map(|flag| flag.replacen('+', "-", 1))
-        .collect();
+    let mut flags = Vec::new();
+    for flag in defaults {
+        if turns_on_another(collector, flag) {
+            flags.push(flag.replacen('+', "-", 1));
+        }
+    }
     // The JVM reads its flags in order, and refuses an experimental one that is not unlocked yet.
     let needs_unlocking = matches!(collector, Collector::Zgc | Collector::Shenandoah)
         && (jdk.is_some_and(|jdk| jdk < 15) || options.iter().any(|option| option == UNLOCK));
@@ -195,10 +204,22 @@ pub fn with_collector(
     if chosen_collector(defaults) != Some(collector) {
         flags.push(collector_flag(collector).to_owned());
     }
-    let is_kept =
-        |option: &&String| !(belongs_to_another(option) || needs_unlocking && *option == UNLOCK);
-    flags.extend(options.iter().filter(is_kept).cloned());
+    for option in options {
+        let has_moved = needs_unlocking && option == UNLOCK;
+        if !has_moved && !turns_on_another(collector, option) {
+            flags.push(option.clone());
+        }
+    }
     flags
+}
+
+fn turns_on_another(collector: Collector, flag: &str) -> bool {
+    for (companion, owner) in COMPANIONS {
+        if flag == companion {
+            return owner != collector;
+        }
+    }
+    collector_selected_by(flag).is_some_and(|selected| selected != collector)
 }
 
 /// Where a trial's JVM runs.
@@ -219,25 +240,27 @@ pub struct Placement<'a> {
 pub fn for_trial(flags: &[String], placement: Placement<'_>) -> Vec<String> {
     let mut kept = Vec::new();
     for (index, flag) in flags.iter().enumerate() {
-        let needs_their_cluster = PLACEHOLDERS
-            .iter()
-            .any(|placeholder| flag.contains(placeholder))
-            || AGENTS.iter().any(|start| flag.starts_with(start))
-                && !placement.tested.contains(flag);
-        let is_old_gc_log = OF_THE_OLD_GC_LOG.contains(&name(flag))
-            && (name(flag) != "-verbose" || flag.ends_with(":gc"));
-        if let Some(moved) =
-            with_log_file(flag, &format!("{}own-{index}.log", placement.log_folder))
-        {
+        let log_file = format!("{}own-{index}.log", placement.log_folder);
+        if let Some(moved) = with_log_file(flag, &log_file) {
             kept.push(moved);
-        } else if !(is_old_gc_log
-            || placement.is_guarded && NAMING_A_PLACE.contains(&name(flag))
-            || needs_their_cluster && !placement.is_on_their_cluster)
-        {
+        } else if is_kept(flag, placement) {
             kept.push(flag.clone());
         }
     }
     kept
+}
+
+fn is_kept(flag: &String, placement: Placement<'_>) -> bool {
+    let name = name(flag);
+    let is_old_gc_log =
+        OF_THE_OLD_GC_LOG.contains(&name) && (name != "-verbose" || flag.ends_with(":gc"));
+    if is_old_gc_log || placement.is_guarded && NAMING_A_PLACE.contains(&name) {
+        return false;
+    }
+    let has_placeholder = PLACEHOLDERS.iter().any(|it| flag.contains(it));
+    let is_agent = AGENTS.iter().any(|start| flag.starts_with(start));
+    let needs_their_cluster = has_placeholder || is_agent && !placement.tested.contains(flag);
+    placement.is_on_their_cluster || !needs_their_cluster
 }
 
 /// `-Xlog:WHAT:OUTPUT:REST` with another file. The logging itself stays, since it costs the real
@@ -246,13 +269,14 @@ fn with_log_file(flag: &str, file: &str) -> Option<String> {
     let (what, rest) = flag.strip_prefix("-Xlog:")?.split_once(':')?;
     // A file's name is quoted if it holds a colon.
     let searched_from = rest.rfind('"').unwrap_or(0);
-    let (output, after) = rest.split_at(
-        rest[searched_from..]
-            .find(':')
-            .map_or(rest.len(), |at| searched_from + at),
-    );
-    (!["", "stdout", "stderr"].contains(&output))
-        .then(|| format!("-Xlog:{what}:file={file}{after}"))
+    let (output, after) = match rest[searched_from..].find(':') {
+        Some(at) => rest.split_at(searched_from + at),
+        None => (rest, ""),
+    };
+    if ["", "stdout", "stderr"].contains(&output) {
+        return None;
+    }
+    Some(format!("-Xlog:{what}:file={file}{after}"))
 }
 
 #[cfg(test)]
@@ -296,8 +320,9 @@ mod tests {
     #[test]
     fn no_trial_writes_to_the_users_logs_and_only_their_cluster_gets_its_own_flags() {
         let flags = words(
-            "-Xloggc:/logs/gc.log -verbose:gc -verbose:class -Xlog:gc*:file=<LOG_DIR>/gc:time -Xlog:gc:/logs/a -Xlog:gc::time \
-             -XX:HeapDumpPath=/logs -Dlogs=<LOG_DIR> -javaagent:/opt/a.jar -javaagent:tested.jar -Xss4m",
+            "-Xloggc:/logs/gc.log -verbose:gc -verbose:class -Xlog:gc*:file=<LOG_DIR>/gc:time \
+             -Xlog:gc:/logs/a -Xlog:gc::time -XX:HeapDumpPath=/logs -Dlogs=<LOG_DIR> \
+             -javaagent:/opt/a.jar -javaagent:tested.jar -Xss4m",
         );
         let tested = &["-javaagent:tested.jar".to_owned()];
         let here = Placement {
@@ -306,7 +331,8 @@ mod tests {
             is_guarded: true,
             tested,
         };
-        let logs = "-verbose:class -Xlog:gc*:file=x/own-3.log:time -Xlog:gc:file=x/own-4.log -Xlog:gc::time";
+        let logs = "-verbose:class -Xlog:gc*:file=x/own-3.log:time \
+                    -Xlog:gc:file=x/own-4.log -Xlog:gc::time";
         assert_eq!(
             for_trial(&flags, here).join(" "),
             format!("{logs} -javaagent:tested.jar -Xss4m")

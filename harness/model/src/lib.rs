@@ -1,8 +1,10 @@
 //! The words that every other crate shares: setting, cell, metric, trial and run. Measures one
 //! trial. Does no I/O.
 
+mod cell;
 pub mod changes;
 pub mod claim;
+pub mod fault;
 pub mod goal;
 pub mod jvm_flags;
 pub mod measure;
@@ -10,6 +12,7 @@ pub mod memory;
 pub mod method;
 pub mod metric;
 pub mod noise;
+mod numbers;
 pub mod phases;
 pub mod plan;
 pub mod production;
@@ -18,8 +21,10 @@ pub mod redact;
 pub mod run;
 pub mod schedule;
 pub mod settings;
+pub mod site;
 pub mod submit_options;
 pub mod timeline;
 pub mod trial;
 pub mod units;
+pub mod uri;
 pub mod versions;

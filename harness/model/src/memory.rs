@@ -19,7 +19,8 @@ pub const UNCOMPRESSED_HEAP_BYTES: u64 = 32 * GIB;
 
 /// A larger heap near `wanted_bytes`. One from 32g up to about 48g would hold less than 31g does.
 pub fn worth_growing_to(heap_bytes: u64, wanted_bytes: u64) -> u64 {
-    let (largest_compressed, as_roomy) = (31 * GIB, 48 * GIB);
+    let largest_compressed = 31 * GIB;
+    let as_roomy = 48 * GIB;
     if heap_bytes >= UNCOMPRESSED_HEAP_BYTES
         || !(UNCOMPRESSED_HEAP_BYTES..=as_roomy).contains(&wanted_bytes)
     {
@@ -48,27 +49,25 @@ impl Container {
     /// `conf` is in normal form, where each size has its unit.
     pub fn of(heap_bytes: u64, conf: &BTreeMap<String, String>) -> Container {
         let size = |name: &str| parse_size(conf.get(name)?).ok();
-        let has_off_heap = conf
-            .get("spark.memory.offHeap.enabled")
-            .is_some_and(|enabled| enabled == "true");
-        let off_heap = size("spark.memory.offHeap.size")
-            .filter(|_| has_off_heap)
-            .unwrap_or(0);
-        let overhead = size("spark.executor.memoryOverhead").unwrap_or_else(|| {
-            let factor = conf
-                .get("spark.executor.memoryOverheadFactor")
-                .or(conf.get(KUBERNETES_FACTOR))
-                .and_then(|factor| factor.parse().ok());
-            let least_bytes =
-                size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
-            overhead_bytes(heap_bytes, factor.unwrap_or(OVERHEAD_FACTOR), least_bytes)
-        });
+        let off_heap = match conf.get("spark.memory.offHeap.enabled") {
+            Some(enabled) if enabled == "true" => size("spark.memory.offHeap.size").unwrap_or(0),
+            _ => 0,
+        };
+        let least_bytes = size("spark.executor.minMemoryOverhead").unwrap_or(MIN_OVERHEAD_BYTES);
+        let factor = overhead_factor(conf).unwrap_or(OVERHEAD_FACTOR);
+        let by_rule = overhead_bytes(heap_bytes, factor, least_bytes);
+        let overhead = size("spark.executor.memoryOverhead").unwrap_or(by_rule);
         let python = size("spark.executor.pyspark.memory").unwrap_or(0);
         Container {
             bytes: heap_bytes + (off_heap + overhead + python).next_multiple_of(MIB),
             overhead_bytes: overhead,
         }
     }
+}
+
+fn overhead_factor(conf: &BTreeMap<String, String>) -> Option<f64> {
+    let factor = conf.get("spark.executor.memoryOverheadFactor");
+    factor.or(conf.get(KUBERNETES_FACTOR))?.parse().ok()
 }
 
 pub const KUBERNETES_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
@@ -108,9 +107,12 @@ impl MemoryLimit {
                 .memory_bytes
                 .saturating_sub(container.bytes - container.overhead_bytes),
             MemoryLimit::None => {
-                let others = cells
-                    .map(|other| Container::of(own.cluster.heap_bytes, &other.conf).overhead_bytes);
-                others.fold(container.overhead_bytes, u64::max)
+                let mut largest = container.overhead_bytes;
+                for other in cells {
+                    let other = Container::of(own.cluster.heap_bytes, &other.conf);
+                    largest = largest.max(other.overhead_bytes);
+                }
+                largest
             }
         }
     }
@@ -203,13 +205,10 @@ impl Layout {
             return Err(MemoryError::StorageFraction(storage_fraction));
         }
         let by_rule = overhead_bytes(heap_bytes, OVERHEAD_FACTOR, MIN_OVERHEAD_BYTES);
-        let [heap_mib, reserved_mib, off_heap_mib, overhead_mib] = [
-            heap_bytes,
-            RESERVED_BYTES,
-            settings.off_heap_bytes,
-            settings.overhead_bytes.unwrap_or(by_rule),
-        ]
-        .map(|bytes| bytes / MIB);
+        let heap_mib = heap_bytes / MIB;
+        let reserved_mib = RESERVED_BYTES / MIB;
+        let off_heap_mib = settings.off_heap_bytes / MIB;
+        let overhead_mib = settings.overhead_bytes.unwrap_or(by_rule) / MIB;
         let usable_mib = heap_mib - reserved_mib;
         let pool_mib = to_the_byte(usable_mib as f64 * fraction);
         let storage_mib = to_the_byte(pool_mib * storage_fraction);

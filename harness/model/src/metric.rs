@@ -1,4 +1,4 @@
-//! The metrics of a trial. docs/metrics.md defines them for users.
+//! The metrics of a trial. docs/reference/metrics.md defines them for users.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -26,8 +26,11 @@ struct Definition {
 }
 
 macro_rules! metrics {
-    ($($variant:ident: $name:literal, $label:literal, $unit:ident, $scale:ident, $resolution:expr;)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+    ($(
+        $variant:ident: $name:literal, $label:literal, $unit:ident, $scale:ident, $resolution:expr;
+    )*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, schemars::JsonSchema)]
         pub enum Metric {
             $(#[serde(rename = $name)] $variant,)*
         }
@@ -164,36 +167,39 @@ impl Metrics {
 
 impl FromIterator<(Metric, f64)> for Metrics {
     fn from_iter<I: IntoIterator<Item = (Metric, f64)>>(values: I) -> Self {
-        Metrics(
-            values
-                .into_iter()
-                .filter(|(_, value)| value.is_finite())
-                .collect(),
-        )
+        let mut metrics = Metrics::default();
+        for (metric, value) in values {
+            metrics.set(metric, Some(value));
+        }
+        metrics
     }
 }
 
 impl From<BTreeMap<Metric, Option<f64>>> for Metrics {
     fn from(values: BTreeMap<Metric, Option<f64>>) -> Self {
-        values
-            .into_iter()
-            .filter_map(|(metric, value)| Some((metric, value?)))
-            .collect()
+        let mut metrics = Metrics::default();
+        for (metric, value) in values {
+            metrics.set(metric, value);
+        }
+        metrics
     }
 }
 
 impl Serialize for Metrics {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Whole figures are written without `.0`, so that readers can take counts and bytes as
-        // integers.
-        let number = |value: f64| match value.fract() == 0.0 {
-            true => Some(serde_json::Number::from(value as i64)),
-            false => serde_json::Number::from_f64(value),
-        };
-        serializer.collect_map(
-            Metric::ALL
-                .iter()
-                .map(|&metric| (metric, self.get(metric).and_then(number))),
-        )
+        let mut figures = Vec::new();
+        for &metric in Metric::ALL {
+            figures.push((metric, self.get(metric).and_then(json_number)));
+        }
+        serializer.collect_map(figures)
+    }
+}
+
+/// Whole figures are written without `.0`, so that readers can take counts and bytes as integers.
+fn json_number(value: f64) -> Option<serde_json::Number> {
+    if value.fract() == 0.0 {
+        Some(serde_json::Number::from(value as i64))
+    } else {
+        serde_json::Number::from_f64(value)
     }
 }

@@ -3,8 +3,6 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::measure::{Span, TrialLogs};
-
 /// They follow one another, and add up to the trial's time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Phases {
@@ -42,99 +40,34 @@ impl Phases {
         "Reading logs",
     ];
 
-    /// `None` if the logs do not reach the measured span.
-    pub fn of(moments: &Moments, span: &Span, logs: &TrialLogs) -> Option<Phases> {
-        let jvm_start_ms = logs
-            .gc
-            .values()
-            .filter_map(|log| log.epoch_offset_ms)
-            .map(|ms| ms as i64)
-            .min()?;
-        let added = logs
-            .application
-            .as_ref()?
-            .executors
-            .iter()
-            .filter_map(|executor| executor.added_at_ms);
-        let registered_ms = added.filter(|at_ms| *at_ms <= span.start_ms).max()?;
-        let [started_ms, submitted_ms, collected_ms, read_ms] = [
-            moments.started,
-            moments.submitted,
-            moments.collected,
-            moments.read,
-        ]
-        .map(Timestamp::as_millisecond);
-        // An engine in a VM has a clock of its own, which must not make a phase negative.
-        let by_spark = [jvm_start_ms, registered_ms, span.start_ms, span.end_ms]
-            .map(|at_ms| at_ms.min(collected_ms));
-        let ends = [
-            submitted_ms,
-            by_spark[0],
-            by_spark[1],
-            by_spark[2],
-            by_spark[3],
-            collected_ms,
-            read_ms,
-        ];
-        let mut reached_ms = started_ms;
-        Some(Phases::from_array(ends.map(|end_ms| {
-            let length_ms = (end_ms - reached_ms).max(0);
-            reached_ms += length_ms;
-            length_ms as u64
-        })))
-    }
-
     /// `None` of none.
     pub fn mean(all: &[Phases]) -> Option<Phases> {
-        let mean = |index| {
-            all.iter()
-                .map(|phases| phases.to_array()[index])
-                .sum::<u64>()
-                / all.len() as u64
-        };
-        (!all.is_empty()).then(|| Phases::from_array(std::array::from_fn(mean)))
+        if all.is_empty() {
+            return None;
+        }
+        let mean =
+            |phase: fn(&Phases) -> u64| all.iter().map(phase).sum::<u64>() / all.len() as u64;
+        Some(Phases {
+            launch_ms: mean(|it| it.launch_ms),
+            driver_start_ms: mean(|it| it.driver_start_ms),
+            registration_ms: mean(|it| it.registration_ms),
+            setup_ms: mean(|it| it.setup_ms),
+            span_ms: mean(|it| it.span_ms),
+            teardown_ms: mean(|it| it.teardown_ms),
+            reading_ms: mean(|it| it.reading_ms),
+        })
     }
 
     /// In the order of [`Phases::LABELS`].
     pub fn to_array(self) -> [u64; 7] {
-        let Phases {
-            launch_ms,
-            driver_start_ms,
-            registration_ms,
-            setup_ms,
-            span_ms,
-            teardown_ms,
-            reading_ms,
-        } = self;
         [
-            launch_ms,
-            driver_start_ms,
-            registration_ms,
-            setup_ms,
-            span_ms,
-            teardown_ms,
-            reading_ms,
+            self.launch_ms,
+            self.driver_start_ms,
+            self.registration_ms,
+            self.setup_ms,
+            self.span_ms,
+            self.teardown_ms,
+            self.reading_ms,
         ]
-    }
-
-    fn from_array(lengths: [u64; 7]) -> Phases {
-        let [
-            launch_ms,
-            driver_start_ms,
-            registration_ms,
-            setup_ms,
-            span_ms,
-            teardown_ms,
-            reading_ms,
-        ] = lengths;
-        Phases {
-            launch_ms,
-            driver_start_ms,
-            registration_ms,
-            setup_ms,
-            span_ms,
-            teardown_ms,
-            reading_ms,
-        }
     }
 }

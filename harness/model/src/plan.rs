@@ -5,18 +5,14 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::DEFAULT_MARGIN;
-use crate::claim::{Claim, Expect, Test};
+pub use crate::cell::{Cell, CellIndex};
+use crate::claim::{Claim, DEFAULT_MARGIN, Expect, Margin, Test};
 use crate::jvm_flags;
 use crate::metric::Metric;
 use crate::production::{Production, is_same_value};
-use crate::settings::Settings;
 
 /// The names of the two cells of an A/B.
 pub const SIDES: [&str; 2] = ["baseline", "candidate"];
-
-/// An index into [`Plan::cells`].
-pub type CellIndex = usize;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -29,17 +25,6 @@ pub struct Plan {
     /// For a job of the user's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub production: Option<Production>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Cell {
-    /// Short and unique in the plan, as in `serialized` or `serialized, collector=g1`.
-    pub name: String,
-    /// Each axis and its value here, in normal form.
-    pub axes: IndexMap<String, String>,
-    pub settings: Settings,
-    /// Cells of one group do the same job on the same data, so their answers must agree.
-    pub answer_group: usize,
 }
 
 impl Plan {
@@ -58,52 +43,38 @@ impl Plan {
         let Some(production) = &self.production else {
             return Vec::new();
         };
-        let is_shared = |name: &String| {
+        let mut names = Vec::new();
+        for name in &production.inherited {
             let real = production.conf.get(name).map_or("", String::as_str);
-            self.cells.iter().all(|cell| {
-                cell.settings
-                    .conf
-                    .get(name)
-                    .is_some_and(|own| is_same_value(own, real))
-            })
-        };
-        production
-            .inherited
-            .iter()
-            .filter(|name| is_shared(name))
-            .cloned()
-            .collect()
+            if self.cells.iter().all(|cell| has_value(cell, name, real)) {
+                names.push(name.clone());
+            }
+        }
+        names
     }
 
     /// The JVM flags that some cells have, and others lack.
     pub fn tested_flags(&self) -> Vec<String> {
-        let flags_of = |cell: &Cell| -> BTreeSet<String> {
-            let properties = cell.settings.spark_properties();
-            let options = properties
-                .iter()
-                .filter(|(name, _)| name.ends_with("JavaOptions"));
-            options
-                .flat_map(|(_, text)| jvm_flags::words(text))
-                .collect()
-        };
-        let cells: Vec<BTreeSet<String>> = self.cells.iter().map(flags_of).collect();
-        let all: BTreeSet<&String> = cells.iter().flatten().collect();
-        all.into_iter()
-            .filter(|flag| cells.iter().any(|cell| !cell.contains(*flag)))
-            .cloned()
-            .collect()
+        let cells: Vec<BTreeSet<String>> = self.cells.iter().map(java_options).collect();
+        let mut tested = BTreeSet::new();
+        for flag in cells.iter().flatten() {
+            if cells.iter().any(|cell| !cell.contains(flag)) {
+                tested.insert(flag.clone());
+            }
+        }
+        Vec::from_iter(tested)
     }
 
     /// This plan with only the claims at these positions, and only their cells.
     pub fn narrowed(&self, positions: &[usize]) -> Plan {
-        let mut claims: Vec<Claim> = positions
-            .iter()
-            .map(|&position| self.claims[position].clone())
-            .collect();
+        let mut claims = Vec::new();
+        for &position in positions {
+            claims.push(self.claims[position].clone());
+        }
         let kept: BTreeSet<CellIndex> = claims.iter().flat_map(Claim::cells).collect();
-        claims
-            .iter_mut()
-            .for_each(|claim| claim.renumber(|cell| kept.range(..cell).count()));
+        for claim in &mut claims {
+            claim.renumber(|cell| kept.range(..cell).count());
+        }
         Plan {
             cells: kept.iter().map(|&cell| self.cells[cell].clone()).collect(),
             claims,
@@ -116,56 +87,73 @@ impl Plan {
     pub fn against_itself(&self) -> Plan {
         let subject = self.baseline();
         let mut margins = IndexMap::new();
-        for claim in self
-            .claims
-            .iter()
-            .filter(|claim| claim.baseline == Some(subject))
-        {
-            if let Test::Effect { metric, by, .. } = claim.test {
+        for claim in &self.claims {
+            if claim.baseline == Some(subject)
+                && let Test::Effect { metric, by, .. } = claim.test
+            {
                 margins.entry(metric).or_insert(by);
             }
         }
         margins.entry(Metric::WallMs).or_insert(DEFAULT_MARGIN);
+
         let cell = &self.cells[subject];
-        let copy = |(name, number): (String, u8)| {
-            let axes = cell
-                .axes
-                .clone()
-                .into_iter()
-                .chain([("copy".to_owned(), number.to_string())])
-                .collect();
-            Cell {
-                name,
-                axes,
-                ..cell.clone()
-            }
-        };
-        let claim = |(metric, by): (Metric, _)| Claim {
-            id: format!("noise:{metric}"),
-            says: format!("The {} of {} is the same twice", metric.label(), cell.name),
-            source: None,
-            open_axes: IndexMap::new(),
-            implicit: true,
-            baseline: Some(0),
-            candidate: 1,
-            given: Vec::new(),
-            test: Test::Effect {
-                metric,
-                expect: Expect::Same,
-                by,
-            },
-        };
+        let name = &cell.name;
+        let mut claims = Vec::new();
+        for (metric, by) in margins {
+            claims.push(is_the_same_twice(name, metric, by));
+        }
         Plan {
             scenario: format!("{}-noise", self.scenario),
-            title: format!(
-                "How much does {} differ from itself on this machine?",
-                cell.name
-            ),
-            cells: [(cell.name.clone(), 1), (format!("{} again", cell.name), 2)]
-                .map(copy)
-                .into(),
-            claims: margins.into_iter().map(claim).collect(),
+            title: format!("How much does {name} differ from itself on this machine?"),
+            cells: vec![
+                copy_of(cell, name.clone(), 1),
+                copy_of(cell, format!("{name} again"), 2),
+            ],
+            claims,
             production: self.production.clone(),
         }
+    }
+}
+
+fn has_value(cell: &Cell, property: &str, value: &str) -> bool {
+    match cell.settings.conf.get(property) {
+        Some(own) => is_same_value(own, value),
+        None => false,
+    }
+}
+
+/// Those of the driver and of the executors.
+fn java_options(cell: &Cell) -> BTreeSet<String> {
+    let mut flags = BTreeSet::new();
+    for (name, text) in cell.settings.spark_properties() {
+        if name.ends_with("JavaOptions") {
+            flags.extend(jvm_flags::words(&text));
+        }
+    }
+    flags
+}
+
+fn copy_of(cell: &Cell, name: String, number: u8) -> Cell {
+    let mut copy = cell.clone();
+    copy.name = name;
+    copy.axes.insert("copy".to_owned(), number.to_string());
+    copy
+}
+
+fn is_the_same_twice(cell_name: &str, metric: Metric, by: Margin) -> Claim {
+    Claim {
+        id: format!("noise:{metric}"),
+        says: format!("The {} of {cell_name} is the same twice", metric.label()),
+        source: None,
+        open_axes: IndexMap::new(),
+        implicit: true,
+        baseline: Some(0),
+        candidate: 1,
+        given: Vec::new(),
+        test: Test::Effect {
+            metric,
+            expect: Expect::Same,
+            by,
+        },
     }
 }

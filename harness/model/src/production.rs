@@ -30,6 +30,9 @@ pub struct Production {
 /// not known.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Difference {
+    /// Absent for a run that was stored without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<DifferenceCode>,
     /// A Spark property, or a phrase such as `Spark version`.
     pub setting: String,
     /// For Java options, these two hold only the flags that the other lacks.
@@ -37,12 +40,81 @@ pub struct Difference {
     pub trial: Option<String>,
 }
 
+/// What it is that differs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DifferenceCode {
+    Property,
+    JavaOptions,
+    LeftOut,
+    SparkVersion,
+    JdkVersion,
+    Python,
+    Container,
+    Argument,
+    Writes,
+}
+
+/// `run.json` holds these phrases. The runner writes that file, and knows nothing of reports, so
+/// they are here.
 impl Difference {
-    pub fn new(setting: &str, production: Option<&str>, trial: Option<&str>) -> Difference {
+    /// In the Spark property `name`.
+    pub fn new(name: &str, production: Option<&str>, trial: Option<&str>) -> Difference {
+        let code = if name.ends_with("JavaOptions") {
+            DifferenceCode::JavaOptions
+        } else {
+            DifferenceCode::Property
+        };
         Difference {
-            setting: setting.to_owned(),
+            code: Some(code),
+            setting: name.to_owned(),
             production: production.map(String::from),
             trial: trial.map(String::from),
+        }
+    }
+
+    /// The trials run on the Python that gcbench has installed.
+    pub fn python(version: &str) -> Difference {
+        let trial = format!("gcbench's {version}");
+        Difference::of(DifferenceCode::Python, "Python", "your own", &trial)
+    }
+
+    /// The trials see the files and the environment of a container.
+    pub fn container(network: Option<&str>) -> Difference {
+        let network = network.unwrap_or("none");
+        let trial = format!("a container's, with the network {network}");
+        Difference::of(
+            DifferenceCode::Container,
+            "files and environment",
+            "your own",
+            &trial,
+        )
+    }
+
+    pub fn argument(given: &str, redirected: &str) -> Difference {
+        Difference::of(DifferenceCode::Argument, "an argument", given, redirected)
+    }
+
+    /// What the job writes to `output` goes to a scratch place.
+    pub fn writes(output: &str) -> Difference {
+        Difference::of(DifferenceCode::Writes, "writes", output, "a scratch place")
+    }
+
+    fn left_out(what: &str) -> Difference {
+        Difference {
+            code: Some(DifferenceCode::LeftOut),
+            setting: what.to_owned(),
+            production: Some("set".to_owned()),
+            trial: None,
+        }
+    }
+
+    fn of(code: DifferenceCode, what: &str, production: &str, trial: &str) -> Difference {
+        Difference {
+            code: Some(code),
+            setting: what.to_owned(),
+            production: Some(production.to_owned()),
+            trial: Some(trial.to_owned()),
         }
     }
 }
@@ -70,46 +142,30 @@ impl Production {
 
     /// How a trial with these properties differs. The values may hold secrets.
     pub fn differences(&self, trial: &BTreeMap<String, String>) -> Vec<Difference> {
+        let names: BTreeSet<&String> = self.conf.keys().chain(trial.keys()).collect();
         let mut differences = Vec::new();
-        for name in self
-            .conf
-            .keys()
-            .chain(trial.keys())
-            .collect::<BTreeSet<_>>()
-        {
-            let (own, other) = (
-                self.conf.get(name).map(String::as_str),
-                trial.get(name).map(String::as_str),
-            );
+        for name in names {
             if name.ends_with("JavaOptions") {
-                // A JVM gets its default options and its extra ones alike.
-                let kinds = [
-                    name.replace(".extra", ".default"),
-                    name.replace(".default", ".extra"),
-                ];
-                let all = |properties| {
-                    kinds
-                        .iter()
-                        .flat_map(|kind| jvm_flags::listed(properties, kind))
-                        .collect::<Vec<_>>()
-                };
-                let lost = only_in(&jvm_flags::listed(&self.conf, name), &all(trial));
-                let added = only_in(&jvm_flags::listed(trial, name), &all(&self.conf));
+                let lost = flags_only_in(&self.conf, trial, name);
+                let added = flags_only_in(trial, &self.conf, name);
                 if lost.is_some() || added.is_some() {
                     differences.push(Difference::new(name, lost.as_deref(), added.as_deref()));
                 }
-            } else if !own
-                .zip(other)
-                .is_some_and(|(own, other)| own == REDACTED || is_same_value(own, other))
-            {
+                continue;
+            }
+            let own = self.conf.get(name).map(String::as_str);
+            let other = trial.get(name).map(String::as_str);
+            let is_same = match (own, other) {
+                (Some(own), Some(other)) => own == REDACTED || is_same_value(own, other),
+                _ => false,
+            };
+            if !is_same {
                 differences.push(Difference::new(name, own, other));
             }
         }
-        differences.extend(
-            self.left_out
-                .iter()
-                .map(|what| Difference::new(what, Some("set"), None)),
-        );
+        for what in &self.left_out {
+            differences.push(Difference::left_out(what));
+        }
         differences
     }
 
@@ -117,35 +173,40 @@ impl Production {
     pub fn version_differences(&self, spark: &str, jdk: u32) -> Vec<Difference> {
         let mut differences = Vec::new();
         if self.spark.as_deref() != Some(spark) {
-            differences.push(Difference::new(
-                "Spark version",
-                self.spark.as_deref().or(Some("unknown")),
-                Some(spark),
-            ));
+            let own = self.spark.as_deref().unwrap_or("unknown");
+            let code = DifferenceCode::SparkVersion;
+            differences.push(Difference::of(code, "Spark version", own, spark));
         }
         if self.jdk != Some(jdk) {
             let own = self.jdk.map_or("unknown".to_owned(), |jdk| jdk.to_string());
-            differences.push(Difference::new(
-                "JDK version",
-                Some(&own),
-                Some(&jdk.to_string()),
-            ));
+            let code = DifferenceCode::JdkVersion;
+            differences.push(Difference::of(code, "JDK version", &own, &jdk.to_string()));
         }
         differences
     }
 }
 
-fn only_in(flags: &[String], others: &[String]) -> Option<String> {
-    let own: Vec<String> = flags
-        .iter()
-        .filter(|flag| !others.contains(flag))
-        .cloned()
-        .collect();
-    (!own.is_empty()).then(|| join_java_options(&own))
+/// The flags of the property `name` that `other` does not give the same JVM.
+fn flags_only_in(
+    own: &BTreeMap<String, String>,
+    other: &BTreeMap<String, String>,
+    name: &str,
+) -> Option<String> {
+    // A JVM gets its default options and its extra ones alike.
+    let mut others = jvm_flags::listed(other, &name.replace(".extra", ".default"));
+    others.extend(jvm_flags::listed(
+        other,
+        &name.replace(".default", ".extra"),
+    ));
+    let mut flags = jvm_flags::listed(own, name);
+    flags.retain(|flag| !others.contains(flag));
+    if flags.is_empty() {
+        return None;
+    }
+    Some(join_java_options(&flags))
 }
 
 pub fn is_same_value(one: &str, other: &str) -> bool {
-    let (one, other) = (one.trim(), other.trim());
-    one.eq_ignore_ascii_case(other)
+    one.trim().eq_ignore_ascii_case(other.trim())
         || parse_size(one).is_ok_and(|size| parse_size(other) == Ok(size))
 }

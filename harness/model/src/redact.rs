@@ -17,10 +17,8 @@ impl Plan {
     pub fn redacted(&self) -> Plan {
         let seen = RefCell::new(IndexSet::new());
         self.hiding(|secret| {
-            format!(
-                "{REDACTED}{}",
-                seen.borrow_mut().insert_full(secret.to_owned()).0 + 1
-            )
+            let (index, _) = seen.borrow_mut().insert_full(secret.to_owned());
+            format!("{REDACTED}{}", index + 1)
         })
     }
 
@@ -31,17 +29,17 @@ impl Plan {
 
     /// The rule for secrets, with the user's own pattern.
     pub fn redaction(&self) -> Redaction {
-        self.cells
-            .get(self.baseline())
-            .map(|cell| cell.settings.redaction())
-            .unwrap_or_default()
+        match self.cells.get(self.baseline()) {
+            Some(cell) => cell.settings.redaction(),
+            None => Redaction::default(),
+        }
     }
 
     fn hiding(&self, hide: impl Fn(&str) -> String + Copy) -> Plan {
         let mut plan = self.clone();
-        plan.cells
-            .iter_mut()
-            .for_each(|cell| cell.settings.hide(hide));
+        for cell in &mut plan.cells {
+            cell.settings.hide(hide);
+        }
         if let Some(production) = &mut plan.production {
             hide_values(&mut production.conf, &self.redaction(), |_| {
                 REDACTED.to_owned()

@@ -4,10 +4,11 @@ use gcbench_logs::gc::Collector;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::cell::CellIndex;
+use crate::fault::{Gap, Mismatch};
 use crate::metric::Metrics;
-use crate::noise::Noise;
+use crate::noise::figures::Noise;
 use crate::phases::Phases;
-use crate::plan::CellIndex;
 
 #[derive(
     Debug,
@@ -111,10 +112,32 @@ pub struct Measurement {
     pub collector: Option<Collector>,
     /// Each setting that did not take effect, as a clause: "the executors ran Serial, not G1".
     pub mismatches: Vec<String>,
+    /// The code of each of those. Empty for a trial that was stored without codes.
+    #[serde(default)]
+    pub mismatch_codes: Vec<String>,
     /// Each way in which the logs are incomplete, as a clause: "executor 0 left no GC log".
     pub gaps: Vec<String>,
+    /// The code of each of those. Empty for a trial that was stored without codes.
+    #[serde(default)]
+    pub gap_codes: Vec<String>,
     #[serde(default)]
     pub noise: Noise,
+}
+
+impl Measurement {
+    pub fn add_mismatches(&mut self, mismatches: Vec<Mismatch>) {
+        for mismatch in mismatches {
+            self.mismatches.push(mismatch.to_string());
+            self.mismatch_codes.push(mismatch.code().to_owned());
+        }
+    }
+
+    pub(crate) fn add_gaps(&mut self, gaps: Vec<Gap>) {
+        for gap in gaps {
+            self.gaps.push(gap.to_string());
+            self.gap_codes.push(gap.code().to_owned());
+        }
+    }
 }
 
 /// A trial to run.

@@ -63,13 +63,12 @@ fn three_digits(value: f64) -> String {
 
 /// A size as the JVM and Spark take it, in the largest unit that divides it: `1g`, `1408m`.
 pub fn jvm_size(bytes: u64) -> String {
-    [(GIB, "g"), (MIB, "m"), (KIB, "k")]
-        .into_iter()
-        .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit))
-        .map_or_else(
-            || format!("{bytes}b"),
-            |(unit, suffix)| format!("{}{suffix}", bytes / unit),
-        )
+    for (unit, suffix) in [(GIB, "g"), (MIB, "m"), (KIB, "k")] {
+        if bytes >= unit && bytes.is_multiple_of(unit) {
+            return format!("{}{suffix}", bytes / unit);
+        }
+    }
+    format!("{bytes}b")
 }
 
 /// Why a text is not a size or a duration.
@@ -85,13 +84,9 @@ pub enum UnitError {
 
 /// A finite number, which may have `_` between its digits.
 pub fn parse_number(text: &str) -> Option<f64> {
+    let number: f64 = text.trim().replace('_', "").parse().ok()?;
     // Adding zero turns -0 into 0.
-    text.trim()
-        .replace('_', "")
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
-        .map(|value| value + 0.0)
+    number.is_finite().then_some(number + 0.0)
 }
 
 /// The unsigned decimal that `text` starts with, the letters after it, and the rest.
@@ -99,11 +94,9 @@ fn split_quantity(text: &str) -> Option<(f64, &str, &str)> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || "._".contains(c));
     let number = parse_number(&text[..text.len() - rest.len()])?;
     let rest = rest.trim_start();
-    let (unit, rest) = rest.split_at(
-        rest.find(|c: char| !c.is_alphabetic())
-            .unwrap_or(rest.len()),
-    );
-    Some((number, unit, rest.trim_start()))
+    let after = rest.trim_start_matches(char::is_alphabetic);
+    let unit = &rest[..rest.len() - after.len()];
+    Some((number, unit, after.trim_start()))
 }
 
 /// Bytes, from a size in the JVM's binary units: `1g`, `1G`, `1gb`, `1 GiB` and `1024m` are the
@@ -131,7 +124,9 @@ pub fn parse_size(text: &str) -> Result<u64, UnitError> {
 /// Milliseconds, from `500ms`, `20s`, `10m`, `1.5h` or `1h30m`.
 pub fn parse_duration_ms(text: &str) -> Result<f64, UnitError> {
     let text = text.trim().to_ascii_lowercase();
-    let (mut rest, mut total_ms, mut last_unit_ms) = (text.as_str(), 0.0, f64::INFINITY);
+    let mut rest = text.as_str();
+    let mut total_ms = 0.0;
+    let mut last_unit_ms = f64::INFINITY;
     loop {
         let (number, unit, after) = split_quantity(rest).ok_or(UnitError::NotADuration)?;
         let unit_ms = match unit {
@@ -147,11 +142,9 @@ pub fn parse_duration_ms(text: &str) -> Result<f64, UnitError> {
             return Err(UnitError::NotADuration);
         }
         // Rounded to nanoseconds, so that 1.1s is exactly 1100 ms.
-        (rest, total_ms, last_unit_ms) = (
-            after,
-            total_ms + (number * unit_ms * 1e6).round() / 1e6,
-            unit_ms,
-        );
+        total_ms += (number * unit_ms * 1e6).round() / 1e6;
+        last_unit_ms = unit_ms;
+        rest = after;
         if rest.is_empty() {
             return exact(total_ms);
         }

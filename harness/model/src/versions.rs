@@ -4,13 +4,9 @@ use std::ops::RangeInclusive;
 
 /// The first two numbers of a version, of which the second may be missing.
 fn numbers(version: &str) -> (u32, Option<u32>) {
-    let mut numbers = version
-        .split(|c: char| !c.is_ascii_digit())
-        .map(|part| part.parse().ok());
-    (
-        numbers.next().flatten().unwrap_or(0),
-        numbers.next().flatten(),
-    )
+    let mut parts = version.split(|c: char| !c.is_ascii_digit());
+    let mut next = || parts.next()?.parse().ok();
+    (next().unwrap_or(0), next())
 }
 
 /// 8 for `1.8.0_412`, and 17 for `17.0.15`.
@@ -37,28 +33,45 @@ pub fn jdks_for(spark: &str) -> RangeInclusive<u32> {
     }
 }
 
+/// The newest long-term release, up to `wanted`, that runs that Spark; or else the oldest.
+pub fn newest_jdk(spark: &str, wanted: u32) -> u32 {
+    let jdks = jdks_for(spark);
+    for jdk in [25, 21, 17, 11, 8] {
+        if jdk <= wanted && jdks.contains(&jdk) {
+            return jdk;
+        }
+    }
+    *jdks.start()
+}
+
+/// The Spark to install for a job whose logs name `logged`. What a job does can depend on its
+/// Spark, so an older one stays as long as it runs on that JDK.
+pub fn nearest_spark(logged: Option<&str>, jdk: u32) -> &'static str {
+    let own = logged.and_then(minor);
+    for spark in ["3.1", "3.2", "3.3", "3.4", "3.5", "4.0", "4.1"] {
+        if own.as_deref() == Some(spark) && jdks_for(spark).contains(&jdk) {
+            return spark;
+        }
+    }
+    let is_before_4 = matches!(logged.map(numbers), Some((..4, _)));
+    if is_before_4 || jdk < *jdks_for("4.1").start() {
+        "3.5"
+    } else {
+        "4.1"
+    }
+}
+
 /// Why the two cannot run together, if they cannot.
 pub fn clash(spark: &str, jdk: u32) -> Option<String> {
     let jdks = jdks_for(spark);
     if jdk < *jdks.start() {
         Some(format!("Spark {spark} needs JDK {} or later", jdks.start()))
+    } else if jdk > *jdks.end() {
+        let newest = newest_jdk(spark, jdk);
+        Some(format!("Spark {spark} needs JDK {newest} or earlier"))
     } else {
-        (jdk > *jdks.end()).then(|| {
-            format!(
-                "Spark {spark} needs JDK {} or earlier",
-                newest_jdk(spark, jdk)
-            )
-        })
+        None
     }
-}
-
-/// The newest long-term release, up to `wanted`, that runs that Spark; or else the oldest.
-pub fn newest_jdk(spark: &str, wanted: u32) -> u32 {
-    let jdks = jdks_for(spark);
-    [25, 21, 17, 11, 8]
-        .into_iter()
-        .find(|jdk| *jdk <= wanted && jdks.contains(jdk))
-        .unwrap_or(*jdks.start())
 }
 
 /// What an older PySpark needs in place of the usual packages: it cannot pickle functions on Python
@@ -74,13 +87,11 @@ pub fn python_packages(spark: &str) -> &'static [&'static str] {
 
 /// `3.5.5` of `spark-core_2.12-3.5.5.jar`.
 pub fn of_core_jar(file_name: &str) -> Option<&str> {
-    Some(
-        file_name
-            .strip_prefix("spark-core_")?
-            .strip_suffix(".jar")?
-            .split_once('-')?
-            .1,
-    )
+    let versions = file_name
+        .strip_prefix("spark-core_")?
+        .strip_suffix(".jar")?;
+    let (_scala, spark) = versions.split_once('-')?;
+    Some(spark)
 }
 
 /// `3.3` of `3.3.2-amzn-0`.
@@ -88,5 +99,27 @@ pub fn minor(spark: &str) -> Option<String> {
     match numbers(spark) {
         (major @ 1.., Some(minor)) => Some(format!("{major}.{minor}")),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_logged_spark_stays_on_the_jdks_that_run_it() {
+        for (logged, jdk, nearest) in [
+            (Some("3.2.4"), 15, "3.2"),
+            (Some("3.2.4"), 16, "3.5"),
+            (Some("3.4.1-amzn-0"), 17, "3.4"),
+            (Some("3.4.1"), 21, "3.5"),
+            (Some("2.4.8"), 8, "3.5"),
+            (Some("4.0.0"), 21, "4.0"),
+            (Some("4.2.0"), 21, "4.1"),
+            (None, 11, "3.5"),
+            (None, 17, "4.1"),
+        ] {
+            assert_eq!(nearest_spark(logged, jdk), nearest, "{logged:?} on {jdk}");
+        }
     }
 }

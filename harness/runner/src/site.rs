@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use gcbench_model::site::Site;
 use gcbench_model::versions;
-use gcbench_scenario::Site;
 
 use crate::runtime::spark_version;
 

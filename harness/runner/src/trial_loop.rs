@@ -248,13 +248,13 @@ impl TrialLoop<'_> {
                 &folder.run().plan.cells
             },
             cpus,
-            is_remote: folder.run().runner == RunnerKind::Cluster,
+            has_whole_gc_logs: folder.run().runner != RunnerKind::Cluster,
+            reads_spark_defaults: folder.run().runner == RunnerKind::Cluster,
         };
         trial.measurement = (self.measure)(&intent, ending.outcome, &logs);
         trial
             .measurement
-            .mismatches
-            .extend(ending.limits.mismatches(&folder.run().plan, slot.cell));
+            .add_mismatches(ending.limits.mismatches(&folder.run().plan, slot.cell));
         if folder.run().jobs > 1 {
             // The other lanes are load too, but asked for.
             trial.measurement.noise.other_load_share = None;

@@ -16,9 +16,10 @@ use super::copies::Copies;
 use super::error::Place;
 use super::group::{Group, changed, extend_list, items, typed, words};
 use super::named_paths::{self, Files};
-use super::site::{FindSite, Site};
+use super::site::{self, FindSite};
 use super::submit_line::{self, SubmitLine};
 use super::{claims, production};
+use gcbench_model::site::Site;
 
 pub struct Ab<'a> {
     /// The arguments of `spark-submit`, with or without that word.
@@ -59,8 +60,7 @@ impl Ab<'_> {
     pub fn draft(&self, files: &Files) -> Result<Draft, String> {
         let line = submit_line::parse(self.line, files.read)?;
         let site = (self.site)(line.launcher.as_deref(), &line.env)?;
-        let of_site: Properties = site
-            .properties(line.reads_defaults())?
+        let of_site: Properties = site::properties(&site, line.reads_defaults())?
             .into_iter()
             .collect();
         let mut real: Properties = of_site.into_iter().chain(line.properties.clone()).collect();
@@ -174,11 +174,7 @@ impl Ab<'_> {
     fn production(&self, line: &SubmitLine, site: &Site, real: &Properties) -> Production {
         let mut conf = real.clone();
         conf.retain(|name, _| name.starts_with("spark."));
-        let mut left_out = if self.master.is_some() {
-            Vec::new()
-        } else {
-            site.left_out()
-        };
+        let mut left_out = site::left_out(site, self.master);
         left_out.extend(
             line.switches
                 .iter()
@@ -187,7 +183,7 @@ impl Ab<'_> {
         );
         Production {
             spark: site.spark.clone(),
-            jdk: site.jdk.filter(|_| site.spark_home.is_some()),
+            jdk: site::jdk(site),
             options: Some(line.options.clone()),
             left_out,
             inherited: conf

@@ -5,9 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::document::{Data, Entry, leaves};
 use super::error::{Place, Problem, quoted};
-use super::value::{Value, scalar};
+use super::value::scalar;
 use super::{spark_keys, table};
 use crate::workload::Declaration;
+use gcbench_model::settings::Value;
 
 /// A later one overrides an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

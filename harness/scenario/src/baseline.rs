@@ -12,8 +12,8 @@ use indexmap::IndexMap;
 
 use super::assign::check_variable;
 use super::error::Place;
-use super::site::Site;
 use super::{named_paths, spark_keys, table};
+use gcbench_model::site::Site;
 
 pub type Properties = IndexMap<String, String>;
 

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use toml::Value;
 
 use super::error::{Place, quoted};
-use super::{java_options, table};
+use super::table;
 
 const OPTIONS: &str = "jvm.options";
 
@@ -71,7 +71,7 @@ pub(super) fn changed(under: &mut Group, assignments: &[String]) -> Result<Group
         let name = table::canonical(written)
             .ok_or_else(|| table::unknown(written, &Place::Nowhere, &[]).sentence())?;
         let value = typed(name, text)?;
-        let is_collector = |option: &String| java_options::collector_of(option).is_some();
+        let is_collector = |option: &String| jvm_flags::collector_selected_by(option).is_some();
         let mut options = under.get(OPTIONS).map(words).unwrap_or_default();
         if name == OPTIONS || name == "jvm.collector" && options.iter().any(is_collector) {
             let added = if name == OPTIONS {

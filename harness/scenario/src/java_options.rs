@@ -1,24 +1,14 @@
 //! The executors' JVM options.
 
-use gcbench_logs::gc::Collector;
-use gcbench_model::jvm_flags::collector_flag;
+use gcbench_model::jvm_flags::collector_selected_by;
 
 use super::error::{Place, Problem, quoted};
-use gcbench_model::settings::COLLECTORS;
-
-/// The collector that `option` turns on.
-pub(super) fn collector_of(option: &str) -> Option<Collector> {
-    COLLECTORS
-        .iter()
-        .filter_map(|(_, collector)| *collector)
-        .find(|collector| collector_flag(*collector) == option)
-}
 
 /// Whether `option` bears on the choice of collector in a way that `jvm.collector` cannot say.
 pub(super) fn steers_collector(option: &str) -> bool {
     let turned_off = option
         .strip_prefix("-XX:-")
-        .and_then(|flag| collector_of(&format!("-XX:+{flag}")));
+        .and_then(|flag| collector_selected_by(&format!("-XX:+{flag}")));
     turned_off.is_some()
         || [
             "-XX:+UseEpsilonGC",
@@ -47,7 +37,9 @@ pub(super) fn check(options: &[String], place: &Place) -> Result<(), Problem> {
             ));
         }
     }
-    let mut collectors = options.iter().filter_map(|option| collector_of(option));
+    let mut collectors = options
+        .iter()
+        .filter_map(|option| collector_selected_by(option));
     match collectors
         .next()
         .and_then(|first| Some((first, collectors.find(|other| *other != first)?)))

@@ -47,8 +47,9 @@ use self::error::{Place, Problem, quoted};
 pub use self::field::{Rivals, field, requirement};
 use self::matrix::Matrix;
 pub use self::named_paths::Files;
-pub use self::site::{FindSite, Site};
+pub use self::site::FindSite;
 use crate::workload::Declaration;
+use gcbench_model::site::Site;
 
 /// The most cells in a matrix.
 pub const MAX_CELLS: usize = 1000;

@@ -69,7 +69,7 @@ impl Axis {
         let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
         let (normal, shown) = (
             assigned.value.normal(),
-            assigned.value.shown(&name, &reader.redaction),
+            super::value::shown(&assigned.value, &name, &reader.redaction),
         );
         Ok(match self.values.get_index_of(&normal) {
             Some(index) => (index, false),
@@ -83,7 +83,7 @@ impl Axis {
             let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
             (
                 assigned.value.normal(),
-                assigned.value.shown(&name, &reader.redaction),
+                super::value::shown(&assigned.value, &name, &reader.redaction),
             )
         } else {
             let name = leaf.node.scalar(&leaf.key)?;

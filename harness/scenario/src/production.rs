@@ -14,7 +14,8 @@ use super::assign::{Assignments, Layer, Reader};
 use super::baseline::{self, Properties};
 use super::document::{Data, Entry, Node, leaves};
 use super::error::{Place, Problem, quoted};
-use super::site::Site;
+use super::site;
+use gcbench_model::site::Site;
 
 pub(super) const SECTION: &str = "production";
 const KEYS: [&str; 6] = ["spark", "jdk", "options", "left_out", "inherited", "conf"];
@@ -102,8 +103,7 @@ pub(super) fn add_site(
     });
     let site: Site =
         (request.site)(None, home.as_slice()).map_err(|why| Place::Nowhere.problem(why))?;
-    let mut real: Properties = site
-        .properties(true)
+    let mut real: Properties = site::properties(&site, true)
         .map_err(|why| Place::Nowhere.problem(why))?
         .into_iter()
         .collect();
@@ -171,12 +171,8 @@ pub(super) fn add_site(
         ]);
     }
     Ok(Production {
-        jdk: site.jdk.filter(|_| site.spark_home.is_some()),
-        left_out: if request.master.is_some() {
-            Vec::new()
-        } else {
-            site.left_out()
-        },
+        jdk: site::jdk(&site),
+        left_out: site::left_out(&site, request.master),
         spark: site.spark,
         options: None,
         inherited,

@@ -16,9 +16,9 @@ use indexmap::IndexSet;
 
 use super::assign::{Assigned, Assignments, Layer, check_variable};
 use super::error::{Place, Problem, quoted};
-use super::value::Value;
 use super::{Request, java_options, spark_keys, table};
 use crate::workload::Declaration;
+use gcbench_model::settings::Value;
 use gcbench_model::settings::collector_name;
 
 /// Settings of which a cell can have only one. Within the sections, a runtime's first replaces its
@@ -250,25 +250,10 @@ impl Given<'_> {
         let variable = |(name, assigned): (&String, &Assigned)| {
             Some((name.strip_prefix("env.")?.into(), assigned.value.normal()))
         };
-        Ok(Surroundings {
-            env: self.assignments.iter().filter_map(variable).collect(),
-            inherit_env,
-            paths: self.words("workload.paths"),
-            packages,
-            prepare: self.text("workload.prepare"),
-            verify: self.text("workload.verify"),
-            outputs: self.words("workload.outputs"),
-            scratch: self.text("workload.scratch"),
-            allow_real_writes: self
-                .text("workload.allow_real_writes")
-                .is_some_and(|allowed| allowed == "true"),
-            network: self.text("workload.network"),
-            proxy_user: self.text("workload.proxy_user"),
-            conf_files: self.words("workload.conf_files"),
-            substitutes: self.substitutes()?,
-            own_keys: self.words("workload.own_keys"),
-            copy_limit_bytes: self.amount("workload.copy_limit"),
-        })
+        self.substitutes()?;
+        let mut surroundings = Surroundings::read(|name| Some(&self.get(name)?.value));
+        surroundings.env = self.assignments.iter().filter_map(variable).collect();
+        Ok(surroundings)
     }
 
     fn existing(&self, name: &str, path: &str) -> Result<PathBuf, Problem> {
@@ -338,8 +323,8 @@ impl Given<'_> {
         let mut options = self.words("jvm.options");
         let flagged = options
             .iter()
-            .find_map(|option| java_options::collector_of(option));
-        options.retain(|option| java_options::collector_of(option).is_none());
+            .find_map(|option| jvm_flags::collector_selected_by(option));
+        options.retain(|option| jvm_flags::collector_selected_by(option).is_none());
         let named = self
             .get("jvm.collector")
             .and_then(|assigned| match assigned.value {

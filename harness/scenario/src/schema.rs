@@ -2,11 +2,10 @@
 //! checks all values.
 
 use gcbench_model::metric::Metric;
-use gcbench_model::settings::{COLLECTORS, Kind};
+use gcbench_model::settings::{self, COLLECTORS, Kind, Setting};
 use serde_json::{Map, Value, json};
 
 use super::claims::{EXPECTATIONS, KEYS};
-use gcbench_model::settings::{SETTINGS, Setting};
 
 fn scalar() -> Value {
     json!({"type": ["string", "number", "boolean"]})
@@ -93,7 +92,7 @@ pub(crate) fn schema() -> Value {
         "additionalProperties": false,
         "definitions": {"claim": of_claim()},
     });
-    for setting in SETTINGS {
+    for setting in settings::all() {
         let (section, key) = setting
             .name
             .split_once('.')

@@ -1,6 +1,8 @@
-//! What the user's `spark-submit` would find on this machine, beside its own arguments.
+//! What a job gets from its site: the Spark installation and the environment on this machine.
 
-use indexmap::IndexMap;
+use gcbench_model::site::Site;
+
+use crate::MAX_FILE_BYTES;
 
 /// Finds the site of a launcher, as the line names it, under these variables beside gcbench's own.
 pub type FindSite<'a> = &'a dyn Fn(Option<&str>, &[(String, String)]) -> Result<Site, String>;
@@ -26,72 +28,53 @@ const UNFOLLOWED: [&str; 7] = [
     "PYSPARK_DRIVER_PYTHON",
 ];
 
-#[derive(Debug, Clone, Default)]
-pub struct Site {
-    pub spark_home: Option<String>,
-    /// Whether its jars include Hadoop's.
-    pub has_hadoop: bool,
-    /// Its version, as in `3.5.5`.
-    pub spark: Option<String>,
-    pub jdk: Option<u32>,
-    /// The path of its spark-defaults.conf, and that file's text.
-    pub defaults: Option<(String, String)>,
-    /// The environment after spark-env.sh.
-    pub env: IndexMap<String, String>,
-    /// The paths of the other files in its folders of settings.
-    pub files: Vec<String>,
-    /// The slots of `local[*]`.
-    pub cpus: Option<u32>,
-}
-
-impl Site {
-    /// For a machine without Spark.
-    pub fn none(_: Option<&str>, _: &[(String, String)]) -> Result<Site, String> {
-        Ok(Site::default())
-    }
-
-    /// The properties that a job has before its line gives any. A later one beats an earlier one.
-    pub(super) fn properties(&self, with_defaults: bool) -> Result<Vec<(String, String)>, String> {
-        let of_variable = |(name, property): &(&str, &str)| {
-            let value = self.env.get(*name).filter(|value| !value.is_empty())?;
-            Some(((*property).to_owned(), value.clone()))
-        };
-        let mut properties: Vec<_> = VARIABLES.iter().filter_map(of_variable).collect();
-        if let Some((path, text)) = self.defaults.as_ref().filter(|_| with_defaults) {
-            properties.extend(parse_properties(path, text)?);
+/// The properties that a job has before its line gives any. A later one beats an earlier one.
+pub(crate) fn properties(
+    site: &Site,
+    with_defaults: bool,
+) -> Result<Vec<(String, String)>, String> {
+    let mut properties = Vec::new();
+    for (variable, property) in VARIABLES {
+        if let Some(value) = site.env.get(variable)
+            && !value.is_empty()
+        {
+            properties.push((property.to_owned(), value.clone()));
         }
-        Ok(properties)
     }
-
-    /// The files that tell Hadoop and Hive where the job's data is, and Spark how to schedule it.
-    pub(super) fn conf_files(&self) -> Vec<String> {
-        self.files
-            .iter()
-            .filter(|path| path.ends_with(".xml"))
-            .cloned()
-            .collect()
+    if with_defaults && let Some((path, text)) = &site.defaults {
+        properties.extend(parse_properties(path, text)?);
     }
-
-    /// What no local trial gets. Logging and metrics would go to the user's own folders and
-    /// dashboards.
-    pub(super) fn left_out(&self) -> Vec<String> {
-        let variables = UNFOLLOWED
-            .into_iter()
-            .filter(|name| self.env.contains_key(*name));
-        let files = self
-            .files
-            .iter()
-            .filter_map(|path| path.rsplit('/').next())
-            .filter(|it| it.ends_with(".properties"));
-        variables
-            .map(|name| format!("${name}"))
-            .chain(files.map(String::from))
-            .collect()
-    }
+    Ok(properties)
 }
 
-pub(super) fn parse_properties(path: &str, text: &str) -> Result<Vec<(String, String)>, String> {
-    if text.len() > super::MAX_FILE_BYTES {
+/// What the trials do not get, unless they go to the cluster of `master`. Logging and metrics would
+/// go to the user's own folders and dashboards.
+pub(crate) fn left_out(site: &Site, master: Option<&str>) -> Vec<String> {
+    let mut left_out = Vec::new();
+    if master.is_some() {
+        return left_out;
+    }
+    for variable in UNFOLLOWED {
+        if site.env.contains_key(variable) {
+            left_out.push(format!("${variable}"));
+        }
+    }
+    for path in &site.files {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        if name.ends_with(".properties") {
+            left_out.push(name.to_owned());
+        }
+    }
+    left_out
+}
+
+/// The JDK that the real job runs on. Without a Spark here, this machine's says nothing of that.
+pub(crate) fn jdk(site: &Site) -> Option<u32> {
+    site.spark_home.as_ref().and(site.jdk)
+}
+
+pub(crate) fn parse_properties(path: &str, text: &str) -> Result<Vec<(String, String)>, String> {
+    if text.len() > MAX_FILE_BYTES {
         return Err(format!("{path} is too large for a properties file"));
     }
     let mut properties = Vec::new();

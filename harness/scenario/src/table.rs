@@ -1,12 +1,12 @@
 //! The names of the settings: which exist, and what a misspelt one may have meant.
 
-use gcbench_model::settings::{SETTINGS, Setting};
+use gcbench_model::settings::{self, Setting};
 use indexmap::IndexSet;
 
 use super::error::{Place, Problem, nearest, quoted};
 
 pub(super) fn find(name: &str) -> Option<&'static Setting> {
-    SETTINGS.iter().find(|setting| setting.name == name)
+    settings::all().find(|setting| setting.name == name)
 }
 
 fn section_of(name: &str) -> &str {
@@ -18,8 +18,7 @@ fn key_of(name: &str) -> &str {
 }
 
 pub(super) fn sections<'n>() -> impl Iterator<Item = &'n str> {
-    let fixed: IndexSet<&str> = SETTINGS
-        .iter()
+    let fixed: IndexSet<&str> = settings::all()
         .map(|setting| section_of(setting.name))
         .collect();
     fixed.into_iter().chain(["params", "env", "conf"])
@@ -37,10 +36,7 @@ pub(super) fn is_reserved(name: &str) -> bool {
 
 /// Where a key that is right in itself, but misplaced, should go.
 pub(super) fn home_of(key: &str) -> Option<String> {
-    match SETTINGS
-        .iter()
-        .find(|setting| key_of(setting.name) == key || setting.name == key)
-    {
+    match settings::all().find(|setting| key_of(setting.name) == key || setting.name == key) {
         _ if key == "title" => {
             Some("`title` goes at the top of the file, before any section".to_owned())
         }
@@ -61,9 +57,7 @@ pub(super) fn home_of(key: &str) -> Option<String> {
 pub(super) fn canonical(written: &str) -> Option<&str> {
     let spark_key = written.strip_prefix("conf.").unwrap_or(written);
     if spark_key.starts_with("spark.") {
-        let setting = SETTINGS
-            .iter()
-            .find(|setting| setting.spark_key == Some(spark_key));
+        let setting = settings::all().find(|setting| setting.spark_key == Some(spark_key));
         return Some(setting.map_or(spark_key, |setting| setting.name));
     }
     (written.starts_with("params.") || written.starts_with("env.") || find(written).is_some())
@@ -114,9 +108,9 @@ pub(super) fn unknown(written: &str, place: &Place, others: &[&str]) -> Problem 
     // A section's name would count towards the likeness of any two of its keys.
     let near = nearest(
         key_of(written),
-        SETTINGS.iter().map(|setting| key_of(setting.name)),
+        settings::all().map(|setting| key_of(setting.name)),
     );
-    let all = SETTINGS.iter().map(|setting| setting.name);
+    let all = settings::all().map(|setting| setting.name);
     let siblings = all
         .clone()
         .filter(|name| section_of(name) == section_of(written));

@@ -123,7 +123,8 @@ fn warnings(run: &Run, trials: &[Trial]) -> Vec<String> {
         .chain(budget)
         .chain(unclaimed_faults(run, trials))
         .chain(uncollected(run, trials));
-    notes.chain(noise::warnings(&run.plan, trials)).collect()
+    let noise = noise::warnings(&run.plan, trials);
+    notes.chain(noise.iter().map(ToString::to_string)).collect()
 }
 
 fn of_cell(

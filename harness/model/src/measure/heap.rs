@@ -2,64 +2,66 @@
 
 use gcbench_logs::gc::{Cause, Collection, Collector, GcLog, Pause, PauseKind};
 
-use super::{Span, interpolate, largest, median};
+use super::span::Span;
 use crate::metric::{Metric, Metrics};
+use crate::numbers::{interpolate, largest, median};
 
 pub(super) fn measure(logs: &[&GcLog], span: &Span, metrics: &mut Metrics) {
     if logs.is_empty() || logs.iter().any(|log| !log.pauses_logged) {
         return;
     }
-    let pauses: Vec<&Pause> = logs
-        .iter()
-        .flat_map(|log| log.pauses.iter().filter(|pause| span.has_pause(log, pause)))
-        .collect();
+    let mut pauses = Vec::new();
+    let mut stalls_ms = Vec::new();
+    for log in logs {
+        for pause in &log.pauses {
+            if span.has_pause(log, pause) {
+                pauses.push(pause);
+            }
+        }
+        for stall in &log.stalls {
+            if span.has_moment(log, stall.at_ms) {
+                stalls_ms.push(stall.duration_ms);
+            }
+        }
+    }
+    of_pauses(&pauses, metrics);
+    metrics.set(Metric::StallMs, Some(total_ms(stalls_ms.into_iter())));
+
+    let live_bytes = live_heap_bytes(logs.iter().flat_map(|log| collections(log, span)));
+    metrics.set(Metric::LiveHeapBytes, live_bytes.map(|bytes| bytes as f64));
+    let allocated = logs.iter().map(|log| allocated_bytes(log, span));
+    metrics.set(Metric::AllocatedBytes, allocated.sum());
+    let promoted = logs.iter().map(|log| promoted_bytes(log, span));
+    metrics.set(Metric::PromotedBytes, promoted.sum());
+}
+
+fn of_pauses(pauses: &[&Pause], metrics: &mut Metrics) {
     let figures = PauseFigures::of(pauses.iter().copied());
     metrics.set(Metric::PauseTotalMs, Some(figures.total_ms));
     metrics.set(Metric::PauseMaxMs, Some(figures.max_ms));
     metrics.set(Metric::PauseP99Ms, Some(figures.p99_ms));
     metrics.set(Metric::PauseCount, Some(pauses.len() as f64));
 
-    let durations = |counts: fn(&Pause) -> bool| -> Vec<f64> {
-        pauses
-            .iter()
-            .filter(|pause| counts(pause))
-            .map(|pause| pause.duration_ms)
-            .collect()
-    };
-    let young = durations(|pause| pause.kind == PauseKind::Young);
-    metrics.set(Metric::YoungGcCount, Some(young.len() as f64));
-    metrics.set(Metric::YoungGcMedianMs, median(young));
-    metrics.set(
-        Metric::HumongousGcCount,
-        Some(durations(|pause| pause.cause == Cause::Humongous).len() as f64),
-    );
-    let full = durations(|pause| {
-        pause.kind == PauseKind::Full && !matches!(pause.cause, Cause::Metaspace | Cause::Requested)
-    });
-    metrics.set(Metric::FullGcCount, Some(full.len() as f64));
-    metrics.set(Metric::FullGcMaxMs, largest(full.iter().copied()));
-    metrics.set(Metric::FullGcMedianMs, median(full));
-
-    let stalls = logs.iter().flat_map(|log| {
-        log.stalls
-            .iter()
-            .filter(|stall| span.has_moment(log, stall.at_ms))
-    });
-    metrics.set(
-        Metric::StallMs,
-        Some(total_ms(stalls.map(|stall| stall.duration_ms))),
-    );
-
-    let live = live_heap_bytes(logs.iter().flat_map(|log| collections(log, span)));
-    metrics.set(Metric::LiveHeapBytes, live.map(|bytes| bytes as f64));
-    metrics.set(
-        Metric::AllocatedBytes,
-        logs.iter().map(|log| allocated_bytes(log, span)).sum(),
-    );
-    metrics.set(
-        Metric::PromotedBytes,
-        logs.iter().map(|log| promoted_bytes(log, span)).sum(),
-    );
+    let mut young_ms = Vec::new();
+    let mut full_ms = Vec::new();
+    let mut humongous = 0.0;
+    for pause in pauses {
+        let is_for_room = !matches!(pause.cause, Cause::Metaspace | Cause::Requested);
+        if pause.kind == PauseKind::Young {
+            young_ms.push(pause.duration_ms);
+        } else if pause.kind == PauseKind::Full && is_for_room {
+            full_ms.push(pause.duration_ms);
+        }
+        if pause.cause == Cause::Humongous {
+            humongous += 1.0;
+        }
+    }
+    metrics.set(Metric::YoungGcCount, Some(young_ms.len() as f64));
+    metrics.set(Metric::YoungGcMedianMs, median(young_ms));
+    metrics.set(Metric::HumongousGcCount, Some(humongous));
+    metrics.set(Metric::FullGcCount, Some(full_ms.len() as f64));
+    metrics.set(Metric::FullGcMaxMs, largest(full_ms.iter().copied()));
+    metrics.set(Metric::FullGcMedianMs, median(full_ms));
 }
 
 /// All are zero if there was no pause.
@@ -77,9 +79,7 @@ impl PauseFigures {
         Self {
             total_ms: total_ms(durations.iter().copied()),
             max_ms: durations.last().copied().unwrap_or(0.0),
-            p99_ms: p99_rank
-                .checked_sub(1)
-                .map_or(0.0, |index| durations[index]),
+            p99_ms: durations[..p99_rank].last().copied().unwrap_or(0.0),
         }
     }
 }
@@ -109,28 +109,19 @@ fn allocated_bytes(log: &GcLog, span: &Span) -> Option<f64> {
     let mut freed_bytes = 0;
     for collection in &log.collections {
         freed_bytes += collection.freed_bytes;
-        points.push((
-            span.offset_ms(log, collection.at_ms)?,
-            (freed_bytes + collection.after_bytes) as f64,
-        ));
+        let at_ms = span.offset_ms(log, collection.at_ms)?;
+        points.push((at_ms, (freed_bytes + collection.after_bytes) as f64));
     }
-    match log.used_at_exit_bytes {
-        Some(used_bytes) => {
-            // JDK 8 does not date its exit.
-            let exit_ms = span
-                .offset_ms(log, log.last_at_ms)
-                .unwrap_or(0.0)
-                .max(span.until_exit_ms());
-            points.push((exit_ms, (freed_bytes + used_bytes) as f64));
-        }
-        None if points.last().is_some_and(|(at_ms, _)| *at_ms < 0.0) => return None,
-        None => {}
+    if let Some(used_bytes) = log.used_at_exit_bytes {
+        // JDK 8 does not date its exit.
+        let last_ms = span.offset_ms(log, log.last_at_ms).unwrap_or(0.0);
+        let exit_ms = last_ms.max(span.until_exit_ms());
+        points.push((exit_ms, (freed_bytes + used_bytes) as f64));
+    } else if points.last()?.0 < 0.0 {
+        return None;
     }
-    Some(
-        (interpolate(&points, span.duration_ms())? - interpolate(&points, 0.0)?)
-            .max(0.0)
-            .round(),
-    )
+    let growth = interpolate(&points, span.duration_ms())? - interpolate(&points, 0.0)?;
+    Some(growth.max(0.0).round())
 }
 
 fn promoted_bytes(log: &GcLog, span: &Span) -> Option<f64> {
@@ -139,9 +130,12 @@ fn promoted_bytes(log: &GcLog, span: &Span) -> Option<f64> {
             .collections
             .iter()
             .any(|collection| collection.promoted_bytes.is_some());
-    has_generations.then(|| {
-        collections(log, span)
-            .filter_map(|collection| collection.promoted_bytes)
-            .sum::<u64>() as f64
-    })
+    if !has_generations {
+        return None;
+    }
+    let mut bytes = 0;
+    for collection in collections(log, span) {
+        bytes += collection.promoted_bytes.unwrap_or(0);
+    }
+    Some(bytes as f64)
 }

@@ -1,9 +1,11 @@
 //! Limits that a runner could not apply as planned. That spoils a trial only where the scenario
 //! tests them.
 
+use crate::cell::CellIndex;
 use crate::claim::{Claim, Operand, Test};
+use crate::fault::Mismatch;
 use crate::memory::{MemoryLimit, OF_THE_OVERHEAD};
-use crate::plan::{CellIndex, Plan};
+use crate::plan::Plan;
 use crate::settings::{Cluster, Settings};
 use crate::trial::Outcome;
 
@@ -15,96 +17,97 @@ pub struct AppliedLimits {
 }
 
 impl AppliedLimits {
-    /// As clauses, like [`crate::trial::Measurement::mismatches`].
-    pub fn mismatches(self, plan: &Plan, cell: CellIndex) -> Vec<String> {
+    /// What the plan tests in this cell, and these limits did not give it.
+    pub fn mismatches(self, plan: &Plan, cell: CellIndex) -> Vec<Mismatch> {
         let settings = &plan.cells[cell].settings;
-        let own = &settings.cluster;
-        let is_the_lever = |equalize: &dyn Fn(&Cluster) -> Cluster| {
-            let others = plan
-                .cells
-                .iter()
-                .map(|cell| &cell.settings)
-                .filter(|other| *other != settings);
-            others
-                .map(|other| Settings {
-                    cluster: equalize(&other.cluster),
-                    ..other.clone()
-                })
-                .any(|it| it == *settings)
-        };
         let mut found = Vec::new();
-        if self.cpus != Some(own.cpus)
-            && is_the_lever(&|other| Cluster {
-                cpus: own.cpus,
-                ..other.clone()
-            })
-        {
-            let had = self
-                .cpus
-                .map_or("no limit".to_owned(), |cpus| cpus.to_string());
-            found.push(format!(
-                "cluster.cpus was {had}, since this runner cannot give {} on this machine",
-                own.cpus
-            ));
+        let planned = settings.cluster.cpus;
+        if self.cpus != Some(planned) && tests_cpus(plan, settings) {
+            found.push(Mismatch::CpuLimit {
+                planned,
+                had: self.cpus,
+            });
         }
-        let tests_memory = is_the_lever(&|other| Cluster {
-            memory_bytes: own.memory_bytes,
-            ..other.clone()
-        }) || plan
-            .claims
-            .iter()
-            .any(|claim| claim.cells().any(|named| named == cell) && names_container_oom(claim));
-        let lacks_limit = self.memory != MemoryLimit::ClusterMemory && tests_memory;
-        if lacks_limit || self.memory == MemoryLimit::None && tests_a_lower_overhead(plan, cell) {
-            found.push(
-                "the executors had no memory limit, which needs the Docker runner".to_owned(),
-            );
+        let lacks_a_limit = match self.memory {
+            MemoryLimit::ClusterMemory => false,
+            MemoryLimit::Container => tests_memory(plan, cell),
+            MemoryLimit::None => tests_memory(plan, cell) || tests_a_lower_overhead(plan, cell),
+        };
+        if lacks_a_limit {
+            found.push(Mismatch::NoMemoryLimit);
         }
-        let is_speculation_tested = plan.cells.iter().any(|other| !other.settings.speculates());
-        if settings.speculates()
-            && own.executors == 1
-            && is_speculation_tested
-            && cell != plan.baseline()
-        {
-            found.push("speculation does nothing on one executor, since a copy never runs on the same host".to_owned());
+        if settings.cluster.executors == 1 && tests_speculation(plan, cell) {
+            found.push(Mismatch::SpeculationOnOneExecutor);
         }
         found
     }
 }
 
+fn tests_cpus(plan: &Plan, own: &Settings) -> bool {
+    has_twin(plan, own, |other| other.cpus = own.cluster.cpus)
+}
+
+fn tests_memory(plan: &Plan, cell: CellIndex) -> bool {
+    let own = &plan.cells[cell].settings;
+    has_twin(plan, own, |other| {
+        other.memory_bytes = own.cluster.memory_bytes
+    }) || claims_about(plan, cell).any(names_container_oom)
+}
+
+/// Whether some other cell differs from `own` only in what `equalize` sets.
+fn has_twin(plan: &Plan, own: &Settings, equalize: impl Fn(&mut Cluster)) -> bool {
+    for cell in &plan.cells {
+        let mut other = cell.settings.clone();
+        equalize(&mut other.cluster);
+        if cell.settings != *own && other == *own {
+            return true;
+        }
+    }
+    false
+}
+
+fn tests_speculation(plan: &Plan, cell: CellIndex) -> bool {
+    cell != plan.baseline()
+        && plan.cells[cell].settings.speculates()
+        && plan.cells.iter().any(|other| !other.settings.speculates())
+}
+
 /// Whether a claim sets this cell against one that differs only in having a larger overhead.
 fn tests_a_lower_overhead(plan: &Plan, cell: CellIndex) -> bool {
-    let without_overhead = |settings: &Settings| {
-        let mut rest = settings.clone();
-        rest.conf
-            .retain(|name, _| !OF_THE_OVERHEAD.contains(&name.as_str()));
-        rest.cluster.memory_bytes = 0;
-        rest
-    };
     let own = &plan.cells[cell].settings;
-    let claims = plan
-        .claims
+    for other in claims_about(plan, cell).flat_map(Claim::cells) {
+        let other = &plan.cells[other].settings;
+        if other.cluster.memory_bytes > own.cluster.memory_bytes
+            && without_overhead(other) == without_overhead(own)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+fn without_overhead(settings: &Settings) -> Settings {
+    let mut rest = settings.clone();
+    for name in OF_THE_OVERHEAD {
+        rest.conf.remove(name);
+    }
+    rest.cluster.memory_bytes = 0;
+    rest
+}
+
+fn claims_about(plan: &Plan, cell: CellIndex) -> impl Iterator<Item = &Claim> {
+    plan.claims
         .iter()
-        .filter(|claim| claim.cells().any(|named| named == cell));
-    claims
-        .flat_map(Claim::cells)
-        .map(|other| &plan.cells[other].settings)
-        .any(|other| {
-            other.cluster.memory_bytes > own.cluster.memory_bytes
-                && without_overhead(other) == without_overhead(own)
-        })
+        .filter(move |claim| claim.candidate == cell || claim.baseline == Some(cell))
 }
 
 fn names_container_oom(claim: &Claim) -> bool {
-    let holds = if let Test::Fact { holds } = &claim.test {
-        &holds[..]
-    } else {
-        &[]
-    };
-    let mut operands = claim
-        .given
+    let mut conditions = Vec::from_iter(&claim.given);
+    if let Test::Fact { holds } = &claim.test {
+        conditions.extend(holds);
+    }
+    let killed = Operand::Outcome(Outcome::ContainerOom);
+    conditions
         .iter()
-        .chain(holds)
-        .flat_map(|condition| [condition.left, condition.right]);
-    operands.any(|operand| operand == Operand::Outcome(Outcome::ContainerOom))
+        .any(|condition| condition.left == killed || condition.right == killed)
 }

@@ -2,65 +2,69 @@
 
 use gcbench_logs::event::Executor;
 
-use super::{Sample, Span, interpolate, largest};
+use super::logs::Sample;
+use super::span::Span;
 use crate::metric::{Metric, Metrics};
+use crate::numbers::interpolate;
 
 /// Samples come twenty times a second. If they end longer than this before the span does, the
 /// sampler had stopped.
 const MAX_SILENCE_MS: i64 = 1000;
 
+/// What one executor used during the span.
+struct Usage {
+    cpu_ms: f64,
+    peak_bytes: f64,
+}
+
+/// Sets nothing unless the samples cover every executor.
 pub(super) fn measure(
     samples: &[Sample],
     executors: &[&Executor],
     span: &Span,
     metrics: &mut Metrics,
 ) {
-    let usage = |executor: &&Executor| {
-        let own: Vec<&Sample> = samples
-            .iter()
-            .filter(|sample| sample.executor == executor.id)
-            .collect();
-        let was_lost = executor
-            .removed_at_ms
-            .is_some_and(|at_ms| at_ms <= span.end_ms);
-        if own.last()?.at_ms + MAX_SILENCE_MS < span.end_ms && !was_lost {
-            return None;
-        }
-        let series = |value: fn(&Sample) -> u64| -> Vec<(f64, f64)> {
-            own.iter()
-                .map(|sample| (sample.at_ms as f64, value(sample) as f64))
-                .collect()
+    if executors.is_empty() {
+        return;
+    }
+    let mut cpu_ms = 0.0;
+    let mut peak_bytes = 0.0;
+    for executor in executors {
+        let Some(usage) = usage(samples, executor, span) else {
+            return;
         };
-        let (cpu, memory) = (
-            series(|sample| sample.cpu_ms),
-            series(|sample| sample.memory_bytes),
-        );
-        let (start_ms, end_ms) = (span.start_ms as f64, span.end_ms as f64);
-        let inside = memory
-            .iter()
-            .filter(|(at_ms, _)| span.contains(*at_ms))
-            .map(|(_, bytes)| *bytes);
-        // A short span may fall between two samples.
-        let peak_bytes = largest(inside.chain(interpolate(&memory, end_ms)))?;
-        Some((
-            interpolate(&cpu, end_ms)? - interpolate(&cpu, start_ms)?,
-            peak_bytes,
-        ))
-    };
-    let usages: Vec<(f64, f64)> = executors
-        .iter()
-        .map(usage)
-        .collect::<Option<_>>()
-        .unwrap_or_default();
-    metrics.set(
-        Metric::CpuMs,
-        usages
-            .iter()
-            .map(|(cpu_ms, _)| cpu_ms.round())
-            .reduce(|sum, cpu_ms| sum + cpu_ms),
-    );
-    metrics.set(
-        Metric::PeakMemoryBytes,
-        largest(usages.iter().map(|(_, bytes)| bytes.round())),
-    );
+        cpu_ms += usage.cpu_ms.round();
+        peak_bytes = usage.peak_bytes.round().max(peak_bytes);
+    }
+    metrics.set(Metric::CpuMs, Some(cpu_ms));
+    metrics.set(Metric::PeakMemoryBytes, Some(peak_bytes));
+}
+
+fn usage(samples: &[Sample], executor: &Executor, span: &Span) -> Option<Usage> {
+    let mut cpu = Vec::new();
+    let mut memory = Vec::new();
+    let mut last_ms = None;
+    for sample in samples {
+        if sample.executor == executor.id {
+            cpu.push((sample.at_ms as f64, sample.cpu_ms as f64));
+            memory.push((sample.at_ms as f64, sample.memory_bytes as f64));
+            last_ms = Some(sample.at_ms);
+        }
+    }
+    if last_ms? + MAX_SILENCE_MS < span.end_ms && !span.has_lost(executor) {
+        return None;
+    }
+    let start_ms = span.start_ms as f64;
+    let end_ms = span.end_ms as f64;
+    // A short span may fall between two samples.
+    let mut peak_bytes = interpolate(&memory, end_ms)?;
+    for (at_ms, bytes) in memory {
+        if span.contains(at_ms) {
+            peak_bytes = peak_bytes.max(bytes);
+        }
+    }
+    Some(Usage {
+        cpu_ms: interpolate(&cpu, end_ms)? - interpolate(&cpu, start_ms)?,
+        peak_bytes,
+    })
 }

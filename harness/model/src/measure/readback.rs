@@ -1,15 +1,15 @@
-//! Reads back from the logs whether a trial ran as planned, and whether the logs are whole.
+//! Reads back from the logs whether a trial ran as planned.
 
-use std::collections::BTreeSet;
-
-use gcbench_logs::event::{Application, StageStatus};
+use gcbench_logs::event::Application;
 use gcbench_logs::gc::GcLog;
 use gcbench_logs::secret::{REDACTED, is_secret};
 
-use super::{Intent, Span, TrialLogs};
+use super::intent::Intent;
+use super::logs::TrialLogs;
+use crate::fault::Mismatch;
 use crate::production::is_same_value;
-use crate::settings::Settings;
-use crate::units::{MIB, Unit};
+use crate::settings::{Cluster, Jvm};
+use crate::units::MIB;
 
 /// The JVM rounds its heap up to a region, and G1's are at most this large unless a flag asks for
 /// more.
@@ -30,219 +30,174 @@ const REWRITTEN: [&str; 11] = [
     "spark.ui.filters",
 ];
 
+const MASTER: &str = "spark.master";
+
+/// Each once, however many executors or cells show it.
+pub(super) fn mismatches(intent: &Intent<'_>, logs: &TrialLogs) -> Vec<Mismatch> {
+    let mut found = Vec::new();
+    for log in logs.gc.values() {
+        found.extend(of_jvm(intent, log));
+    }
+    if let Some(application) = &logs.application {
+        found.extend(of_properties(intent, application));
+        found.extend(of_other_cells(intent, application));
+        found.extend(of_executors(&intent.settings.cluster, application));
+    }
+    found.sort_by_cached_key(Mismatch::to_string);
+    found.dedup_by_key(|mismatch| mismatch.to_string());
+    found
+}
+
+fn of_jvm(intent: &Intent<'_>, log: &GcLog) -> Vec<Mismatch> {
+    let mut mismatches = Vec::new();
+    if let Some(planned) = intent.settings.jvm.collector
+        && let Some(ran) = log.collector
+        && planned != ran
+    {
+        mismatches.push(Mismatch::Collector { planned, ran });
+    }
+    let planned_bytes = intent.settings.cluster.heap_bytes;
+    let alignment_bytes = HEAP_ALIGNMENT_BYTES.max(log.region_bytes.unwrap_or(0));
+    if let Some(had_bytes) = log.max_heap_bytes
+        && !(planned_bytes..=planned_bytes + alignment_bytes).contains(&had_bytes)
+    {
+        mismatches.push(Mismatch::Heap {
+            planned_bytes,
+            had_bytes,
+        });
+    }
+    if let Some(planned) = intent.cpus
+        && let Some(found) = log.cpus
+        && planned != found
+        && !overrides_cpus(&intent.settings.jvm)
+    {
+        mismatches.push(Mismatch::Cpus { planned, found });
+    }
+    mismatches
+}
+
+fn overrides_cpus(jvm: &Jvm) -> bool {
+    jvm.options.iter().any(|option| {
+        option.starts_with("-XX:ActiveProcessorCount=") || option == "-XX:-UseContainerSupport"
+    })
+}
+
+fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<Mismatch> {
+    // A log that was cut before its environment proves nothing either way.
+    if application.properties.is_empty() {
+        return Vec::new();
+    }
+    let mut names = Vec::from_iter(intent.settings.spark_properties().into_keys());
+    names.push(MASTER.to_owned());
+    let mut found = Vec::new();
+    for name in names {
+        if !is_rewritten(&name)
+            && !intent.overridable.contains(&name)
+            && let Some(planned) = intent.properties.get(&name)
+            && !is_secret(&name, planned)
+        {
+            found.extend(of_property(name, planned, application));
+        }
+    }
+    found
+}
+
 fn is_rewritten(name: &str) -> bool {
     REWRITTEN
         .iter()
         .any(|known| name == *known || known.ends_with('.') && name.starts_with(known))
 }
 
-pub(super) fn mismatches(intent: &Intent<'_>, logs: &TrialLogs) -> Vec<String> {
-    let mut found: BTreeSet<String> = logs
-        .gc
-        .values()
-        .flat_map(|log| of_jvm(intent, log))
-        .collect();
-    if let Some(application) = &logs.application {
-        found.extend(of_properties(intent, application));
-        found.extend(of_other_cells(intent, application));
-        found.extend(of_executors(intent.settings, application));
+fn of_property(property: String, planned: &str, application: &Application) -> Option<Mismatch> {
+    if !application.properties.contains_key(&property) {
+        return Some(Mismatch::MissingProperty { property });
     }
-    found.into_iter().collect()
-}
-
-fn of_jvm(intent: &Intent<'_>, log: &GcLog) -> Vec<String> {
-    let mut found = Vec::new();
-    if let (Some(planned), Some(ran)) = (intent.settings.jvm.collector, log.collector)
-        && planned != ran
-    {
-        found.push(format!("the executors ran {ran}, not {planned}"));
-    }
-    let planned = intent.settings.cluster.heap_bytes;
-    let aligned = planned..=planned + HEAP_ALIGNMENT_BYTES.max(log.region_bytes.unwrap_or(0));
-    if let Some(heap) = log.max_heap_bytes.filter(|heap| !aligned.contains(heap)) {
-        found.push(format!(
-            "the executors' heap was {}, not {}",
-            bytes(heap),
-            bytes(planned)
-        ));
-    }
-    let overridden = intent.settings.jvm.options.iter().any(|option| {
-        option.starts_with("-XX:ActiveProcessorCount=") || option == "-XX:-UseContainerSupport"
-    });
-    if let (Some(planned), Some(cpus), false) = (intent.cpus, log.cpus, overridden)
-        && planned != cpus
-    {
-        found.push(format!("the executors found {cpus} CPUs, not {planned}"));
-    }
-    found
-}
-
-fn bytes(count: u64) -> String {
-    Unit::Bytes.show(count as f64)
-}
-
-/// The job's own code can replace any property when it builds its session, and SQL settings at any
-/// time.
-fn of_properties(intent: &Intent<'_>, application: &Application) -> Vec<String> {
-    // A log that was cut before its environment proves nothing either way.
-    if application.properties.is_empty() {
-        return Vec::new();
-    }
-    let names = intent
-        .settings
-        .spark_properties()
-        .into_keys()
-        .chain(["spark.master".to_owned()]);
-    let mismatch = |name: String| {
-        let planned = intent
-            .properties
-            .get(&name)
-            .filter(|planned| !is_secret(&name, planned))?;
-        let agrees = |seen: &&String| {
-            let (seen, planned) = (seen.trim(), planned.trim());
-            // Spark puts its module options before the user's.
-            let extended = name.ends_with("JavaOptions") && seen.ends_with(planned);
-            is_same_value(seen, planned) || seen.contains(REDACTED) || extended
-        };
-        let Some(at_start) = application.properties.get(&name) else {
-            return Some(format!("Spark ran without {name}"));
-        };
-        let later = application
-            .jobs
-            .iter()
-            .filter_map(|job| job.changed_properties.get(&name));
-        let seen = [at_start]
-            .into_iter()
-            .chain(later)
-            .find(|seen| !agrees(seen))?;
-        Some(match name.as_str() {
-            "spark.master" => format!("the job chose its own master, {seen}"),
-            _ if name.ends_with("JavaOptions") => format!("the job replaced {name}"),
-            _ => format!("{name} was {seen}, not {planned}"),
+    let mut values = values_of(&property, application).into_iter();
+    let had = values
+        .find(|had| !agrees(&property, had, planned))?
+        .to_owned();
+    if property == MASTER {
+        Some(Mismatch::Master { chosen: had })
+    } else if property.ends_with("JavaOptions") {
+        Some(Mismatch::JavaOptions { property })
+    } else {
+        Some(Mismatch::ChangedProperty {
+            property,
+            planned: planned.to_owned(),
+            had,
         })
-    };
-    names
-        .filter(|name| !is_rewritten(name) && !intent.overridable.contains(name))
-        .filter_map(mismatch)
-        .collect()
+    }
+}
+
+/// In order of time. The job's own code can replace any property when it builds its session, and
+/// SQL settings at any time.
+fn values_of<'a>(property: &str, application: &'a Application) -> Vec<&'a String> {
+    let mut values = Vec::from_iter(application.properties.get(property));
+    for job in &application.jobs {
+        values.extend(job.changed_properties.get(property));
+    }
+    values
+}
+
+fn agrees(property: &str, had: &str, planned: &str) -> bool {
+    // Spark puts its module options before the user's.
+    let is_extended = property.ends_with("JavaOptions") && had.trim().ends_with(planned.trim());
+    is_same_value(had, planned) || had.contains(REDACTED) || is_extended
 }
 
 /// A job whose code makes the very change that another cell tests is the same on both sides.
-fn of_other_cells(intent: &Intent<'_>, application: &Application) -> Vec<String> {
-    let others = intent
-        .cells
-        .iter()
-        .filter(|cell| cell.settings.workload.job == intent.settings.workload.job);
-    let tested = others
-        .flat_map(|cell| &cell.settings.conf)
-        .filter(|(name, _)| !intent.properties.contains_key(*name));
-    let made = tested.filter(|(name, value)| {
-        let later = application
-            .jobs
-            .iter()
-            .filter_map(|job| job.changed_properties.get(*name));
-        application
-            .properties
-            .get(*name)
-            .into_iter()
-            .chain(later)
-            .any(|seen| is_same_value(seen, value))
-    });
-    let culprit = if intent.is_remote {
-        "the job or spark-defaults.conf"
-    } else {
-        "the job itself"
-    };
-    made.map(|(name, value)| format!("{culprit} set {name} to {value}, as another cell does"))
-        .collect()
-}
-
-fn of_executors(settings: &Settings, application: &Application) -> Vec<String> {
+fn of_other_cells(intent: &Intent<'_>, application: &Application) -> Vec<Mismatch> {
     let mut found = Vec::new();
-    let executors = || {
-        application
-            .executors
-            .iter()
-            .filter(|executor| executor.id != "driver")
-    };
-    let (count, cores) = (settings.cluster.executors, settings.cluster.cores);
-    if let Some(slots) = executors()
-        .filter_map(|executor| executor.cores)
-        .find(|slots| *slots != cores)
-    {
-        found.push(format!("an executor had {slots} task slots, not {cores}"));
-    }
-    let (added, removed) = (
-        executors().count(),
-        executors()
-            .filter(|executor| executor.removed_at_ms.is_some())
-            .count(),
-    );
-    if !application.jobs.is_empty() && (added < count as usize || added - removed > count as usize)
-    {
-        found.push(format!("the job had {added} executors, not {count}"));
+    for other in intent.cells {
+        if other.settings.workload.job != intent.settings.workload.job {
+            continue;
+        }
+        for (property, value) in &other.settings.conf {
+            if intent.properties.contains_key(property) {
+                continue;
+            }
+            let values = values_of(property, application);
+            if values.iter().any(|had| is_same_value(had, value)) {
+                found.push(Mismatch::LikeAnotherCell {
+                    property: property.clone(),
+                    value: value.clone(),
+                    may_be_a_default: intent.reads_spark_defaults,
+                });
+            }
+        }
     }
     found
 }
 
-pub(super) fn gaps(
-    application: &Application,
-    logs: &TrialLogs,
-    span: &Span,
-    expects_gc_logs: bool,
-) -> Vec<String> {
-    let mut gaps: Vec<String> = application
-        .warnings
-        .iter()
-        .map(|fault| format!("in the event log, {fault}"))
-        .collect();
-    if application.ended_at_ms.is_none() {
-        gaps.push("the event log has no end".to_owned());
-    }
-    // Spark drops events when its listener falls behind. A retried stage rightly has fewer.
-    let was_retried = |id| {
-        application
-            .stages
-            .iter()
-            .any(|stage| stage.id == id && stage.attempt > 0)
-    };
-    let is_short = |stage: &&gcbench_logs::event::Stage| {
-        stage.status == StageStatus::Complete
-            && stage.tasks_completed < stage.task_count.into()
-            && !was_retried(stage.id)
-    };
-    if let Some(stage) = application
-        .stages
-        .iter()
-        .filter(|stage| span.has_stage(stage))
-        .find(is_short)
-    {
-        gaps.push(format!("the event log lacks tasks of stage {}", stage.id));
-    }
-    let outlasts_span = |log: &GcLog| {
-        let only_cut = log
-            .warnings
-            .iter()
-            .all(|warning| warning.contains("its end is missing"));
-        only_cut
-            && span
-                .offset_ms(log, log.last_at_ms)
-                .is_some_and(|at_ms| at_ms > span.duration_ms())
-    };
-    for executor in span.executors(application) {
-        let id = &executor.id;
-        match logs.gc.get(id) {
-            None if expects_gc_logs => gaps.push(format!("executor {id} left no GC log")),
-            // A JVM may rightly stop in mid-line when it is lost, or killed after the span.
-            Some(log) if executor.removed_at_ms.is_none() && !outlasts_span(log) => {
-                gaps.extend(
-                    log.warnings
-                        .iter()
-                        .map(|fault| format!("in the GC log of executor {id}, {fault}")),
-                );
-            }
-            _ => {}
+fn of_executors(cluster: &Cluster, application: &Application) -> Vec<Mismatch> {
+    let mut added = 0;
+    let mut remaining = 0;
+    let mut other_slots = None;
+    for executor in &application.executors {
+        if executor.id == "driver" {
+            continue;
+        }
+        added += 1;
+        if executor.removed_at_ms.is_none() {
+            remaining += 1;
+        }
+        if executor.cores != Some(cluster.cores) {
+            other_slots = other_slots.or(executor.cores);
         }
     }
-    gaps
+    let mut found = Vec::new();
+    if let Some(had) = other_slots {
+        found.push(Mismatch::TaskSlots {
+            planned: cluster.cores,
+            had,
+        });
+    }
+    let planned = cluster.executors;
+    if !application.jobs.is_empty() && (added < planned as usize || remaining > planned as usize) {
+        found.push(Mismatch::Executors {
+            planned,
+            had: added,
+        });
+    }
+    found
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use gcbench_logs::event::{Application, Executor, Stage, Task};
+use gcbench_logs::event::{Application, Executor, Job, Stage, Task};
 use gcbench_logs::gc::{GcLog, Pause};
 
-use super::TrialLogs;
-use crate::settings::{Job, Settings};
+use super::logs::TrialLogs;
+use crate::settings::{self, Settings};
 
 /// The job group with which a built-in workload marks its measured jobs.
 const MEASURED_GROUP: &str = "gcbench-measured";
@@ -24,48 +24,42 @@ pub struct Span {
 impl Span {
     /// `None` if no measured job started. A job that never ended lasts as long as any log goes on.
     pub fn of(settings: &Settings, logs: &TrialLogs) -> Option<Span> {
-        Span::of_jobs(matches!(settings.workload.job, Job::BuiltIn { .. }), logs)
+        let is_built_in = matches!(settings.workload.job, settings::Job::BuiltIn { .. });
+        Span::of_jobs(is_built_in, logs)
     }
 
     /// For logs that come without their settings.
     pub fn of_logs(logs: &TrialLogs) -> Option<Span> {
         let jobs = &logs.application.as_ref()?.jobs;
-        Span::of_jobs(
-            jobs.iter()
-                .any(|job| job.group.as_deref() == Some(MEASURED_GROUP)),
-            logs,
-        )
+        Span::of_jobs(jobs.iter().any(is_marked), logs)
     }
 
     fn of_jobs(marks_jobs: bool, logs: &TrialLogs) -> Option<Span> {
         let application = logs.application.as_ref()?;
-        let jobs = || {
-            application
-                .jobs
-                .iter()
-                .filter(|job| !marks_jobs || job.group.as_deref() == Some(MEASURED_GROUP))
-        };
-        let start_ms = jobs().filter_map(|job| job.submitted_at_ms).min()?;
-        let gc_ends = logs
-            .gc
-            .values()
-            .filter_map(|log| Some((log.epoch_offset_ms? + log.last_at_ms?) as i64));
-        let last_ms = gc_ends.chain(application.last_event_at_ms).max();
-        let end_ms = jobs()
-            .filter_map(|job| job.completed_at_ms.or(last_ms))
-            .max()?
-            .max(start_ms);
-        let application_end_ms = application.ended_at_ms.unwrap_or(end_ms);
+        let last_logged_ms = last_logged_ms(application, logs);
+        let mut starts_ms = Vec::new();
+        let mut ends_ms = Vec::new();
+        let mut stage_ids = BTreeSet::new();
+        let mut failed_jobs = 0;
+        for job in &application.jobs {
+            if marks_jobs && !is_marked(job) {
+                continue;
+            }
+            starts_ms.extend(job.submitted_at_ms);
+            ends_ms.extend(job.completed_at_ms.or(last_logged_ms));
+            stage_ids.extend(&job.stage_ids);
+            if job.failure.is_some() && !was_called_off(job) {
+                failed_jobs += 1;
+            }
+        }
+        let start_ms = starts_ms.into_iter().min()?;
+        let end_ms = ends_ms.into_iter().max()?.max(start_ms);
         Some(Span {
             start_ms,
             end_ms,
-            application_end_ms,
-            stage_ids: jobs()
-                .flat_map(|job| job.stage_ids.iter().copied())
-                .collect(),
-            failed_jobs: jobs()
-                .filter(|job| job.failure.is_some() && !was_called_off(job))
-                .count(),
+            application_end_ms: application.ended_at_ms.unwrap_or(end_ms),
+            stage_ids,
+            failed_jobs,
         })
     }
 
@@ -80,6 +74,26 @@ impl Span {
 
     pub(super) fn contains(&self, epoch_ms: f64) -> bool {
         (self.start_ms as f64..=self.end_ms as f64).contains(&epoch_ms)
+    }
+
+    /// How much of the time between the two moments lies in the span.
+    pub(super) fn overlap_ms(&self, from_ms: i64, to_ms: i64) -> f64 {
+        (to_ms.min(self.end_ms) - from_ms.max(self.start_ms)).max(0) as f64
+    }
+
+    /// Whether the executor was gone by the end of the span.
+    pub(super) fn has_lost(&self, executor: &Executor) -> bool {
+        executor
+            .removed_at_ms
+            .is_some_and(|at_ms| at_ms <= self.end_ms)
+    }
+
+    pub(super) fn stages<'a>(&self, application: &'a Application) -> Vec<&'a Stage> {
+        application
+            .stages
+            .iter()
+            .filter(|stage| self.has_stage(stage))
+            .collect()
     }
 
     pub fn has_stage(&self, stage: &Stage) -> bool {
@@ -111,27 +125,44 @@ impl Span {
 
     /// Those that were up at some time in the span, without the driver.
     pub(super) fn executors<'a>(&self, application: &'a Application) -> Vec<&'a Executor> {
-        let was_up = |executor: &&Executor| {
-            executor.id != "driver"
-                && executor
-                    .added_at_ms
-                    .is_some_and(|at_ms| at_ms <= self.end_ms)
-                && executor
-                    .removed_at_ms
-                    .is_none_or(|at_ms| at_ms >= self.start_ms)
-        };
-        application.executors.iter().filter(was_up).collect()
+        let mut executors = Vec::new();
+        for executor in &application.executors {
+            if executor.id != "driver"
+                && executor.added_at_ms.unwrap_or(i64::MAX) <= self.end_ms
+                && executor.removed_at_ms.unwrap_or(i64::MAX) >= self.start_ms
+            {
+                executors.push(executor);
+            }
+        }
+        executors
     }
+}
+
+fn is_marked(job: &Job) -> bool {
+    job.group.as_deref() == Some(MEASURED_GROUP)
+}
+
+fn last_logged_ms(application: &Application, logs: &TrialLogs) -> Option<i64> {
+    let mut last_ms = application.last_event_at_ms;
+    for log in logs.gc.values() {
+        if let Some(offset_ms) = log.epoch_offset_ms
+            && let Some(at_ms) = log.last_at_ms
+        {
+            last_ms = last_ms.max(Some((offset_ms + at_ms) as i64));
+        }
+    }
+    last_ms
 }
 
 /// Whether Spark itself cancelled it: for a stage that it turned out not to need, or a streaming
 /// query that was stopped. Its own groups are named by a UUID. A job that the application gave up
 /// on has failed.
-fn was_called_off(job: &gcbench_logs::event::Job) -> bool {
+fn was_called_off(job: &Job) -> bool {
     let is_sparks_group = job
         .group
         .as_ref()
         .is_some_and(|group| group.split('-').map(str::len).eq([8, 4, 4, 4, 12]));
+    // The event log gives the cause only as Spark's own message.
     let why = job.failure.as_deref().unwrap_or_default();
     why.contains(" cancelled ")
         && !why.contains("stage failure")

@@ -2,15 +2,17 @@
 
 use gcbench_logs::gc::GcLog;
 
-use super::{Span, TrialLogs};
+use super::logs::TrialLogs;
+use super::span::Span;
 use crate::timeline::{ExecutorTimeline, HeapPoint, PauseMark, Timeline};
 
 pub fn timeline(round: u32, span: &Span, logs: &TrialLogs) -> Timeline {
-    let executors = logs
-        .gc
-        .iter()
-        .map(|(id, log)| executor_timeline(id, log, |at_ms| span.offset_ms(log, at_ms)))
-        .collect();
+    let mut executors = Vec::new();
+    for (id, log) in &logs.gc {
+        executors.push(executor_timeline(id, log, |at_ms| {
+            span.offset_ms(log, at_ms)
+        }));
+    }
     Timeline {
         round,
         span_ms: span.duration_ms(),
@@ -24,30 +26,33 @@ pub fn executor_timeline(
     log: &GcLog,
     place: impl Fn(Option<f64>) -> Option<f64>,
 ) -> ExecutorTimeline {
-    let heap = log.collections.iter().filter_map(|collection| {
-        let (before_bytes, after_bytes) = (collection.before_bytes, collection.after_bytes);
-        Some(HeapPoint {
-            at_ms: place(collection.at_ms)?,
-            before_bytes,
-            after_bytes,
-        })
-    });
-    let pauses = log.pauses.iter().filter_map(|pause| {
-        Some(PauseMark {
-            at_ms: place(pause.at_ms)?,
-            duration_ms: pause.duration_ms,
-            kind: pause.kind,
-        })
-    });
-    let stalls = log
-        .stalls
-        .iter()
-        .filter_map(|stall| Some((place(stall.at_ms)?, stall.duration_ms)));
-    ExecutorTimeline {
+    let mut timeline = ExecutorTimeline {
         executor: id.to_owned(),
         max_heap_bytes: log.max_heap_bytes,
-        heap: heap.collect(),
-        pauses: pauses.collect(),
-        stalls: stalls.collect(),
+        ..ExecutorTimeline::default()
+    };
+    for collection in &log.collections {
+        if let Some(at_ms) = place(collection.at_ms) {
+            timeline.heap.push(HeapPoint {
+                at_ms,
+                before_bytes: collection.before_bytes,
+                after_bytes: collection.after_bytes,
+            });
+        }
     }
+    for pause in &log.pauses {
+        if let Some(at_ms) = place(pause.at_ms) {
+            timeline.pauses.push(PauseMark {
+                at_ms,
+                duration_ms: pause.duration_ms,
+                kind: pause.kind,
+            });
+        }
+    }
+    for stall in &log.stalls {
+        if let Some(at_ms) = place(stall.at_ms) {
+            timeline.stalls.push((at_ms, stall.duration_ms));
+        }
+    }
+    timeline
 }

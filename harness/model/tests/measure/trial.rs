@@ -218,7 +218,8 @@ fn measured_as(
             overridable: &[],
             reserved_bytes: settings.cluster.memory_bytes * u64::from(settings.cluster.executors),
             cpus: Some(2),
-            is_remote: false,
+            has_whole_gc_logs: true,
+            reads_spark_defaults: false,
         },
         outcome,
         &logs,
@@ -590,7 +591,8 @@ fn a_job_that_sets_what_another_cell_tests_is_caught() {
             overridable: &[],
             reserved_bytes: 0,
             cpus: None,
-            is_remote: false,
+            has_whole_gc_logs: true,
+            reads_spark_defaults: false,
         };
         assert_eq!(measure(&intent, Outcome::Ok, &logs).mismatches.len(), count);
     }

@@ -33,39 +33,19 @@ pub(super) fn of(
     let mut differences =
         production.version_differences(&toolchain.versions.spark, toolchain.java_release);
     if let Some(python) = toolchain.versions.python.as_deref().filter(|_| !is_remote) {
-        differences.push(Difference::new(
-            "Python",
-            Some("your own"),
-            Some(&format!("gcbench's {python}")),
-        ));
+        differences.push(Difference::python(python));
     }
     if !toolchain.nodes.shares_files() {
-        let trial = format!(
-            "a container's, with the network {}",
-            around.network.as_deref().unwrap_or("none")
-        );
-        differences.push(Difference::new(
-            "files and environment",
-            Some("your own"),
-            Some(&trial),
-        ));
+        differences.push(Difference::container(around.network.as_deref()));
     }
     for argument in args
         .iter()
         .filter(|argument| hooks.redirect(argument) != **argument)
     {
-        differences.push(Difference::new(
-            "an argument",
-            Some(argument),
-            Some(&hooks.redirect(argument)),
-        ));
+        differences.push(Difference::argument(argument, &hooks.redirect(argument)));
     }
     for output in &around.outputs {
-        differences.push(Difference::new(
-            "writes",
-            Some(output),
-            Some("a scratch place"),
-        ));
+        differences.push(Difference::writes(output));
     }
     differences.extend(production.differences(launched));
     // What the job loses matters more than what gcbench adds.

@@ -118,12 +118,5 @@ impl<'a> Shared<'a> {
 }
 
 fn largest(a: settings::Cluster, b: settings::Cluster) -> settings::Cluster {
-    settings::Cluster {
-        executors: a.executors.max(b.executors),
-        cores: a.cores.max(b.cores),
-        cpus: a.cpus.max(b.cpus),
-        heap_bytes: a.heap_bytes.max(b.heap_bytes),
-        memory_bytes: a.memory_bytes.max(b.memory_bytes),
-        driver_heap_bytes: a.driver_heap_bytes.max(b.driver_heap_bytes),
-    }
+    a.with_room_for(b)
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use gcbench_model::metric::Metric;
-use gcbench_scenario::{Ab, Draft, Files, Site};
+use gcbench_model::site::Site;
+use gcbench_scenario::{Ab, Draft, Files};
 
 use crate::{plan, refused};
 

@@ -2,7 +2,8 @@
 
 use gcbench_model::production::Difference;
 use gcbench_model::settings::Settings;
-use gcbench_scenario::{self as scenario, Request, Site};
+use gcbench_model::site::Site;
+use gcbench_scenario::{self as scenario, Request};
 
 use crate::ab::draft_for;
 use crate::plan;

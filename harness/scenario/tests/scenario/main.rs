@@ -21,8 +21,9 @@ const CACHE_SOURCE: &str = r#"
 // [params]
 // rows = { default = 3_000_000, min = 1, about = "Rows to cache" }
 //
-// level = { default = "MEMORY_ONLY", choices = ["MEMORY_ONLY", "MEMORY_ONLY_SER"], lever = true,
-// about = "The level" } url = { default = "", about = "Where to read from" } ///
+// level = { default = "MEMORY_ONLY", choices = ["MEMORY_ONLY", "MEMORY_ONLY_SER"], lever = true, about = "The level" }
+// url = { default = "", about = "Where to read from" }
+// ///
 object Cache
 "#;
 

@@ -25,17 +25,10 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
             jdk: 17,
         },
         cluster: Cluster {
-            executors: 1,
-            cores: 2,
-            cpus: 2.0,
-            heap_bytes: GIB,
             memory_bytes: 2 * GIB,
-            driver_heap_bytes: GIB,
+            ..Cluster::default()
         },
-        jvm: Jvm {
-            collector: None,
-            options: Vec::new(),
-        },
+        jvm: Jvm::default(),
         workload: Workload {
             job: Job::BuiltIn {
                 name: "cache".into(),

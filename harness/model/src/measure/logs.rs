@@ -1,0 +1,44 @@
+//! The raw logs of one trial.
+
+use std::collections::BTreeMap;
+
+use gcbench_logs::event::Application;
+use gcbench_logs::gc::GcLog;
+use serde::Deserialize;
+
+/// Any of them can be missing.
+#[derive(Debug, Clone, Default)]
+pub struct TrialLogs {
+    pub application: Option<Application>,
+    /// By executor id.
+    pub gc: BTreeMap<String, GcLog>,
+    /// One executor after another, each in order of time.
+    pub samples: Vec<Sample>,
+}
+
+/// One line of `samples.jsonl`: an executor together with its Python workers.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Sample {
+    pub at_ms: i64,
+    pub executor: String,
+    /// Since the executor started.
+    pub cpu_ms: u64,
+    pub memory_bytes: u64,
+    /// In every fourth sample.
+    pub machine: Option<Counters>,
+}
+
+/// Counters that only grow. The periods are those of the executor's own cgroup; the rest is for the
+/// whole machine.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+pub struct Counters {
+    /// All CPU time, idle time included.
+    pub(super) total_ms: u64,
+    pub(super) busy_ms: u64,
+    pub(super) steal_ms: u64,
+    /// What the run's own processes used.
+    pub(super) own_ms: u64,
+    pub(super) swapped_bytes: u64,
+    pub(super) periods: Option<u64>,
+    pub(super) throttled_periods: Option<u64>,
+}

@@ -1,0 +1,101 @@
+//! The job that a cell runs: a built-in workload with its parameters, or an app of the user's.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::section::{Setting, Values};
+use super::table::Surroundings;
+use super::value::{Field, Kind};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Workload {
+    #[serde(flatten)]
+    pub job: Job,
+    pub timeout_ms: u64,
+    #[serde(default)]
+    pub surroundings: Surroundings,
+}
+
+impl Workload {
+    pub(super) const SETTINGS: &[Setting] = &[Setting::new(
+        "workload.timeout",
+        Kind::Duration,
+        "The longest that a trial may take.",
+    )];
+
+    pub(super) fn values(&self) -> Values {
+        vec![("workload.timeout", self.timeout_ms.to_value(Kind::Duration))]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Job {
+    BuiltIn {
+        name: String,
+    },
+    /// `app` and `files` are as the scenario gives them: absolute, or relative to its folder.
+    App {
+        app: PathBuf,
+        class: Option<String>,
+        args: Vec<String>,
+        files: Vec<PathBuf>,
+    },
+}
+
+impl Job {
+    pub(super) const SETTINGS: &[Setting] = &[
+        Setting::new("workload.name", Kind::Text, "A built-in workload."),
+        Setting::new("workload.app", Kind::Text, "Your own .py or .jar file."),
+        Setting::new("workload.class", Kind::Text, "The main class of a jar."),
+        Setting::new("workload.args", Kind::Arguments, "The app's arguments."),
+        Setting::new("workload.files", Kind::Paths, "Files that the app needs."),
+    ];
+
+    pub(super) fn values(&self) -> Values {
+        match self {
+            Job::BuiltIn { name } => vec![("workload.name", name.to_value(Kind::Text))],
+            Job::App {
+                app,
+                class,
+                args,
+                files,
+            } => {
+                let app = app.display().to_string();
+                let mut paths = Vec::new();
+                for file in files {
+                    paths.push(file.display().to_string());
+                }
+                vec![
+                    ("workload.app", app.to_value(Kind::Text)),
+                    ("workload.class", class.to_value(Kind::Text)),
+                    ("workload.args", args.to_value(Kind::Arguments)),
+                    ("workload.files", paths.to_value(Kind::Paths)),
+                ]
+            }
+        }
+    }
+}
+
+/// The value of a workload's parameter.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Param {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl fmt::Display for Param {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Param::Bool(value) => write!(f, "{value}"),
+            Param::Int(value) => write!(f, "{value}"),
+            Param::Float(value) => write!(f, "{value:?}"),
+            Param::Text(value) => f.write_str(value),
+        }
+    }
+}
