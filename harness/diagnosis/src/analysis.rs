@@ -8,9 +8,10 @@ use serde::Serialize;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Analysis {
+    #[serde(skip)]
     pub format: u32,
-    /// Each names its file.
-    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub warnings: Vec<gcbench_logs::Warning>,
     pub applications: Vec<ApplicationAnalysis>,
     /// One for each JVM.
     pub gc_logs: Vec<JvmAnalysis>,

@@ -17,9 +17,9 @@ mod suggest;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use gcbench_logs::Found;
 use gcbench_logs::event::Application;
 use gcbench_logs::gc::GcLog;
+use gcbench_logs::{Found, Warning};
 use gcbench_model::measure::TrialLogs;
 use gcbench_model::run::FORMAT;
 
@@ -33,7 +33,7 @@ pub struct Logs {
     jvms: Vec<JvmLog>,
     /// Indices into `jvms`.
     by_fingerprint: HashMap<jvm::Fingerprint, Vec<usize>>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 #[derive(Debug)]
@@ -51,31 +51,28 @@ impl Logs {
                 source,
                 mut application,
             } => {
-                self.warnings.extend(
-                    application
-                        .warnings
-                        .iter()
-                        .map(|text| format!("{}: {text}", source.display())),
-                );
+                for warning in application.warnings.iter().cloned() {
+                    let source = source.clone();
+                    self.warnings.push(Warning::EventLog { source, warning });
+                }
                 application.tasks.shrink_to_fit();
-                self.applications.push((source, *application));
+                self.applications.push((source.into(), *application));
             }
             Found::GcLogs { source, logs } => {
                 for log in logs {
-                    self.warnings.extend(
-                        log.warnings
-                            .iter()
-                            .map(|text| format!("{}: {text}", source.display())),
-                    );
-                    self.add_jvm(source.clone(), log);
+                    for warning in log.warnings.iter().cloned() {
+                        let source = source.clone();
+                        self.warnings.push(Warning::GcLog { source, warning });
+                    }
+                    self.add_jvm(source.clone().into(), log);
                 }
             }
-            Found::Warning(text) => self.warnings.push(text),
+            Found::Warning(warning) => self.warnings.push(warning),
         }
     }
 
     /// Each application with those GC logs that are surely its executors', and the warnings.
-    pub fn into_trials(self) -> (Vec<(PathBuf, TrialLogs)>, Vec<String>) {
+    pub fn into_trials(self) -> (Vec<(PathBuf, TrialLogs)>, Vec<Warning>) {
         let pairings = pairing::pair(&self.applications, &self.jvms);
         let trial =
             |((source, application), pairing): ((PathBuf, Application), pairing::Pairing)| {

@@ -14,7 +14,7 @@ fn causes(path: &str, with_gc_logs: bool) -> Vec<Finding> {
             logs.add(found);
         }
     };
-    gcbench_logs::scan(&[Path::new(env!("CARGO_MANIFEST_DIR")).join(path)], keep).unwrap();
+    gcbench_sources::scan(&[Path::new(env!("CARGO_MANIFEST_DIR")).join(path)], keep).unwrap();
     let analysis = analyze(logs);
     let of_applications = analysis
         .applications
@@ -147,7 +147,13 @@ fn a_dataframe_cache_is_told_from_an_rdd_of_the_same_level() {
         let path = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("tests/fixtures/logs")
             .join(job);
-        let stages = gcbench_logs::event::read(&path).unwrap().stages;
+        let mut stages = Vec::new();
+        let keep = |found| {
+            if let Found::Application { application, .. } = found {
+                stages = application.stages;
+            }
+        };
+        gcbench_sources::scan(&[path], keep).unwrap();
         let cache = stages
             .iter()
             .flat_map(|stage| &stage.rdds)

@@ -1,9 +1,10 @@
 //! Reads an event log at two sizes: ten times the tasks should take ten times as long.
 
-use std::fs;
+use std::io::{Cursor, Read};
+use std::sync::Arc;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use gcbench_logs::event;
+use gcbench_logs::event::{self, Application};
 
 const FIXTURE: &[u8] = include_bytes!(
     "../tests/fixtures/events/eventlog_v2_app-20261225203230-0000/events_1_app-20261225203230-0000.zstd"
@@ -27,8 +28,14 @@ fn log(tasks: usize) -> String {
     [others[..at].concat(), copies, others[at..].concat()].concat()
 }
 
+fn application_in(bytes: &Arc<[u8]>) -> Application {
+    let stream: Box<dyn Read> = Box::new(Cursor::new(Arc::clone(bytes)));
+    event::read_files(vec![("log".to_owned(), stream)])
+        .unwrap()
+        .remove(0)
+}
+
 fn read(criterion: &mut Criterion) {
-    let folder = tempfile::tempdir().unwrap();
     let mut group = criterion.benchmark_group("event_log");
     group.sample_size(10);
     for tasks in [2_000, 20_000] {
@@ -38,14 +45,13 @@ fn read(criterion: &mut Criterion) {
             ("plain", text.as_bytes()),
             ("zstd", &zstd::encode_all(text.as_bytes(), 1).unwrap()),
         ] {
-            let path = folder.path().join(codec);
-            fs::write(&path, bytes).unwrap();
+            let bytes = Arc::from(bytes);
             assert_eq!(
-                event::read(&path).unwrap().stages[0].tasks_completed,
+                application_in(&bytes).stages[0].tasks_completed,
                 tasks as u64 + 1
             );
             group.bench_function(BenchmarkId::new(codec, tasks), |bencher| {
-                bencher.iter(|| event::read(&path).unwrap())
+                bencher.iter(|| application_in(&bytes))
             });
         }
     }

@@ -1,15 +1,11 @@
-//! Reads Spark event logs and HotSpot GC logs into typed events. Knows nothing of scenarios.
+//! Turns the bytes of Spark event logs and HotSpot GC logs into typed events. Where the bytes come
+//! from is the business of `gcbench-sources`.
 
-mod error;
+pub mod decode;
 pub mod event;
+mod found;
 pub mod gc;
-mod input;
 pub mod printed;
-mod scan;
 pub mod secret;
 
-pub use error::ReadError;
-pub use input::{
-    EXPANSION_FLOOR_BYTES, MAX_DECOMPRESSED_BYTES, MAX_EXPANSION, MAX_LINE_BYTES, MAX_NESTING,
-};
-pub use scan::{Found, scan};
+pub use found::{Found, Warning};

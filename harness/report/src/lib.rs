@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod chart;
+pub mod logs;
 pub mod memory;
 pub mod run;
 pub mod scenario;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
-use gcbench_logs::{ReadError, event, gc};
+use gcbench_logs::gc;
 use gcbench_model::measure::{Sample, TrialLogs};
 use gcbench_model::run::{FORMAT, Run};
 use gcbench_model::trial::Trial;
@@ -270,7 +270,7 @@ impl RunFolder {
     pub fn read_logs(&self, trial_number: u32) -> TrialLogs {
         let folder = self.path.join(Trial::dir(trial_number));
         let mut logs = TrialLogs {
-            application: event::read(&folder.join("eventlog")).ok(),
+            application: gcbench_store::event_logs::only_application(&folder.join("eventlog")),
             ..TrialLogs::default()
         };
         for entry in fs::read_dir(folder.join("gc"))
@@ -301,8 +301,10 @@ impl RunFolder {
     }
 
     pub(crate) fn logged_several_applications(&self, trial_number: u32) -> bool {
-        let read = event::read(&self.path.join(Trial::dir(trial_number)).join("eventlog"));
-        matches!(read, Err(ReadError::SeveralApplications { .. }))
+        let read = gcbench_store::event_logs::applications(
+            &self.path.join(Trial::dir(trial_number)).join("eventlog"),
+        );
+        matches!(read, Ok(applications) if applications.len() > 1)
     }
 
     /// Where a gate runs the fresh trials that confirm a failure.

@@ -1,1 +1,3 @@
 //! Reads and writes the run folder.
+
+pub mod event_logs;

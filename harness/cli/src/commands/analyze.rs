@@ -62,15 +62,15 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         check_is_new(path)?;
     }
     let mut logs = Logs::default();
-    gcbench_logs::scan(&arguments.paths, |found| logs.add(found))
+    gcbench_sources::scan(&arguments.paths, |found| logs.add(found))
         .map_err(|error| Failure::bad_input(error.to_string()))?;
     let analysis = diagnosis::analyze(logs);
     for warning in &analysis.warnings {
-        output::warning(warning);
+        output::warning(&gcbench_report::logs::warning(warning));
     }
     output::result(&match arguments.format {
         Format::Text => report::terminal(&analysis, output::width()),
-        Format::Json => format::json(&analysis),
+        Format::Json => format::json(&report::json(&analysis)),
         Format::Markdown => report::markdown(&analysis),
         Format::Html => report::html(&analysis),
     })?;

@@ -75,10 +75,14 @@ fn group(path: &Path, cell: Option<&String>) -> Result<Group> {
         )));
     } else {
         let mut logs = Logs::default();
-        gcbench_logs::scan(&[path.to_owned()], |found| logs.add(found))
+        gcbench_sources::scan(&[path], |found| logs.add(found))
             .map_err(|error| Failure::bad_input(error.to_string()))?;
         let (trials, warnings) = logs.into_trials();
-        Group::of_logs(shown.clone(), trials, warnings)
+        Group::of_logs(
+            shown.clone(),
+            trials,
+            gcbench_report::logs::warnings(&warnings),
+        )
     };
     match group.observations.is_empty() {
         true => Err(Failure::bad_input(format!(

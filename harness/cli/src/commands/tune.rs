@@ -207,7 +207,7 @@ fn first_trial(
     for trial in first.iter().flat_map(RunFolder::trials) {
         let places = ["eventlog", "gc"].map(|name| path.join(Trial::dir(trial.number)).join(name));
         // A trial without logs has no findings, and the search will say what is wrong with it.
-        let _ = gcbench_logs::scan(&places, |found| logs.add(found));
+        let _ = gcbench_sources::scan(&places, |found| logs.add(found));
     }
     Ok((
         diagnosis::analyze(logs),

@@ -129,8 +129,9 @@ fn a_clock_that_does_not_fit_is_named_and_not_used() {
 #[test]
 fn a_log_found_twice_counts_once() {
     let log = gc_log(1000, &[(12_000.0, 100.0), (13_000.0, 50.0)]);
+    let warning = gcbench_logs::gc::Warning::Unlisted { count: 1 };
     let cut = GcLog {
-        warnings: vec!["cut".into()],
+        warnings: vec![warning.clone()],
         ..gc_log(1000, &[(12_000.0, 100.0)])
     };
     let analysis = together(
@@ -141,7 +142,11 @@ fn a_log_found_twice_counts_once() {
         (executors(&analysis), analysis.gc_logs[0].pause_count),
         (vec![Some("1")], Some(2))
     );
-    assert_eq!(analysis.warnings, ["executor-1.log: cut"]);
+    let source = "executor-1.log".to_owned();
+    assert_eq!(
+        analysis.warnings,
+        [gcbench_logs::Warning::GcLog { source, warning }]
+    );
 }
 
 #[test]

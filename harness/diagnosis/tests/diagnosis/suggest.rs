@@ -260,5 +260,5 @@ fn every_real_log_gives_a_valid_scenario() {
         }
         assert!(planned(&analysis).is_some(), "{:?}", analysis.warnings);
     };
-    gcbench_logs::scan(&folders, visit).unwrap();
+    gcbench_sources::scan(&folders, visit).unwrap();
 }

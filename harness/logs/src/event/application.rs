@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::warning::Warning;
+
 /// One attempt of one Spark application.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Application {
@@ -36,7 +38,7 @@ pub struct Application {
     /// missing too.
     pub written: BTreeSet<String>,
     /// Why the figures may be incomplete: a cut, damage, compaction.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
-use super::Broadcast;
+use super::application::Broadcast;
 use super::schema::{SqlDriverUpdates, SqlExecutionEnd, SqlMetric};
 
 /// Only a BroadcastExchange has this metric.

@@ -1,8 +1,8 @@
 //! From Spark's JSON to this crate's types, where no state is needed.
 
+use super::application::{BlockId, Rdd, StorageLevel, TaskEnd, TaskMetrics};
 use super::redact::Redactor;
 use super::schema;
-use super::{BlockId, Rdd, StorageLevel, TaskEnd, TaskMetrics};
 
 pub(super) fn task_end(reason: &schema::Reason) -> TaskEnd {
     match &*reason.kind {

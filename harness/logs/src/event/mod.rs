@@ -1,18 +1,20 @@
 //! Spark event logs.
 
-mod ahead;
 mod application;
 mod broadcast;
+mod chunks;
 mod convert;
-pub(crate) mod parts;
-pub(crate) mod reader;
+mod files;
+pub mod parts;
+mod reader;
 mod redact;
 mod replay;
 mod schema;
-mod shortcut;
+mod task_parser;
+mod warning;
 mod written;
 
 pub use application::*;
-pub use reader::MAX_MALFORMED_RUN;
-
-pub use crate::scan::read_application as read;
+pub use files::read_files;
+pub use reader::{MAX_MALFORMED_RUN, Reader, is_event_log};
+pub use warning::Warning;

@@ -1,104 +1,103 @@
 //! The names of the files that make up one rolling or Databricks log, and their order.
 
+use super::warning::Warning;
+
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Part {
+enum Part<'a> {
     /// `events_<number>_<application>`. A compacted part stands for all parts up to its number.
     Rolling { number: u64, compacted: bool },
     /// The empty `appstatus_<application>`.
     Status,
     /// Databricks' `eventlog-YYYY-MM-DD--HH-MM`.
-    Dated(String),
+    Dated(&'a str),
     /// Databricks' `eventlog`.
     Latest,
 }
 
-impl Part {
-    /// The part that a file of this name is, and a key that it shares with the other parts of its
-    /// log.
-    pub(crate) fn named(file_name: &str) -> Option<(Self, &str)> {
-        // Spark replaces the dots in an application's id.
-        let stem = file_name.split('.').next()?;
-        if let Some(rest) = stem.strip_prefix("events_") {
-            let (number, application) = rest.split_once('_')?;
-            let compacted = file_name.split('.').any(|extension| extension == "compact");
-            Some((
-                Self::Rolling {
-                    number: number.parse().ok()?,
-                    compacted,
-                },
-                application,
-            ))
-        } else if let Some(application) = stem.strip_prefix("appstatus_") {
-            Some((Self::Status, application))
-        } else if let Some(date) = stem.strip_prefix("eventlog-") {
-            let is_date = date.contains("--")
-                && date
-                    .bytes()
-                    .all(|byte| byte == b'-' || byte.is_ascii_digit());
-            is_date.then(|| (Self::Dated(date.to_owned()), ""))
-        } else {
-            (stem == "eventlog").then_some((Self::Latest, ""))
-        }
+/// What all parts of one log share, if a file of this name can be such a part.
+pub fn log_key(file_name: &str) -> Option<&str> {
+    let (_, key) = parse(file_name)?;
+    Some(key)
+}
+
+/// Whether the name has a number or a date, as only a part of a longer log does.
+pub fn is_numbered(file_name: &str) -> bool {
+    matches!(
+        parse(file_name),
+        Some((Part::Rolling { .. } | Part::Dated(_), _))
+    )
+}
+
+fn parse(file_name: &str) -> Option<(Part<'_>, &str)> {
+    // Spark replaces the dots in an application's id.
+    let stem = file_name.split('.').next()?;
+    if let Some(rest) = stem.strip_prefix("events_") {
+        let (number, application) = rest.split_once('_')?;
+        let number = number.parse().ok()?;
+        let compacted = file_name.split('.').any(|extension| extension == "compact");
+        Some((Part::Rolling { number, compacted }, application))
+    } else if let Some(application) = stem.strip_prefix("appstatus_") {
+        Some((Part::Status, application))
+    } else if let Some(date) = stem.strip_prefix("eventlog-") {
+        is_date(date).then_some((Part::Dated(date), ""))
+    } else {
+        (stem == "eventlog").then_some((Part::Latest, ""))
     }
 }
 
-/// The files to read, in order, and warnings about those that are missing.
-pub(crate) fn in_order<T>(
-    files: impl IntoIterator<Item = T>,
-    name: impl Fn(&T) -> String,
-) -> (Vec<T>, Vec<String>) {
-    let numbered = |file| {
-        Part::named(&name(&file))
-            .map(|(part, _)| part)
-            .map(|part| (part, file))
-    };
-    let mut parts: Vec<_> = files
-        .into_iter()
-        .filter_map(numbered)
-        .filter(|(part, _)| *part != Part::Status)
-        .collect();
-    parts.sort_by(|a, b| a.0.cmp(&b.0));
-    let mut warnings = Vec::new();
-    if let Some(last) = parts.iter().rposition(|(part, _)| {
-        matches!(
-            part,
-            Part::Rolling {
-                compacted: true,
-                ..
-            }
-        )
-    }) {
-        parts.drain(..last);
-        warnings.push(format!(
-            "{}: the History Server compacted this log, so finished jobs and removed executors are missing",
-            name(&parts[0].1)
-        ));
-    }
-    parts.dedup_by(|(part, file), (kept_part, kept)| {
-        let same = part == kept_part;
-        if same {
-            warnings.push(format!(
-                "{}: skipped, as it is the same part as {}",
-                name(file),
-                name(kept)
-            ));
+fn is_date(text: &str) -> bool {
+    text.contains("--") && text.chars().all(|c| c == '-' || c.is_ascii_digit())
+}
+
+/// The indices of the files to read, in order, and warnings about those that are missing.
+pub fn in_order(file_names: &[&str]) -> (Vec<usize>, Vec<Warning>) {
+    let mut parts = Vec::new();
+    for (index, name) in file_names.iter().enumerate() {
+        if let Some((part, _)) = parse(name)
+            && part != Part::Status
+        {
+            parts.push((part, index));
         }
-        same
-    });
-    let mut next = 1;
-    for (part, file) in &parts {
-        let &Part::Rolling { number, compacted } = part else {
+    }
+    parts.sort();
+
+    let mut warnings = Vec::new();
+    if let Some(last) = parts.iter().rposition(|(part, _)| is_compacted(part)) {
+        parts.drain(..last);
+        let part = file_names[parts[0].1].to_owned();
+        warnings.push(Warning::Compacted { part });
+    }
+
+    let mut distinct: Vec<(Part, usize)> = Vec::new();
+    for (part, index) in parts {
+        match distinct.last() {
+            Some((previous, kept)) if *previous == part => warnings.push(Warning::DuplicatePart {
+                part: file_names[index].to_owned(),
+                kept: file_names[*kept].to_owned(),
+            }),
+            _ => distinct.push((part, index)),
+        }
+    }
+
+    let mut order = Vec::new();
+    let mut expected = 1;
+    for (part, index) in distinct {
+        order.push(index);
+        let Part::Rolling { number, compacted } = part else {
             continue;
         };
-        if number > next && !compacted {
-            let missing = if number - next == 1 {
-                format!("part {next} is")
-            } else {
-                format!("parts {next} to {} are", number - 1)
-            };
-            warnings.push(format!("{missing} missing before {}", name(file)));
+        if number > expected && !compacted {
+            warnings.push(Warning::MissingParts {
+                first: expected,
+                last: number - 1,
+                before: file_names[index].to_owned(),
+            });
         }
-        next = number.saturating_add(1);
+        expected = number.saturating_add(1);
     }
-    (parts.into_iter().map(|(_, file)| file).collect(), warnings)
+    (order, warnings)
+}
+
+fn is_compacted(part: &Part) -> bool {
+    matches!(part, Part::Rolling { compacted, .. } if *compacted)
 }

@@ -1,37 +1,42 @@
 //! Reads the lines of a log's parts, and keeps account of those that cannot be read.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io;
 
 use serde::Deserialize;
 
-use super::ahead::{self, CHUNK_BYTES, TaskEvent};
+use super::application::Application;
+use super::chunks::{self, CHUNK_BYTES, TaskEvent};
 use super::replay::Replay;
-use super::{Application, schema, shortcut};
-use crate::input::is_past_limit;
+use super::warning::Warning;
+use super::written;
+use super::{schema, task_parser};
+use crate::decode::{Stream, is_past_limit};
 
 const MAX_LINE_WARNINGS: u64 = 5;
 /// After this many lines in a row that are no events, the rest of the part is taken for something
 /// else.
 pub const MAX_MALFORMED_RUN: u64 = 100_000;
+const EVENT_PREFIXES: [&str; 3] = ["SparkListener", "DBCEventLogging", "org.apache.spark."];
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// Whether text that begins with `head` is an event log, even if its first lines are damaged.
-pub(crate) fn is_event_log(head: &[u8]) -> bool {
-    String::from_utf8_lossy(head)
-        .lines()
-        .filter(|line| line.trim_start().starts_with('{'))
-        .any(|line| {
-            let name = line
-                .split_once("\"Event\"")
-                .map(|(_, rest)| rest.trim_start_matches([':', ' ', '"']));
-            let families = ["SparkListener", "DBCEventLogging", "org.apache.spark."];
-            name.is_some_and(|name| families.iter().any(|family| name.starts_with(family)))
-        })
+pub fn is_event_log(head: &[u8]) -> bool {
+    for line in String::from_utf8_lossy(head).lines() {
+        if line.trim_start().starts_with('{')
+            && let Some((_, rest)) = line.split_once("\"Event\"")
+        {
+            let name = rest.trim_start_matches([':', ' ', '"']);
+            if EVENT_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// Hands `emit` one application, or several if their logs were joined, as by `cat`.
-pub(crate) struct Reader<'a> {
+pub struct Reader<'a> {
     emit: &'a mut dyn FnMut(Application),
     replay: Replay,
     part: String,
@@ -42,7 +47,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(warnings: Vec<String>, emit: &'a mut dyn FnMut(Application)) -> Self {
+    pub fn new(warnings: Vec<Warning>, emit: &'a mut dyn FnMut(Application)) -> Self {
         let mut replay = Replay::default();
         replay.application.warnings = warnings;
         Self {
@@ -57,32 +62,39 @@ impl<'a> Reader<'a> {
     }
 
     /// Fails only past a limit. Damage ends the part with a warning.
-    pub(crate) fn read_part(
-        &mut self,
-        name: String,
-        text: io::Result<impl Read>,
-    ) -> io::Result<()> {
-        (self.part, self.line, self.malformed_run) = (name, 0, 0);
-        match text.and_then(|text| self.read_lines(text)) {
-            Err(error) if is_past_limit(&error) => return Err(error),
-            Err(error) => self.warn(format!(
-                "{}: reading stopped after line {}: {error}",
-                self.part, self.line
-            )),
-            Ok(()) => {}
+    pub fn read_part(&mut self, name: &str, text: io::Result<Stream>) -> io::Result<()> {
+        self.part = name.to_owned();
+        self.line = 0;
+        self.malformed_run = 0;
+        let Err(error) = text.and_then(|text| self.read_lines(text)) else {
+            return Ok(());
+        };
+        if is_past_limit(&error) {
+            return Err(error);
+        }
+        let part = self.part.clone();
+        let line = self.line;
+        if self.malformed_run >= MAX_MALFORMED_RUN {
+            let lines_in_a_row = self.malformed_run;
+            self.warn(Warning::NoMoreEvents {
+                part,
+                line,
+                lines_in_a_row,
+            });
+        } else {
+            let cause = error.to_string();
+            self.warn(Warning::ReadingStopped { part, line, cause });
         }
         Ok(())
     }
 
     /// Fails if not one event could be read.
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub fn finish(mut self) -> io::Result<()> {
         if self.events == 0 {
-            let cause = self
-                .replay
-                .application
-                .warnings
-                .pop()
-                .unwrap_or_else(|| "it holds no event".to_owned());
+            let cause = match self.replay.application.warnings.last() {
+                Some(warning) => warning.to_string(),
+                None => "it holds no event".to_owned(),
+            };
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
         self.end_application(self.line);
@@ -91,30 +103,27 @@ impl<'a> Reader<'a> {
 
     fn end_application(&mut self, last_line: u64) {
         if self.malformed_lines > MAX_LINE_WARNINGS {
-            self.warn(format!(
-                "{} malformed lines were skipped in all",
-                self.malformed_lines
-            ));
+            let count = self.malformed_lines;
+            self.warn(Warning::MalformedLines { count });
         }
         if self.replay.application.ended_at_ms.is_none() {
-            self.warn(format!(
-                "{}: the log stops at line {last_line} with no ApplicationEnd: \
-                 the application was still running or was killed, or the log is cut",
-                self.part
-            ));
+            self.warn(Warning::NoEnd {
+                part: self.part.clone(),
+                line: last_line,
+            });
         }
         self.malformed_lines = 0;
         (self.emit)(std::mem::take(&mut self.replay).finish());
     }
 
-    fn warn(&mut self, warning: String) {
+    fn warn(&mut self, warning: Warning) {
         self.replay.application.warnings.push(warning);
     }
 
     /// Copies only the lines that straddle two chunks.
-    fn read_lines(&mut self, text: impl Read) -> io::Result<()> {
+    fn read_lines(&mut self, text: Stream) -> io::Result<()> {
         let mut straddling = Vec::new();
-        ahead::read_chunks(text, |chunk| {
+        chunks::read_chunks(text, |chunk| {
             let mut start = 0;
             for (end, event) in chunk.lines.drain(..) {
                 if straddling.is_empty() {
@@ -141,36 +150,36 @@ impl<'a> Reader<'a> {
 
     fn read_line(&mut self, line: &[u8], parsed: Option<TaskEvent>) -> io::Result<()> {
         self.line += 1;
-        let was_parsed = parsed.is_some();
         match parsed {
             Some(TaskEvent::Start(event)) => self.replay.task_start(event),
             Some(TaskEvent::End(event)) => self.replay.task_end(event),
-            None => {}
+            None => {
+                // Files joined on Windows have a mark at the start of each.
+                let line = line.strip_prefix(BOM).unwrap_or(line).trim_ascii();
+                if self.read_event(line).is_none() {
+                    return self.skip_malformed(line);
+                }
+            }
         }
-        // Files joined on Windows have a mark at the start of each.
-        let line = if was_parsed {
-            line
-        } else {
-            line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
-        };
-        if was_parsed || self.read_event(line).is_some() {
-            self.events += 1;
-            self.malformed_run = 0;
-            return Ok(());
+        self.events += 1;
+        self.malformed_run = 0;
+        Ok(())
+    }
+
+    /// Fails, to end the part, after too many in a row.
+    fn skip_malformed(&mut self, line: &[u8]) -> io::Result<()> {
+        if !line.is_empty() {
+            self.malformed_lines += 1;
+            if self.malformed_lines <= MAX_LINE_WARNINGS {
+                self.warn(Warning::MalformedLine {
+                    part: self.part.clone(),
+                    line: self.line,
+                });
+            }
         }
-        self.malformed_lines += u64::from(!line.is_empty());
         self.malformed_run += 1;
-        if !line.is_empty() && self.malformed_lines <= MAX_LINE_WARNINGS {
-            // The parser's own message can quote the line, secrets and all.
-            self.warn(format!(
-                "{}: line {} is cut or malformed, and was skipped",
-                self.part, self.line
-            ));
-        }
         if self.malformed_run >= MAX_MALFORMED_RUN {
-            return Err(io::Error::other(format!(
-                "{MAX_MALFORMED_RUN} lines in a row are not events"
-            )));
+            return Err(io::ErrorKind::InvalidData.into());
         }
         Ok(())
     }
@@ -180,7 +189,7 @@ impl<'a> Reader<'a> {
         if !line.ends_with(b"}") {
             return None;
         }
-        let name = match shortcut::event_name(line) {
+        let name = match task_parser::event_name(line) {
             Some(name) => Cow::Borrowed(name),
             None => Cow::Owned(parse::<schema::Named>(&text(line))?.event.into_bytes()),
         };
@@ -234,7 +243,7 @@ impl<'a> Reader<'a> {
             }
             _ if has_plan(name) => {
                 replay.broadcasts.planned(line);
-                super::written::note(line, &mut replay.application.written);
+                written::note(line, &mut replay.application.written);
             }
             _ => {}
         }
@@ -251,7 +260,7 @@ fn has_plan(event_name: &[u8]) -> bool {
 /// at.
 fn has_unread_middle(line: &[u8]) -> bool {
     let line = line.strip_prefix(BOM).unwrap_or(line).trim_ascii_start();
-    match shortcut::event_name(line) {
+    match task_parser::event_name(line) {
         Some(name) => has_plan(name),
         None => !line.starts_with(b"{"),
     }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::broadcast::Broadcasts;
-use super::redact::Redactor;
-use super::{
+use super::application::{
     Application, BlockChange, BlockEvent, BlockId, Executor, Job, Stage, StageStatus, Task, TaskEnd,
 };
+use super::broadcast::Broadcasts;
+use super::redact::Redactor;
+use super::warning::Warning;
 use super::{convert, schema};
 use crate::secret::REDACTION_PROPERTY;
 
@@ -58,15 +59,13 @@ impl Replay {
         application.jobs = self.jobs.into_values().collect();
         application.stages = self.stages.into_values().map(|live| live.stage).collect();
         if !self.saw_start {
-            application.warnings.push(
-                "the log has no ApplicationStart, so its beginning may be missing".to_owned(),
-            );
+            application.warnings.push(Warning::NoStart);
         }
         if self.ends_without_start > 0 {
-            application.warnings.push(format!(
-                "stage and executor totals leave out the metrics of tasks with no TaskStart: {} of them",
-                self.ends_without_start
-            ));
+            let count = self.ends_without_start;
+            application
+                .warnings
+                .push(Warning::TasksWithoutStart { count });
         }
         application
     }

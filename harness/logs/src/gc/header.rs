@@ -1,7 +1,7 @@
 //! What a JVM says about itself before its first collection.
 
+use super::log::{Collector, GcLog};
 use super::text::{after, contains, integer, size, size_after};
-use super::{Collector, GcLog};
 
 /// One line of a unified log's header.
 pub(super) enum Fact {

@@ -1,7 +1,7 @@
 //! Turns the sizes printed around a pause into a [`Collection`].
 
+use super::log::{Collection, Collector, PauseKind};
 use super::text::Change;
-use super::{Collection, Collector, PauseKind};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Sizes {

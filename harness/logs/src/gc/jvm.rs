@@ -1,11 +1,14 @@
 //! Hands each line of one JVM's output to the reader of its format.
 
 use super::exit::ExitSummary;
+use super::header;
 use super::legacy::{self, Legacy};
-use super::run::{Place, Restart, Run};
+use super::log::GcLog;
+use super::run::{Restart, Run};
+use super::safepoint::STOPPED;
 use super::shenandoah::Shenandoah;
 use super::unified::{self, Unified};
-use super::{GcLog, header};
+use super::warning::Place;
 
 #[derive(Default)]
 pub(super) struct Jvm {
@@ -45,7 +48,7 @@ impl Jvm {
         match unified::split(line) {
             Some((decorators, message)) => unified.read_line(run, shenandoah, decorators, message),
             // The message for a safepoint is the same in both formats.
-            None if legacy.is_recognised() || line.starts_with(unified::STOPPED.as_bytes()) => {
+            None if legacy.is_recognised() || line.starts_with(STOPPED.as_bytes()) => {
                 legacy.read_line(run, shenandoah, line)
             }
             None => {

@@ -2,13 +2,15 @@
 
 use super::header::{self, Fact};
 use super::heap::Sizes;
+use super::log::{Cause, Collector, Pause, PauseKind};
 use super::record::{self, Progress, Record};
-use super::run::{CLOCK_SHIFT_MS, Place, Restart, Run};
+use super::run::{CLOCK_SHIFT_MS, Restart, Run};
+use super::safepoint::{STOPPED, stopped_ms};
 use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
 use super::text::{Change, after, change, contains, size_after, starts_with_any, trailing};
-use super::unified::{STOPPED, stopped_ms};
-use super::{Cause, Collector, Pause, PauseKind, title};
+use super::title;
+use super::warning::Place;
 
 /// The offset of the first bracket that begins a pause.
 pub(super) fn find_record(line: &[u8]) -> Option<usize> {

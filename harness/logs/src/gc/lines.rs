@@ -1,22 +1,12 @@
 //! Splits a stream at LF, CRLF or bare CR, in bounded memory.
 
-use std::fmt;
 use std::io::{self, BufRead};
 
-const MAX_LINE_BYTES: usize = 1 << 20;
+pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 
 pub(super) enum Damage {
     LongLine,
     Unreadable(io::Error),
-}
-
-impl fmt::Display for Damage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::LongLine => write!(f, "skipped a line of over {} MiB", MAX_LINE_BYTES >> 20),
-            Self::Unreadable(error) => write!(f, "the rest cannot be read: {error}"),
-        }
-    }
 }
 
 /// Calls `visit` with the number and the text of each line that is not empty.

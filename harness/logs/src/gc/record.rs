@@ -1,9 +1,10 @@
 //! One pause in a legacy log: a nest of square brackets that can span lines and hold other output.
 
 use super::heap::{self, Generation, Sizes};
-use super::run::Place;
+use super::log::{Collector, Pause, PauseKind};
 use super::text::{change, contains, starts_with_any, trailing};
-use super::{Collector, Pause, PauseKind, title};
+use super::title;
+use super::warning::Place;
 
 const MAX_DEPTH: usize = 16;
 

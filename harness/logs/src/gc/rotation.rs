@@ -6,6 +6,7 @@ use super::header::{self, Fact};
 use super::jvm::Jvm;
 use super::run::CLOCK_SHIFT_MS;
 use super::stamp::Stamp;
+use super::warning::Warning;
 use super::{legacy, lines, unified};
 
 /// How much of each file is read to place it.
@@ -143,10 +144,8 @@ impl Part<'_> {
         let (at, _) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let jvm = &mut jvms[at];
         if self.head.skips_ids(jvm) {
-            jvm.run.warn(
-                jvm.run.place,
-                "the collections that follow are missing: a rotated file was left out",
-            );
+            let place = jvm.run.place;
+            jvm.run.warn(Warning::MissingRotatedFile { place });
         }
         jvm.legacy.rotating |= self.head.has_banner;
         Some(at)

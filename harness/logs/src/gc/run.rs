@@ -1,30 +1,13 @@
 //! Gathers the events of one JVM run, whichever format they come in.
 
-use std::fmt;
-
 use super::heap::Sizes;
+use super::log::{Collector, GcLog, PauseKind};
 use super::stamp::{Clock, Stamp};
-use super::{Collector, GcLog, PauseKind};
+use super::warning::{Place, Warning};
 
 const MAX_WARNINGS: usize = 20;
 /// A larger shift between uptime and the wall clock is not jitter.
 pub(super) const CLOCK_SHIFT_MS: f64 = 1000.0;
-
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
-    /// Counted from the oldest, in a rotated set.
-    pub(super) file: Option<usize>,
-    pub(super) line: u64,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}", self.line)?;
-        self.file.map_or(Ok(()), |file| {
-            write!(f, " of rotated file {file} (oldest first)")
-        })
-    }
-}
 
 /// The line belongs to another JVM.
 pub(super) struct Restart;
@@ -62,19 +45,16 @@ impl Run {
         self.log.collector = self.log.collector.or(collector);
     }
 
-    pub(super) fn warn(&mut self, place: Place, what: impl fmt::Display) {
+    pub(super) fn warn(&mut self, warning: Warning) {
         if self.log.warnings.len() < MAX_WARNINGS {
-            self.log.warnings.push(format!("{place}: {what}"));
+            self.log.warnings.push(warning);
         } else {
             self.unlisted_warnings += 1;
         }
     }
 
     pub(super) fn warn_unfinished(&mut self, place: Place) {
-        self.warn(
-            place,
-            "a pause begins but its end is missing, so it is not counted",
-        );
+        self.warn(Warning::UnfinishedPause { place });
     }
 
     pub(super) fn add_safepoint(&mut self, duration_ms: f64) {
@@ -124,17 +104,15 @@ impl Run {
         self.log.last_at_ms = self.clock.last_at_ms;
         self.log.epoch_offset_ms = self.clock.epoch_offset_ms();
         if self.unlisted_warnings > 0 {
-            self.log
-                .warnings
-                .push(format!("and {} more", self.unlisted_warnings));
+            let count = self.unlisted_warnings;
+            self.log.warnings.push(Warning::Unlisted { count });
         }
-        if let Some((first, latest)) = self.log.epoch_offset_ms.zip(self.clock.latest_offset_ms)
+        if let Some(first) = self.log.epoch_offset_ms
+            && let Some(latest) = self.clock.latest_offset_ms
             && (latest - first).abs() > CLOCK_SHIFT_MS
         {
-            let seconds = (latest - first) / 1000.0;
-            self.log.warnings.push(format!(
-                "the wall clock moved by {seconds:+.1} s against the JVM's uptime"
-            ));
+            let by_ms = latest - first;
+            self.log.warnings.push(Warning::ClockMoved { by_ms });
         }
         self.log
     }

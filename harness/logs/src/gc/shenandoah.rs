@@ -1,9 +1,10 @@
 //! Shenandoah's cycles and pacing. The messages are the same in both formats.
 
 use super::heap::Sizes;
+use super::log::{Cause, Collection, Collector, Pause, PauseKind, Stall};
 use super::run::Run;
 use super::text::{change, contains, starts_with_any, trailing};
-use super::{Cause, Collection, Collector, Pause, PauseKind, Stall, title};
+use super::title;
 
 #[derive(Default)]
 pub(super) struct Shenandoah {

@@ -1,7 +1,7 @@
 //! What the title of a pause says about its kind, its cause and the collector.
 
+use super::log::{Cause, Collector, PauseKind};
 use super::text::{contains, starts_with_any};
-use super::{Cause, Collector, PauseKind};
 
 /// Takes the words after `Pause `. Gives `None` for the sub-phases that ZGC also calls pauses at
 /// debug level.

@@ -7,14 +7,15 @@ use memchr::memmem::Finder;
 
 use super::header::Fact;
 use super::heap::{self, Generation, Sizes};
-use super::run::{Place, Restart, Run, start_of};
+use super::log::{Collector, Pause, PauseKind};
+use super::run::{Restart, Run, start_of};
+use super::safepoint::safepoint_ms;
 use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
-use super::text::{
-    Change, MAX_SIZE_BYTES, after, change, contains, decimal, integer, starts_with_any, trailing,
-};
+use super::text::{Change, MAX_SIZE_BYTES, change, contains, integer, starts_with_any, trailing};
+use super::warning::Place;
 use super::zgc::{self, Zgc};
-use super::{Collector, Pause, PauseKind, legacy, title};
+use super::{legacy, title};
 
 /// A pause can hold one other. More open ones than this have lost their ends.
 const MAX_OPEN_PAUSES: usize = 4;
@@ -345,20 +346,4 @@ fn regions(run: &mut Run, text: &[u8], label: &str) -> Option<Change> {
         after: bytes(after)?,
         capacity: None,
     })
-}
-
-pub(super) const STOPPED: &str = "Total time for which application threads were stopped: ";
-
-pub(super) fn stopped_ms(figure: &[u8]) -> Option<f64> {
-    decimal(figure, 1000.0)
-        .filter(|(_, rest)| rest.starts_with(b" sec"))
-        .map(|(ms, _)| ms)
-}
-
-fn safepoint_ms(message: &[u8]) -> Option<f64> {
-    if let Some(figure) = message.strip_prefix(STOPPED.as_bytes()) {
-        return stopped_ms(figure);
-    }
-    let (nanos, rest) = integer(after(message.strip_prefix(b"Safepoint \"")?, "Total: ")?)?;
-    rest.starts_with(b" ns").then_some(nanos as f64 / 1e6)
 }

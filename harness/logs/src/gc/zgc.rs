@@ -1,9 +1,10 @@
 //! ZGC's cycles and stalls.
 
+use super::log::{Cause, Collection, Collector, Stall};
 use super::run::{Restart, Run, start_of};
 use super::stamp::Stamp;
 use super::text::{change, size, size_after, starts_with_any, trailing};
-use super::{Cause, Collection, Collector, Stall, title};
+use super::title;
 
 /// A major and a minor cycle run at once. The rest is room for cycles that were aborted.
 const MAX_OPEN_CYCLES: usize = 8;

@@ -28,7 +28,7 @@ fn agrees_with_the_history_server() {
         application.ended_at_ms.unwrap() - application.started_at_ms.unwrap(),
         expected["duration_ms"]
     );
-    assert_eq!(application.warnings, [""; 0]);
+    assert_eq!(application.warnings, []);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn leaves_out_a_stage_that_had_nothing_to_run() {
 #[test]
 fn warns_when_task_starts_were_not_logged() {
     let application = replay(&[stage("Submitted"), end(0, "Success")]);
-    assert!(application.warnings[0].contains("no TaskStart"));
+    assert!(application.warnings[0].to_string().contains("no TaskStart"));
     assert_eq!(
         (
             application.tasks[0].partition,

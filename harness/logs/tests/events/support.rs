@@ -1,100 +1,46 @@
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use gcbench_logs::event::{self, Application};
-use gcbench_logs::{Found, ReadError};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-pub(crate) const APP: &str = "app-20261225203230-0000";
+const APP: &str = "app-20261225203230-0000";
 
 pub(crate) fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures/events")
-        .join(name)
-}
-
-pub(crate) fn encoded(codec: &str) -> Vec<u8> {
-    let folder = if codec == "zstd" {
-        format!("eventlog_v2_{APP}/events_1_")
-    } else {
-        String::new()
-    };
-    fs::read(fixture(&format!("{folder}{APP}.{codec}"))).unwrap()
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/events");
+    folder.join(name)
 }
 
 pub(crate) fn plain() -> String {
-    String::from_utf8(zstd::decode_all(&encoded("zstd")[..]).unwrap()).unwrap()
+    let file = fs::File::open(fixture(&format!("eventlog_v2_{APP}/events_1_{APP}.zstd"))).unwrap();
+    String::from_utf8(zstd::decode_all(file).unwrap()).unwrap()
 }
 
 pub(crate) fn clean() -> Application {
     read(plain())
 }
 
-/// The plain log in `count` parts that end on line boundaries.
-pub(crate) fn split(count: usize) -> Vec<String> {
-    let text = plain();
-    let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    (0..count)
-        .map(|part| lines[lines.len() * part / count..lines.len() * (part + 1) / count].concat())
-        .collect()
-}
-
-pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes.as_ref()).unwrap();
-    encoder.finish().unwrap()
-}
-
-/// Streamed, as the History Server writes it.
-pub(crate) fn zip(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut writer = zip::ZipWriter::new_stream(&mut bytes);
-    for (name, content) in files {
-        writer
-            .start_file(name.as_ref(), zip::write::SimpleFileOptions::default())
-            .unwrap();
-        writer.write_all(content.as_ref()).unwrap();
+pub(crate) fn read_files(files: &[(&str, &str)]) -> Vec<Application> {
+    let mut streams: Vec<(String, Box<dyn Read>)> = Vec::new();
+    for (name, text) in files {
+        streams.push((name.to_string(), Box::new(Cursor::new(text.to_string()))));
     }
-    writer.finish().unwrap();
-    bytes.into_inner()
+    event::read_files(streams).unwrap()
 }
 
-pub(crate) fn folder(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, content) in files {
-        let path = folder.path().join(name.as_ref());
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-    folder
-}
-
-pub(crate) fn try_read(bytes: impl AsRef<[u8]>) -> Result<Application, ReadError> {
-    event::read(&folder(&[("log", bytes)]).path().join("log"))
-}
-
-pub(crate) fn read(bytes: impl AsRef<[u8]>) -> Application {
-    try_read(bytes).unwrap()
-}
-
-pub(crate) fn scan(root: &Path, names: &[&str]) -> Result<Vec<Found>, ReadError> {
-    let paths: Vec<PathBuf> = names.iter().map(|name| root.join(name)).collect();
-    let mut all = Vec::new();
-    gcbench_logs::scan(&paths, |found| all.push(found)).map(|()| all)
+pub(crate) fn read(text: impl AsRef<str>) -> Application {
+    let [application] = read_files(&[("log", text.as_ref())]).try_into().unwrap();
+    application
 }
 
 /// Reads `events` between an application's start and its end.
 pub(crate) fn replay(events: &[Value]) -> Application {
     let start = json!({"Event": "SparkListenerApplicationStart", "Timestamp": 1});
     let end = json!({"Event": "SparkListenerApplicationEnd", "Timestamp": 99});
-    read(
-        [&start]
-            .into_iter()
-            .chain(events)
-            .chain([&end])
-            .map(|event| format!("{event}\n"))
-            .collect::<String>(),
-    )
+    let mut text = format!("{start}\n");
+    for event in events {
+        text += &format!("{event}\n");
+    }
+    read(format!("{text}{end}\n"))
 }

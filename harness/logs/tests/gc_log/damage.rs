@@ -19,7 +19,9 @@ fn a_cut_pause_is_named_and_not_counted() {
         let log = read_one(&text[..text.find(cut_at).unwrap() + cut_at.len()]);
         assert_eq!(log.pauses.len(), 1);
         assert!(
-            log.warnings[0].starts_with(&format!("line {line}: a pause begins")),
+            log.warnings[0]
+                .to_string()
+                .starts_with(&format!("line {line}: a pause begins")),
             "{:?}",
             log.warnings
         );
@@ -42,7 +44,7 @@ fn a_cut_gzip_gives_its_start_alone_or_in_a_set() {
         assert!(
             log.warnings
                 .iter()
-                .any(|warning| warning.contains("the rest cannot be read"))
+                .any(|warning| warning.to_string().contains("the rest cannot be read"))
         );
     }
 }
@@ -53,9 +55,10 @@ fn a_long_line_is_skipped_but_a_hole_of_nul_bytes_costs_nothing() {
     let read_in_chunks =
         |text: String| gc::read(vec![Box::new(BufReader::new(text.as_bytes()))]).remove(0);
     let log = read_in_chunks(format!("{}\n{text}", "x".repeat(2 << 20)));
+    assert_eq!((log.pauses.len(), log.warnings.len()), (17, 1));
     assert_eq!(
-        (log.pauses.len(), log.warnings),
-        (17, vec!["line 1: skipped a line of over 1 MiB".to_owned()])
+        log.warnings[0].to_string(),
+        "line 1: skipped a line of over 1 MiB"
     );
     assert_eq!(
         read_in_chunks("\0".repeat(2 << 20) + &text),

@@ -101,5 +101,9 @@ fn files_without_a_header_are_joined_only_if_one_jvm_can_have_written_them() {
     let [with_gap] = runs(pause("[2026-01-01T00:00:20.000+0000][20.000s]", 90))
         .try_into()
         .unwrap();
-    assert!(with_gap.warnings[0].contains("a rotated file was left out"));
+    assert!(
+        with_gap.warnings[0]
+            .to_string()
+            .contains("a rotated file was left out")
+    );
 }

@@ -1,7 +1,7 @@
 //! Whether a trial's logs are whole.
 
 use gcbench_logs::event::{Application, Stage, StageStatus};
-use gcbench_logs::gc::GcLog;
+use gcbench_logs::gc::{GcLog, Warning};
 
 use super::logs::TrialLogs;
 use super::span::Span;
@@ -63,6 +63,6 @@ fn was_cut_after(span: &Span, log: &GcLog) -> bool {
     let is_only_cut = log
         .warnings
         .iter()
-        .all(|warning| warning.contains("its end is missing"));
+        .all(|warning| matches!(warning, Warning::UnfinishedPause { .. }));
     is_only_cut && span.offset_ms(log, log.last_at_ms) > Some(span.duration_ms())
 }

@@ -2,6 +2,7 @@
 
 mod findings;
 mod html;
+mod json;
 mod markdown;
 mod room;
 mod tables;
@@ -10,5 +11,6 @@ mod timelines;
 mod view;
 
 pub use html::html;
+pub use json::json;
 pub use markdown::markdown;
 pub use terminal::terminal;

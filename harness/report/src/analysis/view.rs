@@ -125,7 +125,11 @@ impl AnalysisView {
                 )
             }),
             subjects,
-            warnings: first_messages(&analysis.warnings, room.notes, "warning"),
+            warnings: first_messages(
+                &crate::logs::warnings(&analysis.warnings),
+                room.notes,
+                "warning",
+            ),
         }
     }
 }

@@ -31,7 +31,9 @@ impl Sample<'_> {
         let jvms = self.applications * self.executors + self.lone_jvms;
         Analysis {
             format: 1,
-            warnings: vec![self.text.to_owned()],
+            warnings: vec![gcbench_logs::Warning::CutArchive {
+                source: self.text.to_owned(),
+            }],
             applications: (0..self.applications)
                 .map(|at| self.application(at))
                 .collect(),

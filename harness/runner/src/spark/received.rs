@@ -4,7 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-use gcbench_logs::event::{self, TaskEnd};
+use gcbench_logs::event::TaskEnd;
+use gcbench_store::event_logs;
 
 use super::outcome::{OUT_OF_MEMORY_EXIT_CODE, Observed};
 use crate::error::{Context, Result};
@@ -59,7 +60,7 @@ pub(super) fn unpack(folder: &Path, exit_code: Option<i64>) -> Result<(Observed,
     };
     adopt().or_could_not(format_args!("write into {}", folder.display()))?;
 
-    let application = event::read(&folder.join("eventlog")).unwrap_or_default();
+    let application = event_logs::only_application(&folder.join("eventlog")).unwrap_or_default();
     let executors = || {
         application
             .executors

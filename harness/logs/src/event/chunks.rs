@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::channel;
 
 use super::schema::{Reason, TaskEnd, TaskInfo, TaskStart};
-use super::shortcut;
+use super::task_parser;
 
 /// Small enough to stay in the CPU's cache between the copy and the parse.
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
@@ -24,7 +24,7 @@ pub(super) enum TaskEvent {
 #[derive(Default)]
 pub(super) struct Chunk {
     pub(super) bytes: Vec<u8>,
-    /// Where each newline is, and the task event before it if [`shortcut`] could read one. The
+    /// Where each newline is, and the task event before it if [`task_parser`] could read one. The
     /// first line may have begun in an earlier chunk, so it has none.
     pub(super) lines: Vec<(usize, Option<TaskEvent>)>,
 }
@@ -108,13 +108,13 @@ fn task_event(line: &[u8]) -> Option<TaskEvent> {
         speculative: info.speculative,
         finished_at_ms: info.finished_at_ms,
     };
-    match shortcut::event_name(line)? {
+    match task_parser::event_name(line)? {
         b"SparkListenerTaskStart" => {
             let TaskStart {
                 stage_id,
                 stage_attempt,
                 info,
-            } = shortcut::task_start(line)?;
+            } = task_parser::task_start(line)?;
             Some(TaskEvent::Start(TaskStart {
                 stage_id,
                 stage_attempt,
@@ -129,7 +129,7 @@ fn task_event(line: &[u8]) -> Option<TaskEvent> {
                 info,
                 peaks,
                 metrics,
-            } = shortcut::task_end(line)?;
+            } = task_parser::task_end(line)?;
             let Reason {
                 kind,
                 class,

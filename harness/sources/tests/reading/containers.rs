@@ -1,6 +1,6 @@
 //! However a log is stored, it reads the same.
 
-use gcbench_logs::event;
+use gcbench_logs::event::Warning;
 
 use crate::support::*;
 
@@ -69,11 +69,8 @@ fn rolling() -> Vec<(String, String)> {
 
 #[test]
 fn orders_rolling_parts_by_number() {
-    assert_eq!(
-        event::read(&fixture(&format!("eventlog_v2_{APP}"))).unwrap(),
-        clean()
-    );
-    assert_eq!(event::read(folder(&rolling()).path()).unwrap(), clean());
+    assert_eq!(read_path(&fixture(&format!("eventlog_v2_{APP}"))), clean());
+    assert_eq!(read_path(folder(&rolling()).path()), clean());
     assert_eq!(read(zip(&rolling())), clean());
 }
 
@@ -81,7 +78,7 @@ fn orders_rolling_parts_by_number() {
 fn warns_of_missing_parts() {
     let mut files = rolling();
     files.drain(4..6);
-    let warnings = event::read(folder(&files).path()).unwrap().warnings;
+    let warnings = sentences(&read_path(folder(&files).path()));
     assert_eq!(
         warnings[0],
         format!("parts 5 to 6 are missing before events_7_{APP}")
@@ -94,17 +91,17 @@ fn counts_a_part_once_beside_its_decompressed_copy() {
         ("events_1_a", plain().into_bytes()),
         ("events_1_a.zstd", encoded("zstd")),
     ];
-    assert_eq!(
-        event::read(folder(&files).path()).unwrap().tasks,
-        clean().tasks
-    );
+    assert_eq!(read_path(folder(&files).path()).tasks, clean().tasks);
 }
 
 #[test]
 fn starts_at_the_compacted_part() {
-    let compacted = event::read(&fixture("compacted")).unwrap();
+    let compacted = read_path(&fixture("compacted"));
     assert_eq!(compacted.jobs, clean().jobs[3..]);
-    assert!(matches!(&compacted.warnings[..], [warning] if warning.contains("compacted")));
+    assert!(matches!(
+        &compacted.warnings[..],
+        [Warning::Compacted { .. }]
+    ));
 
     let [first, second] = &split(2)[..] else {
         unreachable!()
@@ -115,10 +112,7 @@ fn starts_at_the_compacted_part() {
         ("events_2_a.compact", first),
         ("events_3_a", second),
     ];
-    assert_eq!(
-        event::read(folder(&files).path()).unwrap().tasks,
-        clean().tasks
-    );
+    assert_eq!(read_path(folder(&files).path()).tasks, clean().tasks);
 }
 
 #[test]
@@ -136,7 +130,7 @@ fn reads_a_databricks_folder() {
         ("eventlog-2026-02-01--00-00.gz", gzip(&parts[1])),
         ("eventlog", parts[2].clone().into_bytes()),
     ];
-    assert_eq!(event::read(folder(&files).path()).unwrap(), clean());
+    assert_eq!(read_path(folder(&files).path()), clean());
 }
 
 #[test]
@@ -161,7 +155,7 @@ fn reads_events_whose_layout_is_not_sparks() {
             .replace('\n', "")
             + "\n"
     };
-    // The first must not fool the shortcut through TaskEnd lines, and the second must not break the
+    // The first must not fool the fast parser of TaskEnd lines, and the second must not break the
     // fallback.
     let decoy =
         serde_json::json!(r#"]},"Task Metrics":{"JVM GC Time":9}} ,"Accumulables":[ {"Event":"x"#);

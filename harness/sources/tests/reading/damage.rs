@@ -1,7 +1,7 @@
 //! Cut, damaged and oversized input.
 
+use gcbench_logs::decode::{EXPANSION_FLOOR_BYTES, MAX_LINE_BYTES};
 use gcbench_logs::event::MAX_MALFORMED_RUN;
-use gcbench_logs::{EXPANSION_FLOOR_BYTES, MAX_LINE_BYTES};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -28,7 +28,7 @@ fn a_cut_log_gives_its_start_and_says_where_it_stops() {
         );
         assert_eq!(cut.ended_at_ms, None);
         assert!(
-            cut.warnings[0].starts_with("log: ") && cut.warnings[0].contains("line "),
+            sentences(&cut)[0].starts_with("log: ") && sentences(&cut)[0].contains("line "),
             "{:?}",
             cut.warnings
         );
@@ -43,9 +43,10 @@ fn a_malformed_line_is_skipped() {
         1,
     ));
     assert_eq!(
-        std::mem::take(&mut application.warnings),
+        sentences(&application),
         ["log: line 2 is cut or malformed, and was skipped"]
     );
+    application.warnings.clear();
     assert_eq!(application, clean());
 }
 
@@ -75,23 +76,27 @@ fn a_damaged_part_does_not_hide_the_next() {
         ("events_2_a", vec![0x1f, 0x8b, 0]),
         ("events_3_a", gzip(&parts[2])),
     ];
-    let application = gcbench_logs::event::read(folder(&files).path()).unwrap();
+    let application = read_path(folder(&files).path());
     assert_eq!(application.ended_at_ms, clean().ended_at_ms);
     assert_eq!(
-        application.warnings[0],
+        sentences(&application)[0],
         "events_2_a: reading stopped after line 0: the compressed data is cut short"
     );
 }
 
 #[test]
 fn endless_junk_ends_the_reading() {
-    let warnings = read(plain() + &"x\n".repeat(2 * MAX_MALFORMED_RUN as usize)).warnings;
+    let warnings = sentences(&read(
+        plain() + &"x\n".repeat(2 * MAX_MALFORMED_RUN as usize),
+    ));
     assert_eq!(
         warnings.last().unwrap(),
         &format!("{MAX_MALFORMED_RUN} malformed lines were skipped in all")
     );
     assert!(warnings.len() < 10);
-    let warnings = read(plain() + &"\n".repeat(2 * MAX_MALFORMED_RUN as usize)).warnings;
+    let warnings = sentences(&read(
+        plain() + &"\n".repeat(2 * MAX_MALFORMED_RUN as usize),
+    ));
     assert!(
         matches!(&warnings[..], [warning] if warning.ends_with("lines in a row are not events"))
     );
@@ -108,7 +113,7 @@ fn a_block_that_claims_gigabytes_is_damage() {
         let application = read([&encoded(codec), block].concat());
         assert_eq!(application.tasks, clean().tasks);
         assert!(
-            application.warnings[0].contains("it claims"),
+            sentences(&application)[0].contains("it claims"),
             "{:?}",
             application.warnings
         );
@@ -138,13 +143,18 @@ fn refuses_past_the_limits() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn any_cut_gives_a_prefix_with_a_warning_or_an_error(at: Index) {
         let whole = clean();
         for form in forms() {
-            if let Ok(cut) = try_read(&form[..at.index(form.len())]) {
+            for cut in try_read(&form[..at.index(form.len())]).unwrap_or_default() {
                 prop_assert!(whole.tasks.starts_with(&cut.tasks));
                 prop_assert!(cut == whole || !cut.warnings.is_empty());
             }
@@ -152,13 +162,13 @@ proptest! {
     }
 
     #[test]
-    fn any_flipped_bit_is_survived_and_noticed_where_there_is_a_checksum(at: Index, bit in 0..8_u8) {
+    fn any_flipped_bit_is_survived_and_a_checksum_notices_it(at: Index, bit in 0..8_u8) {
         let whole = clean();
         for mut form in forms() {
-            let has_checksum = [&b"LZ4"[..], b"\x1f\x8b", b"PK"].iter().any(|magic| form.starts_with(magic));
+            let has_checksum = matches!(form[..], [b'L', b'Z', ..] | [0x1f, ..] | [b'P', ..]);
             let at = at.index(form.len());
             form[at] ^= 1_u8 << bit;
-            if let Ok(damaged) = try_read(form) {
+            for damaged in try_read(form).unwrap_or_default() {
                 prop_assert!(!has_checksum || damaged == whole || !damaged.warnings.is_empty());
             }
         }

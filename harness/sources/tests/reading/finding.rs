@@ -2,13 +2,19 @@
 
 use std::path::Path;
 
-use gcbench_logs::{Found, ReadError, event, gc};
+use gcbench_logs::{Found, Warning};
 
 use crate::support::*;
 
 /// Each thing found, in a few words.
 fn outline(root: &Path, names: &[&str]) -> Vec<String> {
-    let shown = |path: &Path| path.strip_prefix(root).unwrap().display().to_string();
+    let shown = |source: &str| {
+        Path::new(source)
+            .strip_prefix(root)
+            .unwrap()
+            .display()
+            .to_string()
+    };
     let words = |found| match found {
         Found::Application {
             source,
@@ -21,7 +27,10 @@ fn outline(root: &Path, names: &[&str]) -> Vec<String> {
                 logs.iter().map(|log| log.pauses.len()).collect::<Vec<_>>()
             )
         }
-        Found::Warning(warning) => warning.replace(&format!("{}/", root.display()), ""),
+        Found::Warning(Warning::Unreadable { source, cause }) => {
+            format!("cannot read {}: {cause}", shown(&source))
+        }
+        Found::Warning(other) => format!("{other:?}"),
     };
     scan(root, names).unwrap().into_iter().map(words).collect()
 }
@@ -76,10 +85,6 @@ fn joins_parts_given_one_by_one_and_counts_a_file_once() {
 fn separates_applications_that_were_run_together() {
     let root = folder(&[("both", encoded("snappy").repeat(2))]);
     assert_eq!(outline(root.path(), &["both"]), ["both: 10 tasks"; 2]);
-    assert!(matches!(
-        event::read(root.path()),
-        Err(ReadError::SeveralApplications { count: 2, .. })
-    ));
 }
 
 #[test]
@@ -102,14 +107,15 @@ fn names_the_path_that_gives_no_log() {
         let error = scan(root.path(), &["log", name]).unwrap_err().to_string();
         assert!(error.ends_with(ending), "{error}");
     }
-    assert_eq!(event::read(root.path()).unwrap(), clean());
+    assert_eq!(read_path(root.path()), clean());
 }
 
 #[test]
 fn finds_gc_logs_in_rotated_sets_archives_and_output() {
     let pause = |id| {
         format!(
-            "[{id}.000s][info][gc] GC({id}) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 2.000ms\n"
+            "[{id}.000s][info][gc] GC({id}) Pause Young (Normal) (G1 Evacuation Pause) \
+             9M->1M(64M) 2.000ms\n"
         )
     };
     let first = format!("[0.004s][info][gc] Using G1\n{}", pause(1));
@@ -123,12 +129,7 @@ fn finds_gc_logs_in_rotated_sets_archives_and_output() {
         outline(root.path(), &["gc.log.1", "gc.log", "gc.log.0.gz"]),
         ["gc.log.1: [2] pauses"]
     );
-    assert_eq!(
-        gc::read_files(&[root.path().to_owned()]).unwrap()[0]
-            .pauses
-            .len(),
-        2
-    );
+    assert_eq!(outline(root.path(), &[""]), ["gc.log.0.gz: [2] pauses"]);
 
     let stdout = "the job's own output\n".repeat(10_000) + &first;
     let root = folder(&[
@@ -143,11 +144,5 @@ fn finds_gc_logs_in_rotated_sets_archives_and_output() {
             "set.zip/gc.log.0.gz: [2] pauses",
             "z: 10 tasks"
         ]
-    );
-    assert!(
-        gc::read_files(&[root.path().join("z")])
-            .unwrap_err()
-            .to_string()
-            .ends_with("z holds no GC log")
     );
 }

@@ -1,0 +1,34 @@
+//! The argument `-`.
+
+use std::ffi::OsStr;
+use std::io::{self, Read};
+
+use crate::source::{Entry, Kind, Listing, Source};
+
+pub(super) const KIND: Kind = Kind::Argument(of_argument);
+
+struct StandardInput;
+
+fn of_argument(argument: &OsStr) -> Option<Box<dyn Source>> {
+    if argument != "-" {
+        return None;
+    }
+    Some(Box::new(StandardInput))
+}
+
+impl Source for StandardInput {
+    fn list(&self) -> io::Result<Listing> {
+        let mut listing = Listing::default();
+        listing.entries.push(Entry {
+            name: "standard input".to_owned(),
+            key: "-".into(),
+            is_named: true,
+            ..Entry::default()
+        });
+        Ok(listing)
+    }
+
+    fn open(&self, _key: &OsStr) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(io::stdin()))
+    }
+}
