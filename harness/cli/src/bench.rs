@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gcbench_runner::{Destination, Request, RunFolder, Session};
+use gcbench_runner::{Request, Session};
+use gcbench_store::{Destination, RunFolder};
 use gcbench_verdict::gate::{self, Check, Standing};
 use gcbench_verdict::summary::Summary;
 
@@ -134,13 +135,13 @@ impl<'a> Bench<'a> {
     pub(crate) fn measure(&self, request: &Request<'_>) -> (Option<RunFolder>, Result<()>) {
         let (folder, ended) = self.session.run(request);
         self.progress.clear();
-        let explained = |failure: Failure| match self.gate.is_on()
-            && failure.to_string().contains("--budget")
-        {
-            true => failure
-                .followed_by("A gate needs twice that, since it keeps half for fresh trials."),
-            false => failure,
+        let ended = match ended {
+            Err(error @ gcbench_runner::Error::Budget(_)) if self.gate.is_on() => {
+                let reason = "A gate needs twice that, since it keeps half for fresh trials.";
+                Err(Failure::from(error).followed_by(reason))
+            }
+            ended => ended.map_err(Failure::from),
         };
-        (folder, ended.map_err(Failure::from).map_err(explained))
+        (folder, ended)
     }
 }

@@ -75,14 +75,19 @@ impl fmt::Display for Failure {
 
 impl From<gcbench_runner::Error> for Failure {
     fn from(error: gcbench_runner::Error) -> Self {
+        use gcbench_runner::Error;
         let exit = match error {
-            gcbench_runner::Error::Input(_) | gcbench_runner::Error::StoppedWrite(_) => {
-                Exit::BadInput
-            }
-            gcbench_runner::Error::Interrupted => Exit::Interrupted,
-            _ => Exit::Environment,
+            Error::Input(_) | Error::StoppedWrite(_) | Error::Budget(_) => Exit::BadInput,
+            Error::Interrupted => Exit::Interrupted,
+            Error::Environment(_) => Exit::Environment,
         };
         Failure::Message(exit, error.to_string())
+    }
+}
+
+impl From<gcbench_store::Error> for Failure {
+    fn from(error: gcbench_store::Error) -> Self {
+        gcbench_runner::Error::from(error).into()
     }
 }
 

@@ -10,8 +10,9 @@ use gcbench_model::plan::Plan;
 use gcbench_model::run::RunnerKind;
 use gcbench_model::units::parse_duration_ms;
 use gcbench_report::run::Suite;
-use gcbench_runner::{Destination, Remote, Request};
+use gcbench_runner::{Remote, Request};
 use gcbench_scenario::Planned;
+use gcbench_store::Destination;
 use gcbench_verdict::judge::MOST_PLANNED_ROUNDS;
 use gcbench_verdict::summary::Summary;
 
@@ -182,6 +183,7 @@ impl Trials {
     ) -> Request<'a> {
         Request {
             plan: &experiment.plan,
+            schedule: &gcbench_verdict::schedules::Claims,
             goal: None,
             scenario_folder: &experiment.folder,
             built_ins: built_in::workloads(),

@@ -7,7 +7,8 @@ use clap::Args;
 use gcbench_model::plan::Plan;
 use gcbench_report::plain;
 use gcbench_report::run::{Suite, junit};
-use gcbench_runner::{RunFolder, Shelf};
+
+use crate::summaries;
 use gcbench_verdict::gate::{Check, Standing};
 use gcbench_verdict::summary::{FiledSummary, Summary};
 
@@ -125,13 +126,10 @@ fn find_summary(path: &Path, scenario: &str) -> Result<Option<Summary>> {
         .parent()
         .filter(|_| path.is_file() && path.ends_with("summary.json"))
         .unwrap_or(path);
-    if let Some(summary) = RunFolder::stored_summary(folder)? {
+    if let Some(summary) = summaries::of_run(folder)? {
         return Ok(Some(summary));
     }
-    let latest = |shelf: Shelf| {
-        FiledSummary::of_scenario(shelf.runs(), scenario)
-            .first()
-            .map(|run| run.summary.clone())
-    };
-    Ok(Shelf::open(folder)?.and_then(latest))
+    let runs = summaries::inside(folder)?;
+    let latest = FiledSummary::of_scenario(&runs, scenario);
+    Ok(latest.first().map(|run| run.summary.clone()))
 }

@@ -16,6 +16,8 @@ mod progress;
 mod question;
 mod results;
 mod scenarios;
+mod site;
+mod summaries;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 

@@ -62,13 +62,14 @@ impl Progress {
         self.clear();
         match event {
             Event::Step(step) => {
+                let step = &gcbench_report::progress::step(&step);
                 let line = live_line(plain(step));
                 if line.is_hidden() {
                     output::status(&plain(step));
                 }
                 self.replace_line(Some(line));
             }
-            Event::Note(note) => output::warning(note),
+            Event::Notice(notice) => output::warning(&gcbench_report::progress::notice(&notice)),
             Event::Opened {
                 folder,
                 run,

@@ -4,7 +4,9 @@ use gcbench_model::measure::{self, Span};
 use gcbench_model::metric::Metric;
 use gcbench_model::trial::{Outcome, Trial};
 use gcbench_report::run as report;
-use gcbench_runner::RunFolder;
+use gcbench_store::RunFolder;
+
+use crate::summaries;
 use gcbench_tables::Tables;
 use gcbench_verdict::comparison::{self, Group, Observation};
 use gcbench_verdict::gate;
@@ -21,7 +23,7 @@ const PAGE: &str = "report.html";
 /// stay as they are.
 pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
     if folder.has_dropped_its_logs()
-        && let Some(summary) = RunFolder::stored_summary(folder.path())?
+        && let Some(summary) = summaries::of_run(folder.path())?
     {
         return Ok(summary);
     }
@@ -73,7 +75,7 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
     summary
         .warnings
         .extend(folder.damaged().iter().map(left_out));
-    if let Some(recheck) = RunFolder::stored_summary(&folder.recheck_path())? {
+    if let Some(recheck) = summaries::of_run(&folder.recheck_path())? {
         gate::add_recheck(&mut summary, &recheck);
     }
     summary.comparison = sides.and_then(|sides| comparison::of_run(run, trials, &summary, &sides));

@@ -106,7 +106,7 @@ pub(crate) fn site(
     launcher: Option<&str>,
     assigned: &[(String, String)],
 ) -> std::result::Result<Site, String> {
-    gcbench_runner::find_site(launcher, assigned, &|path| {
+    crate::site::find_site(launcher, assigned, &|path| {
         read_text(path).map_err(|failure| failure.to_string())
     })
 }

@@ -39,6 +39,9 @@ pub struct Run {
     pub inputs: BTreeMap<String, String>,
     /// What a reader should know about how the run was made.
     pub notes: Vec<String>,
+    /// The code of each of those. Empty for a run that was stored without codes.
+    #[serde(default)]
+    pub note_codes: Vec<String>,
     /// What `gcbench tune` searches the plan's cells for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<Goal>,

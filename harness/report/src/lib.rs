@@ -4,6 +4,7 @@ pub mod analysis;
 mod chart;
 pub mod logs;
 pub mod memory;
+pub mod progress;
 pub mod run;
 pub mod scenario;
 mod screen;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use etcetera::BaseStrategy;
+use gcbench_model::progress::Step;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Context, Result, blocking};
@@ -15,8 +16,6 @@ use crate::scratch::Scratch;
 /// Holds a [`Scratch`] for each process. Not in /tmp, which may be memory: shuffles and spills land
 /// here.
 const WORK: &str = "work";
-/// Begins the name of a file that is still being written.
-pub(crate) const UNFINISHED_PREFIX: &str = ".gcbench-unfinished-";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Cache {
@@ -34,6 +33,10 @@ impl Cache {
                 base.cache_dir().join("gcbench")
             }
         };
+        Cache::at(&folder)
+    }
+
+    pub(crate) fn at(folder: &Path) -> Result<Cache> {
         Ok(Cache {
             path: std::path::absolute(folder).or_could_not("find the cache folder")?,
             scratch: Arc::default(),
@@ -87,9 +90,7 @@ impl Cache {
         if file.try_lock().is_ok() {
             return Ok(file);
         }
-        observer(Event::Step(
-            "Waiting for another gcbench that is filling the same cache",
-        ));
+        observer(Event::Step(Step::WaitingForCache));
         blocking(move || file.lock().map(|()| file))
             .await
             .or_could_not(action)
@@ -124,19 +125,4 @@ pub(crate) fn digest_file(path: &Path) -> io::Result<String> {
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Readers see the old file or the whole new one, even after a crash.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    use std::io::Write;
-    use std::os::unix::fs::PermissionsExt;
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let usual = fs::Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new()
-        .prefix(UNFINISHED_PREFIX)
-        .permissions(usual)
-        .tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

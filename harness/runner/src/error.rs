@@ -12,6 +12,9 @@ pub enum Error {
     /// The job was about to write where it may not.
     #[error("{0}")]
     StoppedWrite(String),
+    /// `--budget` is too short for any verdict.
+    #[error("{0}")]
+    Budget(String),
     #[error("interrupted")]
     Interrupted,
 }
@@ -23,12 +26,23 @@ impl Error {
             Error::Input(message) => Error::Input(change(message)),
             Error::Environment(message) => Error::Environment(change(message)),
             Error::StoppedWrite(message) => Error::StoppedWrite(change(message)),
+            Error::Budget(message) => Error::Budget(change(message)),
             Error::Interrupted => Error::Interrupted,
         }
     }
 
     pub(crate) fn followed_by(self, line: &str) -> Error {
         self.reworded(|message| format!("{message}\n{line}"))
+    }
+}
+
+impl From<gcbench_store::Error> for Error {
+    fn from(error: gcbench_store::Error) -> Error {
+        if error.is_bad_input() {
+            Error::Input(error.to_string())
+        } else {
+            Error::Environment(error.to_string())
+        }
     }
 }
 
@@ -41,19 +55,20 @@ pub(crate) trait Context<T> {
 
 impl<T, E: std::error::Error> Context<T> for std::result::Result<T, E> {
     fn or_could_not(self, action: impl Display) -> Result<T> {
-        self.map_err(|error| {
-            let mut message = format!("could not {action}");
-            for cause in std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-                error.source()
-            }) {
-                let cause = cause.to_string();
-                // Many errors repeat their source in their own text.
-                if !message.contains(&cause) {
-                    message = format!("{message}: {cause}");
-                }
+        let error = match self {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
+        let mut message = format!("could not {action}");
+        let mut next_cause: Option<&dyn std::error::Error> = Some(&error);
+        while let Some(cause) = next_cause {
+            // Many errors repeat their source in their own text.
+            if !message.contains(&cause.to_string()) {
+                message = format!("{message}: {cause}");
             }
-            Error::Environment(message)
-        })
+            next_cause = cause.source();
+        }
+        Err(Error::Environment(message))
     }
 }
 

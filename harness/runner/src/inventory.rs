@@ -5,9 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use gcbench_model::progress::Notice;
+use gcbench_store::write_atomically;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{digest_file, write_atomically};
+use crate::cache::digest_file;
 use crate::error::{Context, Result, blocking};
 use crate::progress::{Event, Observer};
 
@@ -90,10 +92,7 @@ pub(crate) fn keep_if_whole(folder: &Path, observer: &Observer) -> Result<bool> 
     };
     if exists(folder) {
         let file = folder.join(damaged);
-        observer(Event::Note(&format!(
-            "{} is missing or damaged, so its folder is made again.",
-            file.display()
-        )));
+        observer(Event::Notice(Notice::DamagedCache { file }));
     }
     if folder.exists() {
         fs::remove_dir_all(folder).or_could_not(format_args!("remove {}", folder.display()))?;

@@ -2,86 +2,81 @@
 
 use gcbench_model::plan::Plan;
 use gcbench_model::run::Machine;
-use gcbench_model::settings::Cluster;
 use gcbench_model::units::{MIB, Unit};
 
+use crate::backend::{Description, Lane};
 use crate::error::{Error, Result};
 
 /// For a lane's master, its workers and what the driver needs beside its heap.
 const DAEMONS_BYTES: u64 = 768 * MIB;
 
-/// The CPUs of each lane. A single lane has the whole machine, which `None` stands for.
-pub(crate) fn divide(
-    plan: &Plan,
-    machine: &Machine,
-    cpu_ids: &[usize],
-    jobs: u32,
-) -> Result<Vec<Option<Vec<usize>>>> {
-    require_memory(plan, machine)?;
+pub(crate) fn divide(plan: &Plan, backend: &Description, jobs: u32) -> Result<Vec<Lane>> {
+    if backend.capabilities.runs_executors {
+        require_memory(plan, &backend.machine)?;
+    } else if jobs > 1 {
+        let message = "--jobs cannot divide a cluster that is not gcbench's own";
+        return Err(Error::Input(message.into()));
+    }
     if jobs == 1 {
-        return Ok(vec![None]);
+        return Ok(vec![Lane::default()]);
     }
-    let clusters = || plan.cells.iter().map(|cell| &cell.settings.cluster);
-    let cpus = clusters()
-        .map(|cluster| u64::from(cluster.executors) * cluster.cpus.ceil() as u64)
-        .max()
-        .unwrap_or(1);
-    let bytes = clusters()
-        .map(Cluster::total_memory_bytes)
-        .max()
-        .unwrap_or(0)
-        + DAEMONS_BYTES;
-    let usable = cpu_ids.len().min(machine.cpus as usize);
-    let most = (usable as u64 / cpus)
-        .min(machine.memory_bytes / bytes)
-        .max(1);
-    if u64::from(jobs) > most {
-        return Err(Error::Input(format!(
-            "--jobs {jobs} is more than this machine can hold. Each trial needs {cpus} of its {usable} CPUs and {} of \
-             its {}, so the most is --jobs {most}",
-            Unit::Bytes.show(bytes as f64),
-            Unit::Bytes.show(machine.memory_bytes as f64),
-        )));
-    }
+    let usable_cpus = backend.cpu_ids.len().min(backend.machine.cpus as usize);
+    require_room(plan, usable_cpus as u64, backend.machine.memory_bytes, jobs)?;
+
     // A lane without a cell in any round would only take CPUs from the others.
-    let lanes = (jobs as usize).min(plan.cells.len());
-    let sorted = |share: &[usize]| {
-        Some(
-            share
-                .iter()
-                .copied()
-                .collect::<std::collections::BTreeSet<_>>()
-                .into_iter()
-                .collect(),
-        )
-    };
-    Ok(cpu_ids
-        .chunks_exact(usable / lanes)
-        .take(lanes)
-        .map(sorted)
-        .collect())
+    let count = jobs.min(plan.cells.len() as u32);
+    let shares = backend.cpu_ids.chunks_exact(usable_cpus / count as usize);
+    let mut lanes = Vec::new();
+    for (number, share) in (0..count).zip(shares) {
+        let mut cpus = share.to_vec();
+        cpus.sort_unstable();
+        lanes.push(Lane {
+            number,
+            cpus: Some(cpus),
+        });
+    }
+    Ok(lanes)
+}
+
+/// Any cell may run on any lane, so each lane must hold the largest.
+fn require_room(plan: &Plan, usable_cpus: u64, memory_bytes: u64, jobs: u32) -> Result<()> {
+    let (mut cpus, mut bytes) = (1, 0);
+    for cell in &plan.cells {
+        let cluster = &cell.settings.cluster;
+        cpus = cpus.max(u64::from(cluster.executors) * cluster.cpus.ceil() as u64);
+        bytes = bytes.max(cluster.total_memory_bytes() + DAEMONS_BYTES);
+    }
+    let most = (usable_cpus / cpus).min(memory_bytes / bytes).max(1);
+    if u64::from(jobs) <= most {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "--jobs {jobs} is more than this machine can hold. Each trial needs {cpus} of its \
+         {usable_cpus} CPUs and {} of its {}, so the most is --jobs {most}",
+        Unit::Bytes.show(bytes as f64),
+        Unit::Bytes.show(memory_bytes as f64),
+    )))
 }
 
 /// A trial that swaps, or that the kernel kills for the machine's sake, would be blamed on its
 /// settings.
 fn require_memory(plan: &Plan, machine: &Machine) -> Result<()> {
-    let needs = plan
-        .cells
-        .iter()
-        .map(|cell| (cell.settings.cluster.total_memory_bytes(), &cell.name));
-    match needs
-        .max()
-        .filter(|(bytes, _)| *bytes > machine.memory_bytes)
-    {
-        None => Ok(()),
-        Some((bytes, cell)) => Err(Error::Input(format!(
-            "the cell `{cell}` of {} needs {} for its executors and its driver, and this machine has {}. Lower \
-             cluster.executors or cluster.heap with --set, leave that cell out, or use your own cluster with --master",
-            plan.scenario,
-            Unit::Bytes.show(bytes as f64),
-            Unit::Bytes.show(machine.memory_bytes as f64),
-        ))),
+    let mut largest = (0, "");
+    for cell in &plan.cells {
+        largest = largest.max((cell.settings.cluster.total_memory_bytes(), &cell.name));
     }
+    let (bytes, cell) = largest;
+    if bytes <= machine.memory_bytes {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "the cell `{cell}` of {} needs {} for its executors and its driver, and this machine has \
+         {}. Lower cluster.executors or cluster.heap with --set, leave that cell out, or use your \
+         own cluster with --master",
+        plan.scenario,
+        Unit::Bytes.show(bytes as f64),
+        Unit::Bytes.show(machine.memory_bytes as f64),
+    )))
 }
 
 #[cfg(test)]
@@ -94,17 +89,11 @@ mod tests {
     fn divided(memory_gib: u64, jobs: u32) -> Result<Vec<Option<Vec<usize>>>> {
         let text = "[workload]\napp = \"a.py\"\n[matrix]\ncluster.cores = [1, 2, 3]";
         let request = Request::of_text(text);
-        let machine = Machine {
-            cpus: 8,
-            memory_bytes: memory_gib * GIB,
-            ..Machine::default()
-        };
-        divide(
-            &scenario::plan(&request).unwrap().plan,
-            &machine,
-            &[0, 4, 1, 5, 2, 6, 3, 7],
-            jobs,
-        )
+        let mut backend = crate::tests::fake::description();
+        backend.machine.memory_bytes = memory_gib * GIB;
+        backend.cpu_ids = vec![0, 4, 1, 5, 2, 6, 3, 7];
+        let lanes = divide(&scenario::plan(&request).unwrap().plan, &backend, jobs)?;
+        Ok(lanes.into_iter().map(|lane| lane.cpus).collect())
     }
 
     #[test]

@@ -5,10 +5,10 @@ use std::ffi::OsString;
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+use crate::backends::Engine;
 use crate::cache::Cache;
 use crate::error::{Context, Result};
-use crate::nodes::docker::Engine;
-use crate::nodes::native::OWNER_VARIABLE;
+use crate::nodes::OWNER_VARIABLE;
 use crate::scratch::Scratch;
 
 /// A phrase for each thing that was removed, or would be in a dry run, and each failure.

@@ -1,12 +1,14 @@
-//! Installs runtimes, runs trials on real Spark, and keeps the run folder.
+//! Installs runtimes, and runs trials on real Spark.
 
+mod backend;
+mod backends;
 mod budget;
 mod cache;
+mod clock;
 mod copies;
-mod destination;
 mod error;
+mod execution;
 mod fingerprint;
-mod folder;
 mod inputs;
 mod inventory;
 mod lanes;
@@ -16,21 +18,19 @@ mod output;
 mod paths;
 mod preflight;
 mod progress;
+mod request;
 mod runtime;
 mod scratch;
 mod secrets;
 mod session;
-mod shelf;
-mod site;
 mod spark;
+#[cfg(test)]
+mod tests;
 mod trial_loop;
 
-pub use destination::Destination;
 pub use error::Error;
-pub use folder::RunFolder;
 pub use inputs::{BuiltIn, Source};
 pub use progress::{Event, Observer};
-pub use session::{Inspection, Request, Session};
-pub use shelf::Shelf;
-pub use site::find_site;
-pub use spark::Remote;
+pub use request::{Remote, Request};
+pub use runtime::spark_version;
+pub use session::{Inspection, Session};

@@ -3,20 +3,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use gcbench_model::progress::{Notice, Step};
 use gcbench_model::run::Run;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
 
 pub type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 
 #[derive(Debug)]
 pub enum Event<'a> {
-    /// Something to wait for, as in "Building the image".
-    Step(&'a str),
+    Step(Step),
     /// How far the current step's download is.
-    Download { done_bytes: u64, total_bytes: u64 },
-    /// Something that the user should know.
-    Note(&'a str),
+    Download {
+        done_bytes: u64,
+        total_bytes: u64,
+    },
+    Notice(Notice),
     /// The run folder exists, and the first trial is next.
     Opened {
         folder: &'a Path,

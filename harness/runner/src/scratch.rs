@@ -83,7 +83,7 @@ impl Scratch {
     }
 
     pub(crate) fn note_engine(&self, address: &str) -> io::Result<()> {
-        crate::cache::write_atomically(&self.path.join(ENGINE_FILE), address.as_bytes())
+        gcbench_store::write_atomically(&self.path.join(ENGINE_FILE), address.as_bytes())
     }
 
     pub(crate) fn engine(&self) -> Option<String> {

@@ -1,289 +1,280 @@
 //! Runs the trials that the schedule asks for, and records each one.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use async_trait::async_trait;
 use futures_util::future::try_join_all;
-use gcbench_model::measure::{AppliedLimits, Intent, Span, TrialLogs};
-use gcbench_model::memory::MemoryLimit;
+use gcbench_model::measure::{Intent, Span, TrialLogs};
 use gcbench_model::phases::{Moments, Phases};
-use gcbench_model::plan::CellIndex;
-use gcbench_model::production::Difference;
-use gcbench_model::run::{RunnerKind, RuntimeVersions};
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::{Measurement, Outcome, Trial};
+use gcbench_model::progress::Notice;
+use gcbench_model::run::Run;
+use gcbench_model::schedule::{Fit, Round, Terms};
+use gcbench_model::trial::{Measurement, Outcome, Slot, Trial};
 use gcbench_model::units::Unit;
-use gcbench_verdict::budget::{self, Fit};
-use gcbench_verdict::schedule;
-use gcbench_verdict::tune;
+use gcbench_store::RunFolder;
 use jiff::Timestamp;
 
+use crate::backend::{Backend, Ending, Lane, Setup, TrialOrder};
 use crate::budget::Budget;
-use crate::error::{Context, Error, Result};
-use crate::folder::RunFolder;
-use crate::progress::{Event, Observer};
+use crate::clock::Clock;
+use crate::error::{Error, Result};
+use crate::progress::Event;
+use crate::request::Request;
 
 /// The most by which the time of day may part from the time that the machine was awake, in one
 /// trial.
 const MAX_CLOCK_JUMP: Duration = Duration::from_secs(1);
 const TRIES_ON_A_JUMPING_CLOCK: usize = 3;
 
-/// All that the loop knows of how Spark is run.
-#[async_trait(?Send)]
-pub(crate) trait Runner {
-    /// Installs, checks and starts whatever the plan needs.
-    async fn prepare(&mut self) -> Result<Prepared>;
-
-    /// Runs the cell's job on fresh executors, and leaves its logs in `folder`. Stops it after
-    /// `limit`.
-    async fn trial(&mut self, cell: CellIndex, folder: &Path, limit: Duration) -> Result<Ending>;
-
-    /// Removes all that was started, even if the call that started it was cancelled.
-    async fn stop(&mut self) -> Result<()>;
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Prepared {
-    pub(crate) runtimes: Vec<RuntimeVersions>,
-    pub(crate) notes: BTreeSet<String>,
-    pub(crate) differences: Vec<Difference>,
-    pub(crate) memory_limit: MemoryLimit,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Ending {
-    pub(crate) outcome: Outcome,
-    pub(crate) detail: Option<String>,
-    pub(crate) answer: Option<String>,
-    pub(crate) output: Option<String>,
-    pub(crate) submitted: Timestamp,
-    /// The Spark properties that the job was launched with.
-    pub(crate) properties: BTreeMap<String, String>,
-    pub(crate) limits: AppliedLimits,
-    pub(crate) hosts: Vec<String>,
-    /// Whether all of the trial's executors were seen to end.
-    pub(crate) left_nothing: bool,
-    /// Why the cluster, which took the application, did not grant its executors.
-    pub(crate) refusal: Option<String>,
-}
-
 pub(crate) struct TrialLoop<'a> {
     /// Borrowed only between two awaits, so that lanes can share it.
     pub(crate) folder: RefCell<&'a mut RunFolder>,
-    pub(crate) measure: &'a dyn Fn(&Intent<'_>, Outcome, &TrialLogs) -> Measurement,
-    pub(crate) budget: Option<Budget>,
-    pub(crate) observer: &'a Observer,
+    pub(crate) request: &'a Request<'a>,
+    pub(crate) backend: &'a dyn Backend,
+    pub(crate) setup: Setup<'a>,
+    pub(crate) clock: &'a dyn Clock,
+    pub(crate) budget: Option<Budget<'a>>,
+}
+
+/// A trial that has its folder, and has not been recorded yet.
+struct Attempt {
+    number: u32,
+    slot: Slot,
+    terms: Terms,
+    started: Timestamp,
+    /// What [`Clock::elapsed`] said then.
+    started_after: Duration,
 }
 
 impl TrialLoop<'_> {
     /// `lanes` work side by side within a round, and wait for each other at its end.
-    pub(crate) async fn run(&self, lanes: &mut [Box<dyn Runner + '_>]) -> Result<()> {
+    pub(crate) async fn run(&self, lanes: &[Lane]) -> Result<()> {
         self.folder.borrow().drop_unfinished()?;
-        while let Some((queues, in_last_round)) = self.next_round(lanes.len() as u32)? {
-            let work =
-                async |(lane, (runner, queue)): (u32, (&mut Box<dyn Runner + '_>, Vec<Slot>))| {
-                    for slot in queue {
-                        let trial = Trial {
-                            cell: slot.cell,
-                            round: slot.round,
-                            lane,
-                            in_last_round,
-                            ..Trial::default()
-                        };
-                        self.run_trial(&mut **runner, slot, trial).await?;
-                    }
-                    Ok::<(), Error>(())
-                };
-            try_join_all((0..).zip(lanes.iter_mut().zip(queues)).map(work)).await?;
+        while let Some(round) = self.next_round(lanes) {
+            let is_last = self.is_last(&round)?;
+            let mut work = Vec::new();
+            for (lane, slots) in lanes.iter().zip(&round.lanes) {
+                work.push(self.run_lane(lane, slots, is_last));
+            }
+            try_join_all(work).await?;
         }
         Ok(())
     }
 
-    /// What each lane has left to do in the round, and whether the budget makes it the last.
-    fn next_round(&self, lanes: u32) -> Result<Option<(Vec<Vec<Slot>>, bool)>> {
+    fn next_round(&self, lanes: &[Lane]) -> Option<Round> {
         let folder = self.folder.borrow();
-        let (slots, finished) = (
-            schedule::round(folder.run(), folder.trials()),
-            folder.trials(),
-        );
-        let Some(round) = slots.first().map(|slot| slot.round) else {
-            return Ok(None);
-        };
-        let fit = |left_ms| match &folder.run().goal {
-            Some(goal) => tune::fit(folder.run(), goal, &slots, finished, left_ms),
-            None => budget::fit(&slots, finished, lanes, left_ms),
-        };
+        let schedule = self.request.schedule;
+        schedule.next_round(folder.run(), folder.trials(), lanes.len() as u32)
+    }
+
+    /// Whether the budget leaves no time for a later round.
+    fn is_last(&self, round: &Round) -> Result<bool> {
+        let folder = self.folder.borrow();
+        let (run, finished) = (folder.run(), folder.trials());
         // A round that has results already keeps what it was declared to be.
-        let is_last = match (
-            finished.iter().find(|trial| trial.round == round),
-            self.budget,
-        ) {
-            (Some(earlier), _) => earlier.in_last_round,
-            (None, None) => false,
-            (None, Some(time)) => match fit(time.left_ms()) {
-                Fit::Goes => false,
-                Fit::Last => true,
-                Fit::TooShort { needed_ms } => return Err(time.too_short(needed_ms)),
-            },
+        if let Some(earlier) = finished.iter().find(|trial| trial.round == round.number) {
+            return Ok(earlier.in_last_round);
+        }
+        let Some(budget) = self.budget else {
+            return Ok(false);
         };
-        Ok(Some((
-            schedule::lanes(&slots, finished, lanes, folder.run().seed),
-            is_last,
-        )))
+        let left_ms = budget.left().as_millis() as u64;
+        match self
+            .request
+            .schedule
+            .fit(run, finished, budget.lanes, left_ms)
+        {
+            Fit::Goes => Ok(false),
+            Fit::Last => Ok(true),
+            Fit::TooShort { needed_ms } => Err(budget.too_short(Duration::from_millis(needed_ms))),
+        }
+    }
+
+    async fn run_lane(&self, lane: &Lane, slots: &[Slot], in_last_round: bool) -> Result<()> {
+        for slot in slots {
+            let trial = Trial {
+                lane: lane.number,
+                in_last_round,
+                ..self.run_trial(lane, *slot).await?
+            };
+            let mut folder = self.folder.borrow_mut();
+            folder.finish_trial(trial.clone())?;
+            (self.setup.observer)(Event::TrialEnded {
+                run: folder.run(),
+                finished: folder.trials(),
+                trial: &trial,
+            });
+        }
+        Ok(())
     }
 
     /// Spark's logs hold the time of day, so a laptop's sleep would pass for a slow trial.
-    async fn run_trial(&self, runner: &mut dyn Runner, slot: Slot, trial: Trial) -> Result<()> {
+    async fn run_trial(&self, lane: &Lane, slot: Slot) -> Result<Trial> {
         for _ in 0..TRIES_ON_A_JUMPING_CLOCK {
-            if self.try_trial(runner, slot, trial.clone()).await? {
-                return Ok(());
+            let attempt = self.begin(slot)?;
+            let ending = self.run_job(&attempt, lane).await?;
+            if !self.clock_jumped(&attempt) {
+                return self.read(&attempt, ending);
             }
-            (self.observer)(Event::Note(
-                "The machine slept, or its clock was set, during a trial. It does not count.",
-            ));
+            self.folder.borrow().abandon_trial(attempt.number)?;
+            (self.setup.observer)(Event::Notice(Notice::ClockJumped));
         }
         Err(Error::Environment(
             "this machine's clock keeps jumping, so no time on it can be trusted".into(),
         ))
     }
 
-    /// False if the clock jumped, and nothing was recorded.
-    async fn try_trial(
-        &self,
-        runner: &mut dyn Runner,
-        slot: Slot,
-        mut trial: Trial,
-    ) -> Result<bool> {
-        let (started, clock) = (Timestamp::now(), Instant::now());
-        let ((number, trial_folder), timeout_ms, hopeless_ms) = {
-            let folder = self.folder.borrow();
-            (self.observer)(Event::TrialStarted {
-                run: folder.run(),
-                finished: folder.trials(),
-                slot,
-            });
-            let timeout_ms = folder.run().plan.cells[slot.cell]
-                .settings
-                .workload
-                .timeout_ms;
-            let hopeless_ms = tune::time_limit_ms(folder.run(), folder.trials(), slot.cell);
-            (
-                folder.begin_trial()?,
-                timeout_ms,
-                hopeless_ms.filter(|ms| *ms < timeout_ms),
-            )
+    fn begin(&self, slot: Slot) -> Result<Attempt> {
+        let (started, started_after) = (self.clock.time_of_day(), self.clock.elapsed());
+        let folder = self.folder.borrow();
+        let (run, finished) = (folder.run(), folder.trials());
+        (self.setup.observer)(Event::TrialStarted {
+            run,
+            finished,
+            slot,
+        });
+        Ok(Attempt {
+            number: folder.begin_trial()?,
+            slot,
+            terms: self.request.schedule.terms(run, finished, slot.cell),
+            started,
+            started_after,
+        })
+    }
+
+    async fn run_job(&self, attempt: &Attempt, lane: &Lane) -> Result<Ending> {
+        let cell = attempt.slot.cell;
+        let folder = self.folder.borrow().trial_path(attempt.number);
+        let timeout_ms = self.folder.borrow().run().plan.cells[cell]
+            .settings
+            .workload
+            .timeout_ms;
+        let limit_ms = timeout_ms.min(attempt.terms.time_limit_ms.unwrap_or(u64::MAX));
+        let order = TrialOrder {
+            cell,
+            lane,
+            folder: &folder,
+            time_limit: Duration::from_millis(limit_ms),
         };
-        let limit = Duration::from_millis(hopeless_ms.unwrap_or(timeout_ms));
-        let mut ending = runner.trial(slot.cell, &trial_folder, limit).await?;
-        if let (Outcome::Timeout, Some(ms)) = (ending.outcome, hopeless_ms) {
+        let mut ending = self.backend.trial(self.setup, order).await?;
+        if ending.outcome == Outcome::Timeout && limit_ms < timeout_ms {
+            let limit = Unit::Millis.show(limit_ms as f64);
             ending.detail = Some(format!(
-                "stopped after {}, when it could no longer win",
-                Unit::Millis.show(ms as f64)
+                "stopped after {limit}, when it could no longer win"
             ));
         }
         if let Some(refusal) = ending.refusal.take() {
-            if !tune::is_larger_rival(self.folder.borrow().run(), slot.cell) {
-                return Err(Error::Environment(format!(
-                    "{refusal}\nSpark's output is in {}",
-                    trial_folder.display()
-                )));
+            if !attempt.terms.may_be_refused {
+                let message = format!("{refusal}\nSpark's output is in {}", folder.display());
+                return Err(Error::Environment(message));
             }
-            (ending.outcome, ending.detail) = (
-                Outcome::Failed,
-                Some("the cluster did not grant its executors".into()),
-            );
+            ending.outcome = Outcome::Failed;
+            ending.detail = Some("the cluster did not grant its executors".into());
         }
-        let collected = Timestamp::now();
-        if (collected - clock.elapsed())
-            .duration_since(started)
-            .unsigned_abs()
-            > MAX_CLOCK_JUMP
-        {
-            std::fs::remove_dir_all(&trial_folder)
-                .or_could_not(format_args!("remove {}", trial_folder.display()))?;
-            return Ok(false);
-        }
+        Ok(ending)
+    }
 
-        let mut folder = self.folder.borrow_mut();
-        let cell = &folder.run().plan.cells[slot.cell];
-        let logs = folder.read_logs(number);
-        let ran_a_job = logs
-            .application
-            .as_ref()
-            .is_some_and(|application| !application.jobs.is_empty());
-        // Such a failure says nothing about the settings, so it must not count against them.
-        // In a search it rules out a rival, since the current settings have shown that the job can
-        // start.
-        let is_rival = folder.run().goal.is_some() && slot.cell != tune::CURRENT;
-        if !ran_a_job && !is_rival && matches!(ending.outcome, Outcome::Ok | Outcome::Failed) {
-            if folder.logged_several_applications(number) {
-                return Err(Error::Input(
-                    "the job starts more than one SparkContext; gcbench measures only one".into(),
-                ));
-            }
-            return Err(Error::Environment(format!(
-                "the job could not start in the cell `{}`: {}\nSpark's output is in {}",
-                cell.name,
-                ending
-                    .detail
-                    .as_deref()
-                    .unwrap_or("it ended without running any Spark job"),
-                trial_folder.display(),
-            )));
+    fn time_taken(&self, attempt: &Attempt) -> Duration {
+        self.clock.elapsed() - attempt.started_after
+    }
+
+    fn clock_jumped(&self, attempt: &Attempt) -> bool {
+        let expected = attempt.started + self.time_taken(attempt);
+        let jump = self.clock.time_of_day().duration_since(expected);
+        jump.unsigned_abs() > MAX_CLOCK_JUMP
+    }
+
+    /// Turns what the job left into the record of its trial.
+    fn read(&self, attempt: &Attempt, ending: Ending) -> Result<Trial> {
+        let collected = self.clock.time_of_day();
+        let folder = self.folder.borrow();
+        let logs = folder.read_logs(attempt.number);
+        if !attempt.terms.may_fail_to_start {
+            require_started(&folder, attempt, &ending, &logs)?;
         }
-        let cpus = ending.limits.cpus.map(|cpus| cpus.ceil() as u32);
-        let cells = folder.run().plan.cells.iter().map(|cell| &cell.settings);
-        let intent = Intent {
-            reserved_bytes: ending.limits.memory.reserved_bytes(&cell.settings, cells),
-            overridable: &folder.run().plan.overridable(),
-            settings: &cell.settings,
-            properties: &ending.properties,
-            // In a search, a rival that is the same as the current settings only wastes its trials.
-            cells: if folder.run().goal.is_some() {
-                &[]
-            } else {
-                &folder.run().plan.cells
-            },
-            cpus,
-            has_whole_gc_logs: folder.run().runner != RunnerKind::Cluster,
-            reads_spark_defaults: folder.run().runner == RunnerKind::Cluster,
-        };
-        trial.measurement = (self.measure)(&intent, ending.outcome, &logs);
-        trial
-            .measurement
-            .add_mismatches(ending.limits.mismatches(&folder.run().plan, slot.cell));
-        if folder.run().jobs > 1 {
-            // The other lanes are load too, but asked for.
-            trial.measurement.noise.other_load_share = None;
-        }
+        let measurement = self.measure(folder.run(), attempt, &ending, &logs);
         let moments = Moments {
-            started,
+            started: attempt.started,
             submitted: ending.submitted,
             collected,
-            read: Timestamp::now(),
+            read: self.clock.time_of_day(),
         };
-        let trial = Trial {
-            number,
-            started,
-            elapsed_ms: clock.elapsed().as_millis() as u64,
-            phases: Span::of(&cell.settings, &logs)
-                .and_then(|span| Phases::of(&moments, &span, &logs)),
+        let settings = &folder.run().plan.cells[attempt.slot.cell].settings;
+        let span = Span::of(settings, &logs);
+        Ok(Trial {
+            number: attempt.number,
+            cell: attempt.slot.cell,
+            round: attempt.slot.round,
+            started: attempt.started,
+            elapsed_ms: self.time_taken(attempt).as_millis() as u64,
+            phases: span.and_then(|span| Phases::of(&moments, &span, &logs)),
+            measurement,
             outcome: ending.outcome,
             detail: ending.detail,
             answer: ending.answer,
             output: ending.output,
             hosts: ending.hosts,
-            ..trial
-        };
-        folder.finish_trial(trial.clone())?;
-        (self.observer)(Event::TrialEnded {
-            run: folder.run(),
-            finished: folder.trials(),
-            trial: &trial,
-        });
-        Ok(true)
+            ..Trial::default()
+        })
     }
+
+    fn measure(
+        &self,
+        run: &Run,
+        attempt: &Attempt,
+        ending: &Ending,
+        logs: &TrialLogs,
+    ) -> Measurement {
+        let (plan, limits) = (&run.plan, &ending.limits);
+        let settings = &plan.cells[attempt.slot.cell].settings;
+        let all_settings = plan.cells.iter().map(|cell| &cell.settings);
+        let capabilities = self.backend.description().capabilities;
+        let intent = Intent {
+            settings,
+            properties: &ending.properties,
+            overridable: &plan.overridable(),
+            cells: if attempt.terms.may_equal_others {
+                &[]
+            } else {
+                &plan.cells
+            },
+            cpus: limits.cpus.map(|cpus| cpus.ceil() as u32),
+            reserved_bytes: limits.memory.reserved_bytes(settings, all_settings),
+            has_whole_gc_logs: capabilities.runs_executors,
+            reads_spark_defaults: !capabilities.runs_executors,
+        };
+        let mut measurement = (self.request.measure)(&intent, ending.outcome, logs);
+        measurement.add_mismatches(limits.mismatches(plan, attempt.slot.cell));
+        if run.jobs > 1 {
+            // The other lanes are load too, but asked for.
+            measurement.noise.other_load_share = None;
+        }
+        measurement
+    }
+}
+
+/// A job that never got as far as Spark says nothing about the settings, so it must not count
+/// against them.
+fn require_started(
+    folder: &RunFolder,
+    attempt: &Attempt,
+    ending: &Ending,
+    logs: &TrialLogs,
+) -> Result<()> {
+    let ran_a_job = matches!(&logs.application, Some(application) if !application.jobs.is_empty());
+    if ran_a_job || !matches!(ending.outcome, Outcome::Ok | Outcome::Failed) {
+        return Ok(());
+    }
+    if folder.logged_several_applications(attempt.number) {
+        return Err(Error::Input(
+            "the job starts more than one SparkContext; gcbench measures only one".into(),
+        ));
+    }
+    let detail = ending.detail.as_deref();
+    Err(Error::Environment(format!(
+        "the job could not start in the cell `{}`: {}\nSpark's output is in {}",
+        folder.run().plan.cells[attempt.slot.cell].name,
+        detail.unwrap_or("it ended without running any Spark job"),
+        folder.trial_path(attempt.number).display(),
+    )))
 }

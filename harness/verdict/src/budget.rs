@@ -2,6 +2,7 @@
 //! interval, and names the last round before that round starts, so the last look is as good as
 //! planned.
 
+use gcbench_model::schedule::Fit;
 use gcbench_model::trial::Slot;
 use gcbench_model::trial::Trial;
 
@@ -10,21 +11,8 @@ use crate::schedule::lanes;
 /// No verdict comes sooner.
 pub const LEAST_ROUNDS: u32 = 3;
 
-/// No JVM, however quick its machine, starts Spark and runs a job in less.
-pub const LEAST_TRIAL_MS: u64 = 2000;
-
 /// For a round that takes longer than the earlier ones.
 const MARGIN: f64 = 1.1;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
-    /// Another round will fit after this one, or nothing is known yet.
-    Goes,
-    /// This round will fit, but no later one.
-    Last,
-    /// Not even the rounds up to the first look will. They would need so much longer.
-    TooShort { needed_ms: u64 },
-}
 
 /// `slots` is the whole of the round that is about to start.
 pub fn fit(slots: &[Slot], finished: &[Trial], jobs: u32, left_ms: u64) -> Fit {

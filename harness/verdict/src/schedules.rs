@@ -1,1 +1,82 @@
-//! The schedules that the trial loop can be given.
+//! The schedules that the trial loop can follow.
+
+use gcbench_model::goal::Goal;
+use gcbench_model::plan::CellIndex;
+use gcbench_model::run::Run;
+use gcbench_model::schedule::{FirstVerdict, Fit, Round, Schedule, Terms};
+use gcbench_model::trial::Trial;
+
+use crate::budget::{self, LEAST_ROUNDS};
+use crate::{schedule, tune};
+
+/// Runs every cell until its claims are decided. An A/B and a gate are claims too.
+#[derive(Debug, Clone, Copy)]
+pub struct Claims;
+
+impl Schedule for Claims {
+    fn next_round(&self, run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
+        dealt_round(run, finished, lanes)
+    }
+
+    fn fit(&self, run: &Run, finished: &[Trial], lanes: u32, left_ms: u64) -> Fit {
+        budget::fit(&schedule::round(run, finished), finished, lanes, left_ms)
+    }
+
+    fn first_verdict(&self, run: &Run) -> FirstVerdict {
+        let (least_trials, _) = schedule::bounds(&run.plan, run.rounds, run.patient);
+        FirstVerdict {
+            rounds: LEAST_ROUNDS,
+            trials: least_trials,
+        }
+    }
+
+    fn terms(&self, _: &Run, _: &[Trial], _: CellIndex) -> Terms {
+        Terms::default()
+    }
+}
+
+/// Searches the cells for the one that best meets a goal, and confirms it with fresh trials.
+#[derive(Debug, Clone, Copy)]
+pub struct Search<'a>(pub &'a Goal);
+
+impl Schedule for Search<'_> {
+    fn next_round(&self, run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
+        dealt_round(run, finished, lanes)
+    }
+
+    fn fit(&self, run: &Run, finished: &[Trial], _: u32, left_ms: u64) -> Fit {
+        tune::fit(
+            run,
+            self.0,
+            &schedule::round(run, finished),
+            finished,
+            left_ms,
+        )
+    }
+
+    fn first_verdict(&self, _: &Run) -> FirstVerdict {
+        FirstVerdict {
+            rounds: LEAST_ROUNDS,
+            trials: tune::LEAST_TRIALS,
+        }
+    }
+
+    fn terms(&self, run: &Run, finished: &[Trial], cell: CellIndex) -> Terms {
+        Terms {
+            time_limit_ms: tune::time_limit_ms(run, finished, cell),
+            // The current settings have shown that the job can start, so the rival is at fault.
+            may_fail_to_start: cell != tune::CURRENT,
+            may_be_refused: tune::is_larger_rival(run, cell),
+            // Such a rival only wastes its trials.
+            may_equal_others: true,
+        }
+    }
+}
+
+fn dealt_round(run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
+    let slots = schedule::round(run, finished);
+    Some(Round {
+        number: slots.first()?.round,
+        lanes: schedule::lanes(&slots, finished, lanes, run.seed),
+    })
+}

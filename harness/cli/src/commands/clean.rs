@@ -7,7 +7,10 @@ use std::time::Duration;
 use clap::Args;
 use gcbench_model::units::Unit;
 use gcbench_report::plain;
-use gcbench_runner::{RunFolder, Session, Shelf};
+use gcbench_runner::Session;
+use gcbench_store::RunFolder;
+
+use crate::summaries;
 use jiff::Timestamp;
 
 use crate::exit::{Exit, Failure, Result};
@@ -60,24 +63,20 @@ fn remove_leftovers(dry_run: bool) -> Result<Exit> {
 }
 
 fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exit> {
-    let paths = match if RunFolder::exists(root) {
-        None
+    let mut paths = Vec::new();
+    if RunFolder::exists(root) {
+        paths.push(root.to_owned());
     } else {
-        Shelf::open(root)?
-    } {
-        Some(shelf) => shelf
-            .runs()
-            .iter()
-            .map(|run| root.join(PathBuf::from_iter(&run.folder)))
-            .collect(),
-        None if RunFolder::exists(root) => vec![root.to_owned()],
-        None => {
-            return Err(Failure::bad_input(format!(
-                "{} holds no run",
-                root.display()
-            )));
+        for run in summaries::inside(root)? {
+            paths.push(root.join(PathBuf::from_iter(run.folder)));
         }
-    };
+    }
+    if paths.is_empty() {
+        return Err(Failure::bad_input(format!(
+            "{} holds no run",
+            root.display()
+        )));
+    }
     let (mut lines, mut exit) = (Vec::new(), Exit::Done);
     for path in paths.iter().filter(|path| RunFolder::exists(path)) {
         match RunFolder::open(path)
@@ -114,7 +113,7 @@ fn clean(folder: &RunFolder, older_than: Duration, dry_run: bool) -> Result<Opti
     let mut freed_bytes = 0;
     for folder in recheck.iter().chain([folder]) {
         // This is the last chance to bring the reports up to the last trial.
-        if RunFolder::stored_summary(folder.path())?
+        if summaries::of_run(folder.path())?
             .is_none_or(|summary| summary.trials.len() < folder.trials().len())
         {
             results::rebuild(folder)?;

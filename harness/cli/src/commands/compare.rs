@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use gcbench_diagnosis::Logs;
 use gcbench_report::run::comparison as report;
-use gcbench_runner::{RunFolder, Shelf};
+use gcbench_store::RunFolder;
+
+use crate::summaries;
 use gcbench_verdict::comparison::{self, Group, Observation};
 
 use crate::exit::{Exit, Failure, Result};
@@ -69,7 +71,7 @@ fn group(path: &Path, cell: Option<&String>) -> Result<Group> {
     let shown = path.display().to_string();
     let group = if RunFolder::exists(path) {
         of_run(&RunFolder::open(path)?, cell)?
-    } else if Shelf::open(path).is_ok_and(|shelf| shelf.is_some()) {
+    } else if summaries::inside(path).is_ok_and(|runs| !runs.is_empty()) {
         return Err(Failure::bad_input(format!(
             "{shown} holds runs, whose cells must not be mixed; name one of them"
         )));

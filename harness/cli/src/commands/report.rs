@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcbench_report::run::{bencher, history_html, index_html, index_markdown, is_generated};
-use gcbench_runner::{RunFolder, Shelf};
+use gcbench_store::{Collection, RunFolder};
+
+use crate::summaries;
 use gcbench_verdict::summary::FiledSummary;
 
 use crate::exit::{Exit, Result};
@@ -26,15 +28,16 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let folder = &arguments.folder;
-    let Some(shelf) = (if RunFolder::exists(folder) {
-        None
+    let runs = &if RunFolder::exists(folder) {
+        Vec::new()
     } else {
-        Shelf::open(folder)?
-    }) else {
+        summaries::inside(folder)?
+    };
+    if runs.is_empty() {
         let folder = RunFolder::open(folder)?;
         return results::print(&folder, &results::rebuild(&folder)?).map(|()| Exit::Done);
-    };
-    let runs = shelf.runs();
+    }
+    let collection = Collection::at(folder);
     let speaks = |run: &&FiledSummary| {
         std::ptr::eq(
             *run,
@@ -54,10 +57,10 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         .collect();
     files
         .iter()
-        .try_for_each(|(_, name, _)| shelf.require_replaceable(name, is_generated))?;
+        .try_for_each(|(_, name, _)| collection.require_replaceable(name, is_generated))?;
     let mut lines = Vec::new();
     for (label, name, text) in files {
-        let path = shelf.write_derived(name, text.as_bytes())?;
+        let path = collection.write_derived(name, text.as_bytes())?;
         let shown = gcbench_report::plain(&path.display().to_string());
         lines.extend(label.map(|label| format!("{BOLD}{label}:{BOLD:#} {shown}")));
     }

@@ -11,7 +11,10 @@ use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::metric::{Metric, Scale};
 use gcbench_model::trial::Trial;
 use gcbench_report::plain;
-use gcbench_runner::{Destination, Request, RunFolder};
+use gcbench_runner::Request;
+use gcbench_store::{Destination, RunFolder};
+
+use crate::summaries;
 use gcbench_scenario::{self as scenario, Planned, Rivals};
 use gcbench_verdict::tune::Advice;
 
@@ -158,7 +161,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     }
     let request = Request {
         destination: Destination::Exactly(folder.clone()),
-        goal: Some(goal),
+        schedule: &gcbench_verdict::schedules::Search(&goal),
+        goal: Some(goal.clone()),
         patient: arguments.smallest_heap,
         ..trials.request(
             &experiment,
@@ -169,7 +173,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         )
     };
     bench.run(&experiment, &request)?;
-    match RunFolder::stored_summary(&folder)?.and_then(|summary| summary.tuning) {
+    match summaries::of_run(&folder)?.and_then(|summary| summary.tuning) {
         Some(tuning) if tuning.advice != Advice::None => {
             let file = folder
                 .join(RunFolder::RECOMMENDED_FILE)

@@ -45,7 +45,7 @@ pub(crate) struct Process {
     pub(crate) pid: Option<u32>,
 }
 
-pub(crate) struct Input(pub(super) Pin<Box<dyn AsyncWrite + Send>>);
+pub(crate) struct Input(pub(crate) Pin<Box<dyn AsyncWrite + Send>>);
 
 impl Input {
     /// Kills the process and all that it started.

@@ -20,10 +20,10 @@ use rattler_repodata_gateway::{Gateway, RepoData};
 use rattler_solve::{SolverImpl, SolverTask, resolvo};
 use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
 
-use super::Platform;
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::progress::{Event, Observer};
+use rattler_conda_types::Subdir as Platform;
 
 const PARALLEL_DOWNLOADS: usize = 8;
 const MIRROR_VARIABLE: &str = "GCBENCH_CONDA_MIRROR";

@@ -4,10 +4,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gcbench_model::progress::{Part, Step};
 use gcbench_model::properties_file;
 use gcbench_model::settings::{Runtime, Settings};
 
-use super::{Part, Platform, ensure};
+use super::{Platform, ensure};
 use crate::cache::{Cache, digest};
 use crate::error::{Context, Error, Result};
 use crate::inventory;
@@ -60,7 +61,7 @@ pub(crate) async fn jars(
             Runtime::Image { .. } => (install(Part::Spark("4.1".to_owned())).await?, 17),
         };
         let java = install(Part::Jdk(jdk)).await?.join("bin/java");
-        observer(Event::Step("Fetching the job's packages"));
+        observer(Event::Step(Step::FetchingPackages));
         if folder.exists() {
             fs::remove_dir_all(&folder)
                 .or_could_not(format_args!("remove {}", folder.display()))?;

@@ -9,22 +9,21 @@ use gcbench_model::properties_file;
 use gcbench_model::settings::Settings;
 use gcbench_model::trial::Outcome;
 
+use super::files::{PROPERTIES_FILE, TOOL_PROPERTIES_FILE};
 use super::guard::Guard;
 use super::hooks::{Hooks, Written};
 use super::outcome::{self, Observed};
-use super::submit::{self, PROPERTIES_FILE, Properties};
+use super::properties::Properties;
+use super::submit;
 use super::toolchain::Toolchain;
 use super::{driver, printed};
+use crate::backend::Ending;
 use crate::error::{Error, Result};
-use crate::folder::Launch;
 use crate::inputs::{Inputs, JobFiles, Source};
 use crate::nodes::Node;
-use crate::trial_loop::Ending;
+use gcbench_model::progress::Program;
 
-/// For the small applications that digest and drop a job's output. node.sh knows the name too.
-const TOOL_PROPERTIES_FILE: &str = "tool.properties";
-
-pub(super) const PROCESSES: Source = Source {
+pub(crate) const PROCESSES: Source = Source {
     file_name: "Processes.scala",
     text: include_str!("node/Processes.scala"),
 };
@@ -46,7 +45,7 @@ const AGENT: [Source; 4] = [
 ];
 
 /// Compiles what needs it, and copies the jobs and gcbench's helpers to the nodes.
-pub(super) async fn send_files(
+pub(crate) async fn send_files(
     toolchain: &Toolchain,
     cells: &[(CellIndex, &Cell)],
     inputs: &Inputs,
@@ -62,7 +61,7 @@ pub(super) async fn send_files(
         let app = match &job.sources[..] {
             [] => None,
             sources if job.is_compiled() => Some((
-                toolchain.compile("the workload", sources).await?,
+                toolchain.compile(Program::Workload, sources).await?,
                 job.app.clone(),
             )),
             sources => toolchain.send(&job.folder, sources).await.map(|()| None)?,
@@ -78,17 +77,17 @@ pub(super) async fn send_files(
         files.extend(staged.map(|(path, name)| (path, format!("{}/{name}", job.folder))));
     }
     files.push((
-        toolchain.compile("gcbench's helpers", &AGENT).await?,
+        toolchain.compile(Program::Helpers, &AGENT).await?,
         "agent.jar".to_owned(),
     ));
     toolchain.nodes.copy_in(files).await
 }
 
-pub(super) struct Application<'a> {
+pub(crate) struct Application<'a> {
     toolchain: &'a Toolchain,
     settings: &'a Settings,
     job: &'a JobFiles,
-    pub(super) hooks: Hooks<'a>,
+    pub(crate) hooks: Hooks<'a>,
     guard: Option<&'a Guard>,
     /// The trial's own, in the run folder.
     folder: &'a Path,
@@ -96,7 +95,7 @@ pub(super) struct Application<'a> {
 
 impl<'a> Application<'a> {
     /// Gives the driver new copies of the job's files, and runs `workload.prepare`.
-    pub(super) async fn stage(
+    pub(crate) async fn stage(
         toolchain: &'a Toolchain,
         settings: &'a Settings,
         job: &'a JobFiles,
@@ -129,7 +128,7 @@ impl<'a> Application<'a> {
     }
 
     /// The driver's exit code, or `None` if `stop` came first.
-    pub(super) async fn submit(
+    pub(crate) async fn submit(
         &self,
         properties: &Properties,
         stop: impl Future<Output = ()>,
@@ -148,17 +147,14 @@ impl<'a> Application<'a> {
 
         let arguments = submit::arguments(self.settings, self.job, &self.hooks);
         let whole = [submit::conf_arguments(properties), arguments.clone()].concat();
-        let shown = self
+        let mut shown = self
             .settings
             .redaction()
             .arguments(&whole, |_| REDACTED.to_owned());
-        Launch {
-            arguments: shown
-                .iter()
-                .map(|argument| self.hooks.secrets.hide(argument))
-                .collect(),
+        for argument in &mut shown {
+            *argument = self.hooks.secrets.hide(argument);
         }
-        .write(self.folder)?;
+        gcbench_store::write_launch(self.folder, &shown)?;
         // A built-in workload has no settings for a cluster, so it takes them from the site as it
         // starts.
         let action = if self.job.sources.is_empty() {
@@ -191,7 +187,7 @@ impl<'a> Application<'a> {
 
     /// Runs `workload.verify` after a job that exited with 0, and then brings all logs into the
     /// trial's folder. Returns how that command failed, if it did.
-    pub(super) async fn collect(&self, exit_code: Option<i64>) -> Result<Option<String>> {
+    pub(crate) async fn collect(&self, exit_code: Option<i64>) -> Result<Option<String>> {
         let rejection = self
             .hooks
             .command("verify", self.verify(exit_code), self.guard)
@@ -216,7 +212,7 @@ impl<'a> Application<'a> {
 
     /// The outcome and the answer, from the collected logs. Shortens those, and takes the secrets
     /// out of them.
-    pub(super) async fn ending(
+    pub(crate) async fn ending(
         &self,
         observed: &Observed,
         rejection: Option<String>,

@@ -1,21 +1,18 @@
 //! The class-data archive that lets a driver JVM start sooner.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use gcbench_model::jvm_flags::DRIVER_OPTIONS;
 use gcbench_model::properties_file;
 
-use super::hooks::ENV_FILE;
-use super::submit::PROPERTIES_FILE;
+use super::files::{ARCHIVE, ENV_FILE, PROPERTIES_FILE};
+use super::properties;
 use super::toolchain::Toolchain;
 use crate::cache::digest;
 use crate::error::Result;
 use crate::nodes::Node;
 use crate::progress::Event;
-
-/// Its name on the nodes, which node.sh knows too.
-pub(super) const ARCHIVE: &str = "driver.jsa";
+use gcbench_model::progress::{Notice, Step};
 
 /// The first with `-XX:ArchiveClassesAtExit`.
 const LEAST_JAVA_RELEASE: u32 = 13;
@@ -42,24 +39,20 @@ pub(super) async fn provide(toolchain: &Toolchain, master_url: &str) -> Result<b
     if cached.is_file() && fits().await? {
         return Ok(true);
     }
-    (toolchain.observer)(Event::Step(
-        "Building the driver's class-data archive, once",
-    ));
+    (toolchain.observer)(Event::Step(Step::BuildingArchive));
     let usable = build(toolchain, master_url).await? && {
         toolchain.keep("out", ARCHIVE, &cached).await?;
         fits().await?
     };
     if !usable {
-        (toolchain.observer)(Event::Note(
-            "This JVM makes no usable class-data archive, so drivers will start slower.",
-        ));
+        (toolchain.observer)(Event::Notice(Notice::NoClassDataArchive));
     }
     Ok(usable)
 }
 
 async fn build(toolchain: &Toolchain, master_url: &str) -> Result<bool> {
     let options = format!("-XX:ArchiveClassesAtExit=../out/{ARCHIVE} -Djava.io.tmpdir=../local");
-    let properties = [
+    let own = [
         ("spark.master", master_url),
         // More than any worker offers, so that no executor starts.
         ("spark.executor.cores", "100000"),
@@ -69,9 +62,8 @@ async fn build(toolchain: &Toolchain, master_url: &str) -> Result<bool> {
         ("spark.eventLog.dir", "../out/eventlog"),
         (DRIVER_OPTIONS, &options),
     ];
-    let mut properties =
-        BTreeMap::from(properties.map(|(name, value)| (name.into(), value.into())));
-    properties.extend(toolchain.login());
+    let mut properties = toolchain.login();
+    properties::set(&mut properties, &own);
     toolchain
         .write(&[
             (PROPERTIES_FILE, &properties_file::text(&properties)),

@@ -12,20 +12,20 @@ use jiff::Timestamp;
 
 use super::application::Application;
 use super::daemon::Daemon;
+use super::files::DAEMON_PROPERTIES_FILE;
 use super::guard::Guard;
 use super::hooks::Hooks;
 use super::outcome::{self, Observed};
-use super::submit::{self, Properties, Target};
+use super::properties::Properties;
+use super::submit::{self, Target};
 use super::toolchain::Toolchain;
-use super::{Shared, archive, flag_check, printed};
+use super::{archive, flag_check, printed};
+use crate::backend::{Ending, Setup};
 use crate::error::{Error, Result};
 use crate::inputs::JobFiles;
 use crate::nodes::{Needs, Node};
 use crate::progress::Event;
-use crate::trial_loop::Ending;
-
-/// What the master and the workers read. node.sh knows the name too.
-const DAEMON_PROPERTIES_FILE: &str = "daemon.properties";
+use gcbench_model::progress::Step;
 
 /// A worker gives an executor ten seconds to end before it kills it.
 const EXECUTORS_END_WITHIN: Duration = Duration::from_secs(20);
@@ -44,9 +44,9 @@ impl Cluster {
         toolchain: Toolchain,
         needs: &Needs,
         cells: &[(CellIndex, &Cell)],
-        shared: Shared<'_>,
+        setup: Setup<'_>,
     ) -> Result<Cluster> {
-        (toolchain.observer)(Event::Step("Starting Spark's master and workers"));
+        (toolchain.observer)(Event::Step(Step::StartingDaemons));
         toolchain
             .write(&[(
                 DAEMON_PROPERTIES_FILE,
@@ -60,10 +60,8 @@ impl Cluster {
             )
             .await
         };
-        let (master, ()) = tokio::try_join!(
-            start_master,
-            flag_check::check(shared, &toolchain, cells, true)
-        )?;
+        let (master, ()) =
+            tokio::try_join!(start_master, flag_check::check(setup, &toolchain, cells))?;
         let url = master
             .master_url()
             .ok_or_else(|| Error::Environment("Spark's master gave no address".into()))?;
@@ -90,7 +88,7 @@ impl Cluster {
             master,
             workers,
             has_archive,
-            tested_flags: shared.plan.tested_flags(),
+            tested_flags: setup.plan.tested_flags(),
         })
     }
 
@@ -101,13 +99,13 @@ impl Cluster {
             master_url: &self.master.master_url().unwrap_or_default(),
             java_release: toolchain.java_release,
             has_archive: self.has_archive,
-            is_remote: false,
+            capabilities: toolchain.capabilities,
             tested_flags: &self.tested_flags,
         };
         let mut properties =
             submit::properties(settings, job, &target, &Hooks::new(toolchain, settings)?);
         properties.extend(toolchain.login());
-        Guard::of(toolchain, settings, job, false)
+        Guard::of(toolchain, settings, job)
             .iter()
             .for_each(|guard| guard.add_to(&mut properties));
         Ok(properties)
@@ -151,7 +149,7 @@ impl Cluster {
             .iter()
             .filter_map(|worker| worker.pid)
             .collect();
-        let guard = Guard::of(toolchain, settings, job, false);
+        let guard = Guard::of(toolchain, settings, job);
         let (limits, application) = tokio::try_join!(
             toolchain.nodes.limit(&settings.cluster, &worker_pids),
             Application::stage(toolchain, settings, job, guard.as_ref(), folder)

@@ -7,7 +7,7 @@ use gcbench_model::redact::hidden;
 use gcbench_model::settings::Job;
 
 use super::hooks::Hooks;
-use super::submit::Properties;
+use super::properties::Properties;
 use super::toolchain::Toolchain;
 use crate::error::Result;
 
@@ -15,11 +15,10 @@ use crate::error::Result;
 const ROOT: &str = "$TRIAL/";
 
 /// `launched` are the properties of the baseline's trials. No secret is left in the result.
-pub(super) fn of(
+pub(crate) fn of(
     plan: &Plan,
     toolchain: &Toolchain,
     launched: &Properties,
-    is_remote: bool,
 ) -> Result<Vec<Difference>> {
     let settings = &plan.cells[plan.baseline()].settings;
     let (Some(production), Job::App { args, .. }) = (&plan.production, &settings.workload.job)
@@ -32,10 +31,12 @@ pub(super) fn of(
     );
     let mut differences =
         production.version_differences(&toolchain.versions.spark, toolchain.java_release);
-    if let Some(python) = toolchain.versions.python.as_deref().filter(|_| !is_remote) {
+    if let Some(python) = &toolchain.versions.python
+        && toolchain.capabilities.runs_executors
+    {
         differences.push(Difference::python(python));
     }
-    if !toolchain.nodes.shares_files() {
+    if toolchain.capabilities.isolates_files {
         differences.push(Difference::container(around.network.as_deref()));
     }
     for argument in args

@@ -8,21 +8,20 @@ use gcbench_model::jvm_flags::{
 use gcbench_model::plan::{Cell, CellIndex};
 use gcbench_model::units::jvm_size;
 
-use super::Shared;
 use super::toolchain::Toolchain;
+use crate::backend::Setup;
 use crate::error::{Error, Result};
 use crate::nodes::Node;
 use crate::progress::Event;
+use gcbench_model::progress::Notice;
 
-/// Without `is_local`, the executors' heap need not fit this machine.
-pub(super) async fn check(
-    shared: Shared<'_>,
+pub(crate) async fn check(
+    setup: Setup<'_>,
     toolchain: &Toolchain,
     cells: &[(CellIndex, &Cell)],
-    is_local: bool,
 ) -> Result<()> {
-    let tested = shared.plan.tested_flags();
-    let tolerated = flags_of_the_real_job(shared, &tested);
+    let tested = setup.plan.tested_flags();
+    let tolerated = flags_of_the_real_job(setup, &tested);
     let mut tried = Vec::new();
     for (index, cell) in cells {
         let settings = &cell.settings;
@@ -32,7 +31,8 @@ pub(super) async fn check(
         let needs_their_hosts = |flag: &str| {
             flag.starts_with("-Xm") || flag.contains("PreTouch") || flag.contains("agent")
         };
-        executor_flags.retain(|flag| is_local || !needs_their_hosts(flag));
+        executor_flags
+            .retain(|flag| toolchain.capabilities.runs_executors || !needs_their_hosts(flag));
         let driver_flags = [listed(DRIVER_DEFAULT_OPTIONS), listed(DRIVER_OPTIONS)].concat();
         for (node, whose, heap_bytes, flags) in [
             (
@@ -65,7 +65,7 @@ pub(super) async fn check(
             if let Some(refusal) = refusal(
                 toolchain,
                 node,
-                &shared.inputs.of(*index).folder,
+                &setup.inputs.of(*index).folder,
                 &command,
                 &tolerated,
             )
@@ -89,8 +89,8 @@ pub(super) async fn check(
 
 /// Those that the user's line or site gives every cell. If the JVM does not know one, it ignores it
 /// in production too.
-fn flags_of_the_real_job(shared: Shared<'_>, tested: &[String]) -> Vec<String> {
-    let Some(production) = &shared.plan.production else {
+fn flags_of_the_real_job(setup: Setup<'_>, tested: &[String]) -> Vec<String> {
+    let Some(production) = &setup.plan.production else {
         return Vec::new();
     };
     // Without a line, all but the site's options were typed for this experiment.
@@ -130,10 +130,10 @@ async fn refusal(
         else {
             return Ok(Some(said));
         };
-        let (flag, java) = (command.remove(at), &toolchain.versions.java);
-        (toolchain.observer)(Event::Note(&format!(
-            "Java {java} does not know your {flag}, and Spark has it ignored."
-        )));
+        (toolchain.observer)(Event::Notice(Notice::UnknownFlag {
+            java: toolchain.versions.java.clone(),
+            flag: command.remove(at),
+        }));
     }
     Ok(None)
 }

@@ -1,14 +1,14 @@
 //! Sets up the write guard, a Java agent whose sources are in guard/, and tells the user what it
 //! has stopped.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use gcbench_model::jvm_flags::{DRIVER_OPTIONS, EXECUTOR_OPTIONS};
 use gcbench_model::plan::{Cell, CellIndex};
-use gcbench_model::run::RunnerKind;
+use gcbench_model::progress::Program;
 use gcbench_model::settings::Settings;
 use gcbench_model::trial::Outcome;
 use include_dir::{Dir, include_dir};
@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::printed;
-use super::submit::{Properties, append};
+use super::properties::{Properties, append};
 use super::toolchain::Toolchain;
 use crate::cache::digest;
 use crate::copies;
@@ -65,19 +65,22 @@ fn sources(extension: &str) -> Vec<Source> {
 
 /// Puts the guard on the nodes. Containers also get what the job's outputs hold, since it may read
 /// that.
-pub(super) async fn send(
+pub(crate) async fn send(
     toolchain: &Toolchain,
     cells: &[(CellIndex, &Cell)],
     inputs: &Inputs,
 ) -> Result<()> {
     let classes = toolchain
-        .compile("the write guard", &sources(".scala"))
+        .compile(Program::WriteGuard, &sources(".scala"))
         .await?;
     let folder = toolchain.cache.temporary()?;
     let jar = folder.path().join(JAR);
     make_agent(&classes, &jar).or_could_not("pack the write guard")?;
     let mut files = vec![(jar, JAR.to_owned())];
-    for (index, cell) in cells.iter().filter(|_| !toolchain.nodes.shares_files()) {
+    for (index, cell) in cells
+        .iter()
+        .filter(|_| toolchain.capabilities.isolates_files)
+    {
         let limit_bytes = cell
             .settings
             .workload
@@ -124,30 +127,11 @@ fn make_agent(classes: &Path, agent: &Path) -> io::Result<()> {
     Ok(jar.finish().map(drop)?)
 }
 
-/// Makes the scratch places that are folders on this machine, since only one that exists can be
-/// opened to the driver.
-pub(super) fn scratch_folders(
-    cells: &[(CellIndex, &Cell)],
-    runner: RunnerKind,
-) -> Result<Vec<PathBuf>> {
-    let places = cells
-        .iter()
-        .filter_map(|(_, cell)| cell.settings.workload.surroundings.scratch.as_deref());
-    let mut folders = Vec::new();
-    for folder in places
-        .filter_map(|place| place.strip_prefix("file:"))
-        .filter(|_| runner == RunnerKind::Cluster)
-    {
-        fs::create_dir_all(folder).or_could_not(format_args!("make the scratch place {folder}"))?;
-        folders.push(PathBuf::from(folder));
-    }
-    Ok(folders)
-}
-
 /// The guard of one trial.
-pub(super) struct Guard {
+pub(crate) struct Guard {
     root: String,
-    is_remote: bool,
+    /// Whether the executors can read and write the folder that the nodes share.
+    executors_share_root: bool,
     java_release: u32,
     /// As Hadoop takes it.
     scratch: String,
@@ -165,19 +149,15 @@ struct Stopped {
 
 impl Guard {
     /// `None` for a job that may write where it will.
-    pub(super) fn of(
-        toolchain: &Toolchain,
-        settings: &Settings,
-        job: &JobFiles,
-        is_remote: bool,
-    ) -> Option<Guard> {
+    pub(crate) fn of(toolchain: &Toolchain, settings: &Settings, job: &JobFiles) -> Option<Guard> {
         let root = toolchain.nodes.root().to_owned();
+        let executors_share_root = toolchain.capabilities.runs_executors;
         let named = settings
             .workload
             .surroundings
             .scratch
             .as_deref()
-            .filter(|_| is_remote && !job.outputs.is_empty());
+            .filter(|_| !executors_share_root && !job.outputs.is_empty());
         let scratch = match named {
             // A folder of its own, since all of it is deleted afterwards.
             Some(place) => format!(
@@ -190,7 +170,7 @@ impl Guard {
         let with_copy = |output: &Output| {
             let copy = output
                 .existing()
-                .filter(|_| !toolchain.nodes.shares_files());
+                .filter(|_| toolchain.capabilities.isolates_files);
             (
                 output.clone(),
                 copy.map(|path| format!("{root}/{}", name_of_copy(path))),
@@ -199,20 +179,20 @@ impl Guard {
         let outputs = job.outputs.iter().map(with_copy).collect();
         settings.is_guarded().then_some(Guard {
             root,
-            is_remote,
+            executors_share_root,
             java_release: toolchain.java_release,
             scratch,
             outputs,
         })
     }
 
-    pub(super) fn used_scratch(&self) -> Option<&str> {
+    pub(crate) fn used_scratch(&self) -> Option<&str> {
         (!self.outputs.is_empty()).then_some(&self.scratch)
     }
 
     /// Whether that lies outside the nodes' folder, and so does not go with it.
-    pub(super) fn has_own_scratch(&self) -> bool {
-        self.is_remote && !self.outputs.is_empty()
+    pub(crate) fn has_own_scratch(&self) -> bool {
+        !self.executors_share_root && !self.outputs.is_empty()
     }
 
     /// What gets the guard into the executors: a property, its separator and an item for it. The
@@ -220,7 +200,7 @@ impl Guard {
     /// plugin loads the agent.
     fn for_executors(&self) -> Vec<(&'static str, &'static str, String)> {
         const UP: &str = "../../../..";
-        if !self.is_remote {
+        if self.executors_share_root {
             return vec![
                 (EXECUTOR_OPTIONS, " ", format!("-Djava.io.tmpdir={UP}/tmp")),
                 (
@@ -244,7 +224,7 @@ impl Guard {
         items
     }
 
-    pub(super) fn add_to(&self, properties: &mut Properties) {
+    pub(crate) fn add_to(&self, properties: &mut Properties) {
         append(
             properties,
             DRIVER_OPTIONS,
@@ -257,7 +237,7 @@ impl Guard {
     }
 
     /// The name and the text of the file that the agent reads.
-    pub(super) fn file(&self) -> (&'static str, String) {
+    pub(crate) fn file(&self) -> (&'static str, String) {
         let outputs = self
             .outputs
             .iter()
@@ -284,14 +264,14 @@ impl Guard {
 
     /// A shell command of the user's, with each output that it names replaced by its part of the
     /// scratch place.
-    pub(super) fn redirect(&self, command: &str) -> String {
+    pub(crate) fn redirect(&self, command: &str) -> String {
         let outputs: Vec<String> = self
             .outputs
             .iter()
             .filter_map(|(output, _)| output.path.clone())
             .collect();
         // Relative where it can be, since the folder's own name could need quoting.
-        let scratch = if self.is_remote {
+        let scratch = if !self.executors_share_root {
             self.scratch.trim_start_matches("file:")
         } else {
             "../scratch"
@@ -302,7 +282,7 @@ impl Guard {
     }
 
     /// What to tell the user, if the trial in `folder` tried to write where it may not.
-    pub(super) fn stopped_write(&self, folder: &Path, outcome: Outcome) -> Option<String> {
+    pub(crate) fn stopped_write(&self, folder: &Path, outcome: Outcome) -> Option<String> {
         let mut stopped: Vec<Stopped> = Vec::new();
         for write in
             printed::lines(&folder.join(RECORD)).filter_map(|line| serde_json::from_str(&line).ok())
@@ -359,7 +339,7 @@ impl Guard {
             let option = format!("--output {}", shlex::try_quote(output).unwrap_or_default());
             options.extend((!options.contains(&option)).then_some(option));
         }
-        let scratch = if self.is_remote && self.outputs.is_empty() {
+        let scratch = if !self.executors_share_root && self.outputs.is_empty() {
             " --scratch URI"
         } else {
             ""

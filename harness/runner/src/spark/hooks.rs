@@ -8,6 +8,7 @@ use std::time::Duration;
 use gcbench_model::settings::Settings;
 
 use super::driver;
+use super::files::{ENV_FILE, HOOK_ENV_FILE};
 use super::guard::Guard;
 use super::printed::lines;
 use super::toolchain::Toolchain;
@@ -16,20 +17,17 @@ use crate::nodes::Node;
 use crate::paths;
 use crate::secrets::{self, Secrets};
 
-/// The job's variables, each ended by a zero byte. node.sh knows both names.
-pub(super) const ENV_FILE: &str = "job.env";
-const HOOK_ENV_FILE: &str = "hook.env";
 const DIGEST_PREFIX: &str = "gcbench-output: ";
 
-pub(super) struct Hooks<'a> {
+pub(crate) struct Hooks<'a> {
     toolchain: &'a Toolchain,
     settings: &'a Settings,
-    pub(super) env: BTreeMap<String, String>,
-    pub(super) secrets: Secrets,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) secrets: Secrets,
 }
 
 impl<'a> Hooks<'a> {
-    pub(super) fn new(toolchain: &'a Toolchain, settings: &'a Settings) -> Result<Self> {
+    pub(crate) fn new(toolchain: &'a Toolchain, settings: &'a Settings) -> Result<Self> {
         let mut hooks = Hooks {
             toolchain,
             settings,
@@ -42,7 +40,7 @@ impl<'a> Hooks<'a> {
         Ok(hooks)
     }
 
-    pub(super) fn redirect(&self, text: &str) -> String {
+    pub(crate) fn redirect(&self, text: &str) -> String {
         let job_folder = format!("{}/job/", self.toolchain.nodes.root());
         paths::redirect(
             text,
@@ -53,7 +51,7 @@ impl<'a> Hooks<'a> {
 
     /// Gives the job's environment to the actions that follow. The user's commands get theirs with
     /// each output replaced, since no guard stands between them and the real one.
-    pub(super) async fn send_env(&self, guard: Option<&Guard>) -> Result<()> {
+    pub(crate) async fn send_env(&self, guard: Option<&Guard>) -> Result<()> {
         let text = |change: &dyn Fn(&str) -> String| -> String {
             self.env
                 .iter()
@@ -71,7 +69,7 @@ impl<'a> Hooks<'a> {
     }
 
     /// Runs `workload.NAME` if it is set, and says how it failed if it did.
-    pub(super) async fn command(
+    pub(crate) async fn command(
         &self,
         name: &str,
         command: Option<&str>,
@@ -95,7 +93,7 @@ impl<'a> Hooks<'a> {
     }
 
     /// `failure` of the command `name`, with the last that it said.
-    pub(super) fn explain(&self, failure: &str, name: &str, folder: &Path) -> String {
+    pub(crate) fn explain(&self, failure: &str, name: &str, folder: &Path) -> String {
         let said = lines(&folder.join(format!("{name}.stderr")))
             .filter(|line| !line.is_empty())
             .last();
@@ -105,7 +103,7 @@ impl<'a> Hooks<'a> {
 
     /// A digest of the files that the job wrote. `arguments` are those of node.sh's
     /// `digest_output`.
-    pub(super) async fn written(&self, arguments: &[String]) -> Result<Written> {
+    pub(crate) async fn written(&self, arguments: &[String]) -> Result<Written> {
         let finished = self
             .toolchain
             .start(Node::Driver, "digest_output", arguments)
@@ -126,7 +124,7 @@ impl<'a> Hooks<'a> {
     }
 }
 
-pub(super) enum Written {
+pub(crate) enum Written {
     Nothing,
     Digest(String),
     Unreadable,

@@ -13,19 +13,19 @@ const OUT_OF_MEMORY: [&str; 2] = [
     "org.apache.spark.memory.SparkOutOfMemoryError",
 ];
 /// `SparkExitCode.OOM`.
-pub(super) const OUT_OF_MEMORY_EXIT_CODE: i64 = 52;
+pub(crate) const OUT_OF_MEMORY_EXIT_CODE: i64 = 52;
 const MAX_DETAIL_CHARS: usize = 600;
 
 /// What was seen of a trial from outside.
 #[derive(Debug, Default)]
-pub(super) struct Observed {
+pub(crate) struct Observed {
     /// The driver's; `None` if its time ran out.
-    pub(super) exit_code: Option<i64>,
+    pub(crate) exit_code: Option<i64>,
     /// The id and exit code of each executor that ended without being told to.
-    pub(super) deaths: Vec<(String, i64)>,
-    pub(super) killed_at_limit: bool,
+    pub(crate) deaths: Vec<(String, i64)>,
+    pub(crate) killed_at_limit: bool,
     /// From the event log, where the executors' own output is out of reach.
-    pub(super) task_ran_out_of_memory: bool,
+    pub(crate) task_ran_out_of_memory: bool,
 }
 
 fn executor_outputs(folder: &Path) -> Vec<PathBuf> {
@@ -39,7 +39,7 @@ fn executor_outputs(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// For a disk that was full too briefly for a worker to notice, or only for this user.
-pub(super) fn complains_of_full_disk(folder: &Path) -> bool {
+pub(crate) fn complains_of_full_disk(folder: &Path) -> bool {
     let outputs = executor_outputs(folder)
         .into_iter()
         .chain(["stdout", "stderr"].map(|name| folder.join(name)));
@@ -53,7 +53,7 @@ pub(super) fn complains_of_full_disk(folder: &Path) -> bool {
 
 /// Running out of memory counts even if Spark replaced the executor and the job then finished: that
 /// is a quiet retry.
-pub(super) fn classify(folder: &Path, observed: &Observed) -> (Outcome, Option<String>) {
+pub(crate) fn classify(folder: &Path, observed: &Observed) -> (Outcome, Option<String>) {
     let finished = observed.exit_code == Some(0);
     let driver_outputs = [folder.join("stdout"), folder.join("stderr")];
     let out_of_memory =
@@ -126,7 +126,7 @@ fn thrown_out_of_memory(line: &str) -> Option<&str> {
 }
 
 /// Free text does not say where a secret ends, so all that follows one is hidden.
-pub(super) fn presentable(detail: &str) -> String {
+pub(crate) fn presentable(detail: &str) -> String {
     let ends = detail
         .match_indices(' ')
         .map(|(at, _)| at)

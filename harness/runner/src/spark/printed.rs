@@ -18,23 +18,23 @@ const MAX_ANSWER_BYTES: u64 = 200;
 const KEPT_BYTES: u64 = 8 * MIB;
 /// A trial that prints more is stopped, before it fills the disk. SampledWorker.scala knows the
 /// figure too.
-pub(super) const MOST_BYTES: u64 = 4 * GIB;
+pub(crate) const MOST_BYTES: u64 = 4 * GIB;
 
-pub(super) fn too_much() -> Error {
+pub(crate) fn too_much() -> Error {
     let most = Unit::Bytes.show(MOST_BYTES as f64);
     Error::Input(format!(
         "the job printed more than {most} in one trial, and was stopped. Have it print or log less"
     ))
 }
 
-pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+pub(crate) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
     File::open(path)
         .into_iter()
         .flat_map(|file| printed::lines(BufReader::new(file)))
 }
 
 /// The files of a trial's folder that hold what its processes printed.
-pub(super) fn streams(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn streams(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -52,20 +52,20 @@ fn length(path: &Path) -> u64 {
     path.metadata().map_or(0, |metadata| metadata.len())
 }
 
-pub(super) fn total_bytes(folder: &Path) -> u64 {
+pub(crate) fn total_bytes(folder: &Path) -> u64 {
     streams(folder).iter().map(|path| length(path)).sum()
 }
 
 /// What must be taken from the whole of the driver's and the verifier's output, before [`cap`]
 /// shortens them.
-pub(super) struct Whole {
+pub(crate) struct Whole {
     printed: Printed,
     is_long: bool,
     long_verdict: Option<String>,
 }
 
 impl Whole {
-    pub(super) fn read(folder: &Path) -> Result<Whole> {
+    pub(crate) fn read(folder: &Path) -> Result<Whole> {
         let (stdout, verdict) = (folder.join("stdout"), folder.join("verify.stdout"));
         let read = || {
             let printed = printed::read(&mut BufReader::new(File::open(&stdout)?), ANSWER_PREFIX)?;
@@ -82,13 +82,13 @@ impl Whole {
         read().or_could_not("read what the job printed")
     }
 
-    pub(super) fn answer(&self) -> Option<String> {
+    pub(crate) fn answer(&self) -> Option<String> {
         (!self.printed.marked.is_empty()).then(|| self.printed.marked.join("\n"))
     }
 
     /// A digest of the lines that the job printed, in any order. Call it once the secrets are out
     /// of them.
-    pub(super) fn digest(&self, folder: &Path) -> Option<String> {
+    pub(crate) fn digest(&self, folder: &Path) -> Option<String> {
         const MOST_SORTED_LINES: usize = 100_000;
         let stdout = folder.join("stdout");
         let mut printed: Vec<String> = lines(&stdout)
@@ -103,7 +103,7 @@ impl Whole {
     }
 
     /// What `workload.verify` printed, or a digest of that. Call it once the secrets are out of it.
-    pub(super) fn verified_answer(&self, folder: &Path) -> Result<String> {
+    pub(crate) fn verified_answer(&self, folder: &Path) -> Result<String> {
         if let Some(verdict) = &self.long_verdict {
             return Ok(verdict.clone());
         }
@@ -126,7 +126,7 @@ fn described(bytes: u64, digest: &str) -> String {
 }
 
 /// Cuts the middle out of each stream that is too long to keep.
-pub(super) fn cap(folder: &Path) -> Result<()> {
+pub(crate) fn cap(folder: &Path) -> Result<()> {
     let mut too_long = streams(folder)
         .into_iter()
         .filter(|path| length(path) > 2 * KEPT_BYTES);

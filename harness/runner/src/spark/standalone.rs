@@ -1,95 +1,105 @@
 //! Runs trials on standalone Spark clusters that gcbench starts itself, on any kind of nodes.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::Duration;
+use std::rc::Rc;
 
-use async_trait::async_trait;
-use gcbench_model::plan::CellIndex;
 use gcbench_model::trial::Outcome;
 
 use super::cluster::Cluster;
-use super::{Shared, Software, differences, software};
+use super::differences;
+use super::software::Software;
+use crate::backend::{Ending, Lane, Prepared, Setup, TrialOrder};
 use crate::error::Result;
-use crate::trial_loop::{Ending, Prepared, Runner};
+use crate::nodes::{Needs, Nodes};
 
-pub(crate) struct Standalone<'a> {
-    shared: Shared<'a>,
-    lane_cpus: Option<Vec<usize>>,
-    clusters: BTreeMap<Software<'a>, Cluster>,
+/// Each method takes `open`, with which the back end makes new nodes.
+#[derive(Default)]
+pub(crate) struct Standalone {
+    /// By lane and software. Borrowed only between two awaits, so that lanes can share it.
+    clusters: RefCell<BTreeMap<(u32, Software), Rc<Cluster>>>,
 }
 
-impl<'a> Standalone<'a> {
-    pub(crate) fn new(shared: Shared<'a>, lane_cpus: Option<Vec<usize>>) -> Self {
-        Standalone {
-            shared,
-            lane_cpus,
-            clusters: BTreeMap::new(),
-        }
-    }
-
-    /// The cluster for `wanted`, started unless it is up.
-    async fn cluster(&mut self, wanted: Software<'a>) -> Result<&Cluster> {
-        if !self.clusters.get(&wanted).is_some_and(Cluster::is_up) {
-            self.discard(wanted).await?;
-            let (toolchain, needs) = self.shared.open(wanted, self.lane_cpus.clone()).await?;
-            let cluster =
-                Cluster::start(toolchain, &needs, &self.shared.cells(wanted), self.shared).await?;
-            self.clusters.insert(wanted, cluster);
-        }
-        Ok(&self.clusters[&wanted])
-    }
-
-    async fn discard(&mut self, software: Software<'a>) -> Result<()> {
-        match self.clusters.remove(&software) {
-            Some(cluster) => cluster.toolchain.nodes.close().await,
-            None => Ok(()),
-        }
-    }
-}
-
-#[async_trait(?Send)]
-impl Runner for Standalone<'_> {
-    async fn prepare(&mut self) -> Result<Prepared> {
+impl Standalone {
+    pub(crate) async fn prepare(
+        &self,
+        setup: Setup<'_>,
+        lanes: &[Lane],
+        open: &impl AsyncFn(&Needs) -> Result<Box<dyn Nodes>>,
+    ) -> Result<Prepared> {
+        let plan = setup.plan;
         let mut prepared = Prepared::default();
-        let Shared { plan, inputs, .. } = self.shared;
-        for (index, cell) in plan.cells.iter().enumerate() {
-            let cluster = self.cluster(software(cell)).await?;
-            let toolchain = &cluster.toolchain;
-            if !prepared.runtimes.contains(&toolchain.versions) {
-                prepared.runtimes.push(toolchain.versions.clone());
-            }
-            prepared.notes.extend(toolchain.nodes.notes());
-            if index == plan.baseline() {
-                prepared.differences = differences::of(
-                    plan,
-                    toolchain,
-                    &cluster.properties(cell, inputs.of(index))?,
-                    false,
-                )?;
-                prepared.memory_limit = toolchain.nodes.memory_limit();
+        for lane in lanes {
+            for (index, cell) in plan.cells.iter().enumerate() {
+                let cluster = self.cluster(setup, lane, Software::of(cell), open).await?;
+                let toolchain = &cluster.toolchain;
+                if !prepared.runtimes.contains(&toolchain.versions) {
+                    prepared.runtimes.push(toolchain.versions.clone());
+                }
+                prepared.notes.extend(toolchain.nodes.notes());
+                if index == plan.baseline() {
+                    let launched = cluster.properties(cell, setup.inputs.of(index))?;
+                    prepared.differences = differences::of(plan, toolchain, &launched)?;
+                    prepared.memory_limit = toolchain.capabilities.limits_memory;
+                }
             }
         }
         Ok(prepared)
     }
 
-    async fn trial(&mut self, index: CellIndex, folder: &Path, limit: Duration) -> Result<Ending> {
-        let (cell, inputs) = (&self.shared.plan.cells[index], self.shared.inputs);
-        let ending = self
-            .cluster(software(cell))
-            .await?
-            .trial(cell, inputs.of(index), folder, limit)
+    pub(crate) async fn trial(
+        &self,
+        setup: Setup<'_>,
+        order: TrialOrder<'_>,
+        open: &impl AsyncFn(&Needs) -> Result<Box<dyn Nodes>>,
+    ) -> Result<Ending> {
+        let (cell, job) = (&setup.plan.cells[order.cell], setup.inputs.of(order.cell));
+        let cluster = self
+            .cluster(setup, order.lane, Software::of(cell), open)
+            .await?;
+        let ending = cluster
+            .trial(cell, job, order.folder, order.time_limit)
             .await?;
         // A failure can leave processes or counters behind, which the next trial must not meet.
         if ending.outcome != Outcome::Ok || !ending.left_nothing {
-            self.discard(software(cell)).await?;
+            self.discard(&(order.lane.number, Software::of(cell)))
+                .await?;
         }
         Ok(ending)
     }
 
-    async fn stop(&mut self) -> Result<()> {
-        let closed = self.shared.host.close_all().await;
-        self.clusters.clear();
-        closed
+    /// For after the back end has removed their nodes.
+    pub(crate) fn forget_clusters(&self) {
+        self.clusters.borrow_mut().clear();
+    }
+
+    /// The lane's cluster for `software`, started unless it is up.
+    async fn cluster(
+        &self,
+        setup: Setup<'_>,
+        lane: &Lane,
+        software: Software,
+        open: &impl AsyncFn(&Needs) -> Result<Box<dyn Nodes>>,
+    ) -> Result<Rc<Cluster>> {
+        let key = (lane.number, software.clone());
+        if let Some(cluster) = self.clusters.borrow().get(&key)
+            && cluster.is_up()
+        {
+            return Ok(Rc::clone(cluster));
+        }
+        self.discard(&key).await?;
+        let needs = software.needs(setup, lane.cpus.clone());
+        let toolchain = software.equip(setup, open(&needs).await?).await?;
+        let cluster = Cluster::start(toolchain, &needs, &software.cells(setup.plan), setup).await?;
+        let cluster = Rc::new(cluster);
+        self.clusters.borrow_mut().insert(key, Rc::clone(&cluster));
+        Ok(cluster)
+    }
+
+    async fn discard(&self, key: &(u32, Software)) -> Result<()> {
+        let Some(cluster) = self.clusters.borrow_mut().remove(key) else {
+            return Ok(());
+        };
+        cluster.toolchain.nodes.close().await
     }
 }

@@ -9,16 +9,13 @@ use gcbench_model::jvm_flags::{
 };
 use gcbench_model::settings::{Job, Settings};
 
-use super::archive::ARCHIVE;
+use super::files::{ARCHIVE, COURIER_JAR};
 use super::hooks::Hooks;
+use super::properties::{Properties, append};
+use crate::backend::Capabilities;
 use crate::error::{Error, Result};
 use crate::inputs::{CONF_FOLDER, JobFiles, Role};
 use crate::runtime::maven;
-
-pub(super) type Properties = BTreeMap<String, String>;
-
-/// Holds the properties on the driver's node. node.sh knows the name too.
-pub(super) const PROPERTIES_FILE: &str = "job.properties";
 
 /// What makes the logs tell more, or the trial quieter. A scenario's `[conf]` may override these.
 const DEFAULTS: [(&str, &str); 4] = [
@@ -31,9 +28,6 @@ const ON_LOOPBACK: [(&str, &str); 2] = [
     ("spark.driver.host", "127.0.0.1"),
     ("spark.driver.bindAddress", "127.0.0.1"),
 ];
-
-/// Its name on the driver's node.
-pub(super) const COURIER_JAR: &str = "gcbench-courier.jar";
 
 const DRIVER_CLASS_PATH: &str = "spark.driver.extraClassPath";
 
@@ -56,29 +50,19 @@ fn gc_logging(java_release: u32, file: &str) -> Vec<String> {
     }
 }
 
-/// Adds `value` to the list in the property `name`.
-pub(super) fn append(properties: &mut Properties, name: &str, separator: &str, value: &str) {
-    let list = properties.entry(name.to_owned()).or_default();
-    *list = if list.is_empty() {
-        value.to_owned()
-    } else {
-        format!("{list}{separator}{value}")
-    };
-}
-
 /// Where and how a trial is launched.
-pub(super) struct Target<'a> {
-    pub(super) master_url: &'a str,
-    pub(super) java_release: u32,
+pub(crate) struct Target<'a> {
+    pub(crate) master_url: &'a str,
+    pub(crate) java_release: u32,
     /// Whether the nodes have a class-data archive. It is for the driver alone.
-    pub(super) has_archive: bool,
-    pub(super) is_remote: bool,
+    pub(crate) has_archive: bool,
+    pub(crate) capabilities: Capabilities,
     /// The JVM flags in which the cells differ.
-    pub(super) tested_flags: &'a [String],
+    pub(crate) tested_flags: &'a [String],
 }
 
 /// Every Spark property that a trial is launched with, but for the guard's.
-pub(super) fn properties(
+pub(crate) fn properties(
     settings: &Settings,
     files: &JobFiles,
     target: &Target,
@@ -121,7 +105,7 @@ pub(super) fn properties(
         .conf_files
         .iter()
         .any(|file| file.ends_with("core-site.xml"));
-    if !target.is_remote && has_hadoop_site && around.paths.iter().any(is_data) {
+    if target.capabilities.runs_executors && has_hadoop_site && around.paths.iter().any(is_data) {
         properties
             .entry("spark.hadoop.fs.defaultFS".to_owned())
             .or_insert_with(|| "file:///".to_owned());
@@ -182,7 +166,7 @@ fn fit_java_options(properties: &mut Properties, settings: &Settings, target: &T
         let placement = Placement {
             // What lies in the driver's working folder is taken for the job's output.
             log_folder: if is_for_driver { "../local/" } else { "" },
-            is_on_their_cluster: target.is_remote && !is_for_driver,
+            is_on_their_cluster: !target.capabilities.runs_executors && !is_for_driver,
             is_guarded: settings.is_guarded(),
             tested: target.tested_flags,
         };
@@ -211,7 +195,7 @@ fn add_files(properties: &mut Properties, settings: &Settings, files: &JobFiles)
 }
 
 /// Adapts [`properties`] to a cluster of the user's. `root` is the folder of the driver's node.
-pub(super) fn for_remote(
+pub(crate) fn for_remote(
     properties: &mut Properties,
     settings: &Settings,
     root: &str,
@@ -235,7 +219,7 @@ pub(super) fn for_remote(
     Ok(())
 }
 
-pub(super) fn conf_arguments(properties: &Properties) -> Vec<String> {
+pub(crate) fn conf_arguments(properties: &Properties) -> Vec<String> {
     properties
         .iter()
         .flat_map(|(name, value)| ["--conf".to_owned(), format!("{name}={value}")])
@@ -243,14 +227,14 @@ pub(super) fn conf_arguments(properties: &Properties) -> Vec<String> {
 }
 
 /// Those that make `spark-submit` act as the job's user.
-pub(super) fn identity(settings: &Settings) -> Vec<String> {
+pub(crate) fn identity(settings: &Settings) -> Vec<String> {
     let user = settings.workload.surroundings.proxy_user.iter();
     user.flat_map(|user| ["--proxy-user".to_owned(), user.clone()])
         .collect()
 }
 
 /// All that is no property.
-pub(super) fn arguments(settings: &Settings, files: &JobFiles, job: &Hooks) -> Vec<String> {
+pub(crate) fn arguments(settings: &Settings, files: &JobFiles, job: &Hooks) -> Vec<String> {
     let mut arguments = identity(settings);
     arguments.extend(
         files

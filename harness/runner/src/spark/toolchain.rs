@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gcbench_model::run::RuntimeVersions;
 
+use crate::backend::Capabilities;
 use crate::cache::{Cache, digest};
 use crate::copies;
 use crate::error::{Context, Error, Result};
@@ -14,6 +15,7 @@ use crate::inventory;
 use crate::nodes::{Node, Nodes, Process, tethered};
 use crate::preflight::require_fitting_versions;
 use crate::progress::{Event, Observer};
+use gcbench_model::progress::{Notice, Program, Step};
 
 const NODE_SCRIPT: Source = Source {
     file_name: "node.sh",
@@ -23,16 +25,17 @@ const NODE_SCRIPT: Source = Source {
 /// The actions that run the job's code, or its flags.
 const RUNNING_THE_JOB: [&str; 3] = ["worker", "submit", "try_flags"];
 
-pub(super) struct Toolchain {
-    pub(super) nodes: Box<dyn Nodes>,
-    pub(super) versions: RuntimeVersions,
-    pub(super) java_release: u32,
+pub(crate) struct Toolchain {
+    pub(crate) nodes: Box<dyn Nodes>,
+    pub(crate) capabilities: Capabilities,
+    pub(crate) versions: RuntimeVersions,
+    pub(crate) java_release: u32,
     /// Tells apart all runtimes that could compile a source differently.
-    pub(super) identity: String,
+    pub(crate) identity: String,
     /// What the daemons ask of anyone who connects, where other users could.
-    pub(super) secret: Option<String>,
-    pub(super) cache: Cache,
-    pub(super) observer: Observer,
+    pub(crate) secret: Option<String>,
+    pub(crate) cache: Cache,
+    pub(crate) observer: Observer,
 }
 
 /// Starts one of node.sh's actions.
@@ -64,7 +67,7 @@ async fn write(nodes: &dyn Nodes, cache: &Cache, files: &[(String, &str)]) -> Re
 }
 
 impl Toolchain {
-    pub(super) async fn probe(
+    pub(crate) async fn probe(
         nodes: Box<dyn Nodes>,
         python: bool,
         cache: &Cache,
@@ -106,10 +109,11 @@ impl Toolchain {
             Error::Environment(format!("could not read the JDK's version: {release}"))
         })?;
         require_fitting_versions(spark, java_release)?;
+        let capabilities = nodes.capabilities();
+        let secret = format!("{:032x}", rand::random::<u128>());
         Ok(Toolchain {
-            secret: nodes
-                .shares_loopback()
-                .then(|| format!("{:032x}", rand::random::<u128>())),
+            capabilities,
+            secret: (!capabilities.isolates_network).then_some(secret),
             versions: RuntimeVersions {
                 spark: spark.to_owned(),
                 java: java.to_owned(),
@@ -123,7 +127,7 @@ impl Toolchain {
         })
     }
 
-    pub(super) async fn send(&self, folder: &str, sources: &[Source]) -> Result<()> {
+    pub(crate) async fn send(&self, folder: &str, sources: &[Source]) -> Result<()> {
         let files: Vec<_> = sources
             .iter()
             .map(|it| (format!("{folder}/{}", it.file_name), it.text))
@@ -133,7 +137,7 @@ impl Toolchain {
 
     /// Any user can read a process's arguments, so what may be secret goes into a file among the
     /// nodes' own.
-    pub(super) async fn write(&self, files: &[(&str, &str)]) -> Result<()> {
+    pub(crate) async fn write(&self, files: &[(&str, &str)]) -> Result<()> {
         let files: Vec<_> = files
             .iter()
             .map(|(name, text)| ((*name).to_owned(), *text))
@@ -142,7 +146,7 @@ impl Toolchain {
     }
 
     /// The properties with which to reach gcbench's own master and workers.
-    pub(super) fn login(&self) -> BTreeMap<String, String> {
+    pub(crate) fn login(&self) -> BTreeMap<String, String> {
         let login = |secret: &String| {
             [
                 ("spark.authenticate", "true".to_owned()),
@@ -158,9 +162,9 @@ impl Toolchain {
 
     /// Refuses to send `sent_bytes` to the nodes if those, and `more_bytes` there, would fill a
     /// disk.
-    pub(super) async fn require_room(&self, sent_bytes: u64, more_bytes: u64) -> Result<()> {
+    pub(crate) async fn require_room(&self, sent_bytes: u64, more_bytes: u64) -> Result<()> {
         let free_here = self.cache.free_bytes()?;
-        if self.nodes.shares_files() {
+        if !self.capabilities.isolates_files {
             return copies::require_room(sent_bytes + more_bytes, free_here, "the cache");
         }
         // They travel as an archive, which is made in the cache.
@@ -180,7 +184,7 @@ impl Toolchain {
         })
     }
 
-    pub(super) async fn start(
+    pub(crate) async fn start(
         &self,
         node: Node,
         action: &str,
@@ -189,7 +193,7 @@ impl Toolchain {
         act(&*self.nodes, node, action, arguments).await
     }
 
-    pub(super) async fn succeeds(
+    pub(crate) async fn succeeds(
         &self,
         node: Node,
         action: &str,
@@ -205,7 +209,7 @@ impl Toolchain {
     }
 
     /// Runs an action that is not expected to fail.
-    pub(super) async fn run(&self, node: Node, action: &str, arguments: &[String]) -> Result<()> {
+    pub(crate) async fn run(&self, node: Node, action: &str, arguments: &[String]) -> Result<()> {
         let finished = self.start(node, action, arguments).await?.finish().await?;
         match finished.exit_code {
             0 => Ok(()),
@@ -218,7 +222,7 @@ impl Toolchain {
 
     /// What bare `java` says against `flags`. Spark would hide that behind
     /// `-XX:+IgnoreUnrecognizedVMOptions`.
-    pub(super) async fn refusal(
+    pub(crate) async fn refusal(
         &self,
         node: Node,
         inputs: &str,
@@ -261,16 +265,16 @@ impl Toolchain {
             .lines()
             .filter(|line| line.contains("VM warning") || line.contains("[warning]"))
         {
-            (self.observer)(Event::Note(&format!(
-                "Java may not do what its flags say: {warning}"
-            )));
+            (self.observer)(Event::Notice(Notice::JvmWarning {
+                line: warning.to_owned(),
+            }));
         }
         Ok(None)
     }
 
     /// A jar of `sources`, compiled by the Scala compiler inside this Spark unless the cache has
     /// it.
-    pub(super) async fn compile(&self, title: &str, sources: &[Source]) -> Result<PathBuf> {
+    pub(crate) async fn compile(&self, program: Program, sources: &[Source]) -> Result<PathBuf> {
         let key = digest(
             sources
                 .iter()
@@ -280,10 +284,10 @@ impl Toolchain {
         let cached = self.cache.folder("compiled")?.join(&key[..32]);
         let _lock = self.cache.lock(&key[..32], &self.observer).await?;
         if !inventory::keep_if_whole(&cached, &self.observer)? {
-            (self.observer)(Event::Step(&format!(
-                "Compiling {title} for Spark {}, once",
-                self.versions.spark
-            )));
+            (self.observer)(Event::Step(Step::Compiling {
+                program,
+                spark: self.versions.spark.clone(),
+            }));
             let folder = format!("compile/{key}");
             self.send(&folder, sources).await?;
             self.run(Node::Driver, "compile", std::slice::from_ref(&folder))
@@ -297,7 +301,7 @@ impl Toolchain {
     }
 
     /// Puts a file from a folder on the nodes into the cache, whole or not at all.
-    pub(super) async fn keep(&self, folder: &str, name: &str, cached: &Path) -> Result<()> {
+    pub(crate) async fn keep(&self, folder: &str, name: &str, cached: &Path) -> Result<()> {
         let scratch = self.cache.temporary()?;
         self.nodes.copy_out(folder, scratch.path()).await?;
         let fetched = scratch.path().join(name);

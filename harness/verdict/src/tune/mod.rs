@@ -18,7 +18,8 @@ use gcbench_model::trial::{Outcome, Trial};
 pub use self::conf::recommended_conf;
 use self::course::{Course, Halt};
 pub use self::result::{Advice, Searched, Tuning, add_to_summary, reported};
-use crate::budget::{self, Fit, LEAST_ROUNDS};
+use crate::budget::{self, LEAST_ROUNDS};
+use gcbench_model::schedule::Fit;
 
 /// The cell with the user's own settings.
 pub const CURRENT: CellIndex = 0;

@@ -5,11 +5,12 @@ use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::{Cell, CellIndex, Plan};
 use gcbench_model::run::{FORMAT, Run, RunnerKind};
+use gcbench_model::schedule::Fit;
 use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
 use gcbench_model::trial::Slot;
 use gcbench_model::trial::{Outcome, Trial};
 use gcbench_model::units::GIB;
-use gcbench_verdict::budget::{self, Fit};
+use gcbench_verdict::budget;
 use gcbench_verdict::judge::judge;
 use gcbench_verdict::schedule;
 use gcbench_verdict::summary::ClaimResult;
@@ -62,6 +63,7 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
         machine: Default::default(),
         runtimes: Vec::new(),
         inputs: Default::default(),
+        note_codes: Vec::new(),
         notes: Vec::new(),
         goal: None,
         plan: Plan {

@@ -7,8 +7,8 @@ use std::path::Path;
 use gcbench_logs::event::TaskEnd;
 use gcbench_store::event_logs;
 
-use super::outcome::{OUT_OF_MEMORY_EXIT_CODE, Observed};
 use crate::error::{Context, Result};
+use crate::spark::outcome::{OUT_OF_MEMORY_EXIT_CODE, Observed};
 
 /// Courier.scala writes `ID.gc` and `ID.samples` here for each executor, and `ID.whole` once those
 /// are complete.

@@ -8,14 +8,14 @@ use std::process::{Command, Stdio};
 use gcbench_model::site::Site;
 use gcbench_model::versions;
 
-use crate::runtime::spark_version;
+use gcbench_runner::spark_version;
 
 /// Loads spark-env.sh as Spark's scripts do, and prints the environment.
 const LOAD_ENV: &str = r#"set -a; . "$1" >/dev/null 2>&1; for name in $(compgen -e); do printf '%s=%s\0' "$name" "${!name}"; done"#;
 
 /// `launcher` is the line's first word, and `assigned` are the variables before it. `read` reads a
 /// text file.
-pub fn find_site(
+pub(crate) fn find_site(
     launcher: Option<&str>,
     assigned: &[(String, String)],
     read: &dyn Fn(&Path) -> Result<String, String>,

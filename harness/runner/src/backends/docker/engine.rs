@@ -8,7 +8,7 @@ use gcbench_model::run::Machine;
 
 use super::{address, containers};
 use crate::error::{Context, Error, Result};
-use crate::nodes::native::this_machine;
+use crate::nodes::this_machine;
 use crate::runtime::Platform;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);

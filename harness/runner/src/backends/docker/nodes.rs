@@ -2,13 +2,7 @@
 //! The others join it, so nothing is published and no DNS is needed. Each container idles while
 //! Spark's processes run in it as execs.
 
-mod address;
-mod archive;
-mod containers;
-mod engine;
-mod image;
-
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -22,21 +16,29 @@ use bollard::models::{ContainerUpdateBody, ExecConfig, HostConfig};
 use bollard::query_parameters::{
     DownloadFromContainerOptionsBuilder, UploadToContainerOptionsBuilder,
 };
-pub(crate) use engine::Engine;
 use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use gcbench_model::measure::AppliedLimits;
 use gcbench_model::memory::MemoryLimit;
-use gcbench_model::run::{Machine, RunnerKind};
+use gcbench_model::note::Note;
 use gcbench_model::settings::Cluster;
 use gcbench_model::units::MIB;
 use tokio_util::io::StreamReader;
 
-use self::containers::{Containers, ROOT};
-use super::{Host, Input, Needs, Node, Nodes, Process, affinity, script, tethered};
-use crate::cache::Cache;
+use super::archive;
+use super::containers::{Containers, ROOT};
+use super::engine::Engine;
+use crate::backend::Capabilities;
 use crate::error::{Context, Error, Result};
-use crate::progress::Observer;
+use crate::nodes::{Input, Needs, Node, Nodes, Process, script, tethered};
+
+pub(super) const CAPABILITIES: Capabilities = Capabilities {
+    runs_executors: true,
+    limits_cpus: true,
+    limits_memory: MemoryLimit::ClusterMemory,
+    isolates_files: true,
+    isolates_network: true,
+};
 
 /// Spark's worker daemon shares the executor's container, and must not eat into `cluster.memory`.
 const WORKER_DAEMON_BYTES: u64 = 128 * MIB;
@@ -61,24 +63,6 @@ const END_ORPHANS: &str = r#"for _ in {1..20}; do
   sleep 0.02
 done"#;
 
-pub(crate) struct DockerHost {
-    engine: Engine,
-    cache: Cache,
-    observer: Observer,
-    opened: RefCell<Vec<Rc<Containers>>>,
-}
-
-impl DockerHost {
-    pub(crate) fn new(engine: Engine, cache: Cache, observer: Observer) -> Self {
-        DockerHost {
-            engine,
-            cache,
-            observer,
-            opened: RefCell::default(),
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Limits {
     nano_cpus: i64,
@@ -95,149 +79,7 @@ impl Limits {
     }
 }
 
-#[async_trait(?Send)]
-impl Host for DockerHost {
-    fn kind(&self) -> RunnerKind {
-        RunnerKind::Docker
-    }
-
-    fn machine(&self) -> &Machine {
-        &self.engine.machine
-    }
-
-    fn cpu_ids(&self) -> Vec<usize> {
-        // An engine that is not on this machine does not tell its cores.
-        let all: Vec<usize> = (0..self.engine.machine.cpus as usize).collect();
-        if affinity::allowed() == all {
-            affinity::by_core(all)
-        } else {
-            all
-        }
-    }
-
-    async fn open(&self, needs: &Needs) -> Result<Box<dyn Nodes>> {
-        if needs.lane_cpus.is_some() && !self.engine.has_cpu_sets {
-            return Err(Error::Input(format!(
-                "{} cannot give a container CPUs of its own: leave out --jobs",
-                self.engine.name()
-            )));
-        }
-        let image = self.image(needs).await?;
-        let scratch = self.cache.scratch()?;
-        scratch
-            .note_engine(&self.engine.address)
-            .or_could_not("write to the cache")?;
-        let containers = Rc::new(Containers::new(
-            self.engine.docker.clone(),
-            image.clone(),
-            scratch.id().to_owned(),
-        ));
-        self.opened.borrow_mut().push(Rc::clone(&containers));
-
-        let listed = |cpus: &Vec<usize>| {
-            cpus.iter()
-                .map(usize::to_string)
-                .collect::<Vec<_>>()
-                .join(",")
-        };
-        let in_lane = HostConfig {
-            cpuset_cpus: needs.lane_cpus.as_ref().map(listed),
-            ..HostConfig::default()
-        };
-        let network = needs.network.clone().unwrap_or_else(|| "none".to_owned());
-        let shares_loopback = network == "host";
-        let master = containers
-            .start(
-                "master",
-                HostConfig {
-                    network_mode: Some(network),
-                    ..in_lane.clone()
-                },
-            )
-            .await?
-            .id;
-        let joined = HostConfig {
-            network_mode: Some(format!("container:{master}")),
-            // So that the sampler can tell the run's own load from the rest.
-            pid_mode: Some(format!("container:{master}")),
-            volumes_from: Some(vec![master.clone()]),
-            ..in_lane
-        };
-        let limits = Limits::of(&needs.cluster, self.engine.machine.cpus);
-        let limited = HostConfig {
-            nano_cpus: Some(limits.nano_cpus),
-            memory: Some(limits.memory_bytes),
-            memory_swap: Some(limits.memory_bytes),
-            ..joined.clone()
-        };
-        let start_worker = async |index| {
-            containers
-                .start(&format!("worker-{index}"), limited.clone())
-                .await
-        };
-        let (driver, workers) = tokio::try_join!(
-            containers.start("driver", joined),
-            try_join_all((0..needs.cluster.executors).map(start_worker))
-        )
-        .map_err(|error| self.engine.explain_limits(error))?;
-        let warnings = workers
-            .first()
-            .into_iter()
-            .flat_map(|worker| &worker.warnings);
-        let notes = warnings
-            .map(|warning| format!("The engine dropped a limit on the executors: {warning}"))
-            .collect();
-        let mut nodes = DockerNodes {
-            docker: self.engine.docker.clone(),
-            scratch: scratch.path().to_owned(),
-            machine_cpus: self.engine.machine.cpus,
-            image,
-            master,
-            driver: driver.id,
-            workers: workers.into_iter().map(|worker| worker.id).collect(),
-            limits: Cell::new(limits),
-            notes,
-            has_memory_limit: false,
-            shares_loopback,
-            containers,
-        };
-        // A rootless engine may accept a limit, and show it, without passing it to the kernel.
-        let is_ours = |bytes: i64| bytes.abs_diff(limits.memory_bytes) < MIB;
-        nodes.has_memory_limit = nodes
-            .ask_worker(0, MEMORY_LIMIT)
-            .await?
-            .lines()
-            .flat_map(str::parse)
-            .any(is_ours);
-        if !nodes.has_memory_limit {
-            nodes.notes.push(
-                "This engine does not enforce cluster.memory, so no claim about that is tested."
-                    .into(),
-            );
-        }
-        Ok(Box::new(nodes))
-    }
-
-    async fn answers(&self) -> Result<()> {
-        self.engine.answers(self.cache.scratch()?.id()).await
-    }
-
-    async fn close_all(&self) -> Result<()> {
-        let (opened, mut result) = (self.opened.take(), Ok(()));
-        if self.engine.is_lost.get() && !opened.is_empty() {
-            return Err(Error::Environment(
-                "The run's containers end by themselves once the engine is back. `gcbench clean` removes any that stay."
-                    .into(),
-            ));
-        }
-        for containers in opened {
-            result = result.and(containers.remove().await);
-        }
-        result
-    }
-}
-
-struct DockerNodes {
+pub(super) struct DockerNodes {
     docker: Docker,
     containers: Rc<Containers>,
     scratch: PathBuf,
@@ -247,20 +89,104 @@ struct DockerNodes {
     driver: String,
     workers: Vec<String>,
     limits: Cell<Limits>,
-    has_memory_limit: bool,
-    shares_loopback: bool,
-    notes: Vec<String>,
+    capabilities: Capabilities,
+    notes: Vec<Note>,
 }
 
 impl DockerNodes {
-    async fn ask_worker(&self, index: u32, command: &str) -> Result<String> {
-        Ok(self
-            .spawn(Node::Worker(index), tethered(script(command, [""; 0])))
-            .await?
-            .finish()
-            .await?
-            .output)
+    pub(super) async fn start(
+        engine: &Engine,
+        containers: Rc<Containers>,
+        image: String,
+        scratch: &Path,
+        needs: &Needs,
+    ) -> Result<DockerNodes> {
+        let network = needs.network.as_deref().unwrap_or("none");
+        let in_lane = HostConfig {
+            cpuset_cpus: needs.lane_cpus.as_deref().map(cpu_list),
+            ..HostConfig::default()
+        };
+        let of_master = HostConfig {
+            network_mode: Some(network.to_owned()),
+            ..in_lane.clone()
+        };
+        let master = containers.start("master", of_master).await?.id;
+        let of_driver = HostConfig {
+            network_mode: Some(format!("container:{master}")),
+            // So that the sampler can tell the run's own load from the rest.
+            pid_mode: Some(format!("container:{master}")),
+            volumes_from: Some(vec![master.clone()]),
+            ..in_lane
+        };
+        let limits = Limits::of(&needs.cluster, engine.machine.cpus);
+        let of_worker = HostConfig {
+            nano_cpus: Some(limits.nano_cpus),
+            memory: Some(limits.memory_bytes),
+            memory_swap: Some(limits.memory_bytes),
+            ..of_driver.clone()
+        };
+        let start_worker = async |index| {
+            containers
+                .start(&format!("worker-{index}"), of_worker.clone())
+                .await
+        };
+        let (driver, workers) = tokio::try_join!(
+            containers.start("driver", of_driver),
+            try_join_all((0..needs.cluster.executors).map(start_worker))
+        )
+        .map_err(|error| engine.explain_limits(error))?;
+
+        let mut notes = Vec::new();
+        for warning in &workers[0].warnings {
+            notes.push(Note::LimitDropped {
+                warning: warning.clone(),
+            });
+        }
+        let mut nodes = DockerNodes {
+            docker: engine.docker.clone(),
+            containers,
+            scratch: scratch.to_owned(),
+            machine_cpus: engine.machine.cpus,
+            image,
+            master,
+            driver: driver.id,
+            workers: workers.into_iter().map(|worker| worker.id).collect(),
+            limits: Cell::new(limits),
+            capabilities: Capabilities {
+                isolates_network: network != "host",
+                ..CAPABILITIES
+            },
+            notes,
+        };
+        if !nodes.kernel_has_memory_limit().await? {
+            nodes.capabilities.limits_memory = MemoryLimit::None;
+            nodes.notes.push(Note::MemoryLimitNotEnforced);
+        }
+        Ok(nodes)
     }
+
+    /// A rootless engine may accept a limit, and show it, without passing it to the kernel.
+    async fn kernel_has_memory_limit(&self) -> Result<bool> {
+        let wanted_bytes = self.limits.get().memory_bytes;
+        for line in self.ask(Node::Worker(0), MEMORY_LIMIT).await?.lines() {
+            if let Ok(bytes) = line.parse::<i64>()
+                && bytes.abs_diff(wanted_bytes) < MIB
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// What a shell command prints on a node.
+    async fn ask(&self, node: Node, command: &str) -> Result<String> {
+        let process = self.spawn(node, tethered(script(command, [""; 0]))).await?;
+        Ok(process.finish().await?.output)
+    }
+}
+
+fn cpu_list(cpus: &[usize]) -> String {
+    Vec::from_iter(cpus.iter().map(usize::to_string)).join(",")
 }
 
 #[async_trait(?Send)]
@@ -273,7 +199,11 @@ impl Nodes for DockerNodes {
         &self.image
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    fn notes(&self) -> Vec<Note> {
         self.notes.clone()
     }
 
@@ -333,28 +263,9 @@ impl Nodes for DockerNodes {
         })
     }
 
-    fn shares_loopback(&self) -> bool {
-        self.shares_loopback
-    }
-
-    fn shares_files(&self) -> bool {
-        false
-    }
-
     async fn end_strays(&self) -> Result<()> {
-        self.spawn(Node::Driver, tethered(script(END_ORPHANS, [""; 0])))
-            .await?
-            .finish()
-            .await
-            .map(drop)
-    }
-
-    fn memory_limit(&self) -> MemoryLimit {
-        if self.has_memory_limit {
-            MemoryLimit::ClusterMemory
-        } else {
-            MemoryLimit::None
-        }
+        self.ask(Node::Driver, END_ORPHANS).await?;
+        Ok(())
     }
 
     async fn limit(&self, cluster: &Cluster, _: &[u32]) -> Result<AppliedLimits> {
@@ -377,31 +288,31 @@ impl Nodes for DockerNodes {
         }
         Ok(AppliedLimits {
             cpus: Some(cluster.cpus.min(self.machine_cpus.into())),
-            memory: self.memory_limit(),
+            memory: self.capabilities.limits_memory,
         })
     }
 
     async fn killed_at_limit(&self) -> Result<bool> {
-        let killed = async |index| -> Result<bool> {
-            let counters = self.ask_worker(index, OOM_COUNTERS).await?;
-            Ok(counters
-                .lines()
-                .filter_map(|line| line.strip_prefix("oom_kill "))
-                .any(|count| count != "0"))
-        };
-        Ok(try_join_all((0..self.workers.len() as u32).map(killed))
-            .await?
-            .contains(&true))
+        for index in 0..self.workers.len() as u32 {
+            for line in self.ask(Node::Worker(index), OOM_COUNTERS).await?.lines() {
+                if matches!(line.strip_prefix("oom_kill "), Some(count) if count != "0") {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     async fn copy_in(&self, files: Vec<(PathBuf, String)>) -> Result<()> {
         let fill = move |archive: &mut archive::Builder| {
-            files
-                .iter()
-                .try_for_each(|(from, name)| match from.is_dir() {
-                    true => archive.append_dir_all(name, from),
-                    false => archive.append_path_with_name(from, name),
-                })
+            for (from, name) in &files {
+                if from.is_dir() {
+                    archive.append_dir_all(name, from)?;
+                } else {
+                    archive.append_path_with_name(from, name)?;
+                }
+            }
+            Ok(())
         };
         let action = "copy the job's files into the containers";
         let archive = archive::pack(self.scratch.clone(), fill)

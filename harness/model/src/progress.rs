@@ -1,0 +1,69 @@
+//! What a run tells its user while it goes on. None of it is stored.
+
+use std::path::PathBuf;
+
+use crate::settings::Runtime;
+
+/// Something to wait for.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    WaitingForCache,
+    Installing(Part),
+    FetchingPackages,
+    BuildingImage(Runtime),
+    PullingImage(String),
+    Compiling { program: Program, spark: String },
+    StartingDaemons,
+    BuildingArchive,
+    CleaningUp,
+}
+
+/// A piece of a runtime that is installed on its own.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Part {
+    Spark(String),
+    Jdk(u32),
+    /// With these packages beside pandas and Arrow.
+    Python(Vec<String>),
+    /// A shell and what Spark's scripts call.
+    Tools,
+    Glibc,
+}
+
+/// Scala code that gcbench compiles for each Spark.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Program {
+    Workload,
+    Helpers,
+    WriteGuard,
+    /// Brings the executors' logs back from the user's cluster.
+    LogPlugin,
+}
+
+/// Something that the user should know.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Notice {
+    /// No runner was named, and no engine could be used.
+    NativeInsteadOfDocker {
+        error: String,
+    },
+    DamagedCache {
+        file: PathBuf,
+    },
+    NoClassDataArchive,
+    /// What the JVM said of a cell's flags.
+    JvmWarning {
+        line: String,
+    },
+    /// A flag of the user's real job, which is ignored in production too.
+    UnknownFlag {
+        java: String,
+        flag: String,
+    },
+    ClockJumped,
+    BudgetRanOut,
+    /// The run had failed already, and that is the error that it ends with.
+    CleanUpFailed {
+        error: String,
+    },
+}

@@ -1,0 +1,52 @@
+//! Picks the back end for a request.
+
+use gcbench_model::plan::Plan;
+use gcbench_model::progress::Notice;
+use gcbench_model::run::RunnerKind;
+use gcbench_model::settings::Runtime;
+
+use super::cluster::ClusterBackend;
+use super::docker::{DockerBackend, Engine};
+use super::native::NativeBackend;
+use crate::backend::Backend;
+use crate::cache::Cache;
+use crate::error::{Error, Result};
+use crate::progress::{Event, Observer};
+use crate::request::Request;
+
+/// Without a `kind`, that is Docker where an engine answers, and the native back end elsewhere.
+pub(crate) async fn choose(
+    kind: Option<RunnerKind>,
+    request: &Request<'_>,
+    cache: &Cache,
+    observer: &Observer,
+) -> Result<Box<dyn Backend>> {
+    Ok(match (kind, &request.remote) {
+        (Some(RunnerKind::Cluster), Some(remote)) => {
+            Box::new(ClusterBackend::new(remote, request.plan)?)
+        }
+        (Some(RunnerKind::Cluster), None) | (_, Some(_)) => {
+            return Err(Error::Input(
+                "--master and the cluster runner go together".into(),
+            ));
+        }
+        (Some(RunnerKind::Native), None) => Box::new(NativeBackend::new()),
+        (Some(RunnerKind::Docker), None) => {
+            Box::new(DockerBackend::new(Engine::connect().await?, cache))
+        }
+        (None, None) => match Engine::connect().await {
+            Ok(engine) => Box::new(DockerBackend::new(engine, cache)),
+            Err(error) if names_an_image(request.plan) => return Err(error),
+            Err(error) => {
+                let error = error.to_string();
+                observer(Event::Notice(Notice::NativeInsteadOfDocker { error }));
+                Box::new(NativeBackend::new())
+            }
+        },
+    })
+}
+
+fn names_an_image(plan: &Plan) -> bool {
+    let mut cells = plan.cells.iter();
+    cells.any(|cell| matches!(cell.settings.runtime, Runtime::Image { .. }))
+}

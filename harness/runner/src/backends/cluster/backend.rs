@@ -1,0 +1,263 @@
+//! Submits each trial from a driver on this machine.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use async_trait::async_trait;
+use gcbench_model::measure::AppliedLimits;
+use gcbench_model::note::Note;
+use gcbench_model::plan::{CellIndex, Plan};
+use gcbench_model::progress::Program;
+use gcbench_model::run::RunnerKind;
+use jiff::Timestamp;
+
+use super::master::{self, Grant, LOOK_EVERY};
+use super::{received, scratch_place};
+use crate::backend::{
+    Backend, Capabilities, Description, Ending, Lane, Prepared, Setup, TrialOrder,
+};
+use crate::error::{Error, Result};
+use crate::inputs::Source;
+use crate::nodes::{LocalMachine, Node, this_machine};
+use crate::request::Remote;
+use crate::spark::application::{Application, PROCESSES};
+use crate::spark::files::COURIER_JAR;
+use crate::spark::guard::Guard;
+use crate::spark::hooks::Hooks;
+use crate::spark::properties::Properties;
+use crate::spark::software::Software;
+use crate::spark::submit::{self, Target};
+use crate::spark::toolchain::Toolchain;
+use crate::spark::{differences, flag_check, outcome, printed};
+
+const COURIER: [Source; 2] = [
+    PROCESSES,
+    Source {
+        file_name: "Courier.scala",
+        text: include_str!("Courier.scala"),
+    },
+];
+
+pub(crate) struct ClusterBackend {
+    remote: Remote,
+    description: Description,
+    local: LocalMachine,
+    toolchains: OnceCell<BTreeMap<Software, Toolchain>>,
+    /// The cell and the scratch place of the trial that is going on, if it has one.
+    to_drop: RefCell<Option<(CellIndex, String)>>,
+}
+
+impl ClusterBackend {
+    pub(crate) fn new(remote: &Remote, plan: &Plan) -> Result<ClusterBackend> {
+        for cell in &plan.cells {
+            scratch_place::check(&cell.settings)?;
+        }
+        let mut machine = this_machine();
+        machine.engine = Some(remote.master.clone());
+        let capabilities = Capabilities {
+            runs_executors: false,
+            limits_cpus: false,
+            limits_memory: master::memory_limit(remote),
+            isolates_files: false,
+            isolates_network: false,
+        };
+        Ok(ClusterBackend {
+            remote: remote.clone(),
+            local: LocalMachine::new(&machine, capabilities),
+            description: Description {
+                kind: RunnerKind::Cluster,
+                machine,
+                cpu_ids: Vec::new(),
+                capabilities,
+            },
+            toolchains: OnceCell::new(),
+            to_drop: RefCell::new(None),
+        })
+    }
+
+    /// A driver's node for all cells that run on `software`.
+    async fn open(&self, setup: Setup<'_>, software: &Software) -> Result<Toolchain> {
+        let cells = software.cells(setup.plan);
+        let mut needs = software.needs(setup, None);
+        if let Some(writable) = &mut needs.writable {
+            for (_, cell) in &cells {
+                writable.extend(scratch_place::make_folder(&cell.settings)?);
+            }
+        }
+        let nodes = self.local.open(setup, &needs).await?;
+        let toolchain = software.equip(setup, nodes).await?;
+        let courier = toolchain.compile(Program::LogPlugin, &COURIER).await?;
+        toolchain
+            .nodes
+            .copy_in(vec![(courier, COURIER_JAR.to_owned())])
+            .await?;
+        flag_check::check(setup, &toolchain, &cells).await?;
+        Ok(toolchain)
+    }
+
+    fn toolchain(&self, setup: Setup<'_>, cell: CellIndex) -> &Toolchain {
+        let toolchains = self.toolchains.get().expect("prepared before any trial");
+        &toolchains[&Software::of(&setup.plan.cells[cell])]
+    }
+
+    fn guard(&self, setup: Setup<'_>, cell: CellIndex) -> Option<Guard> {
+        let settings = &setup.plan.cells[cell].settings;
+        Guard::of(self.toolchain(setup, cell), settings, setup.inputs.of(cell))
+    }
+
+    /// Every Spark property that the cell's trials are launched with.
+    fn properties(&self, setup: Setup<'_>, cell: CellIndex) -> Result<Properties> {
+        let toolchain = self.toolchain(setup, cell);
+        let settings = &setup.plan.cells[cell].settings;
+        let target = Target {
+            master_url: &self.remote.master,
+            java_release: toolchain.java_release,
+            has_archive: false,
+            capabilities: self.description.capabilities,
+            tested_flags: &setup.plan.tested_flags(),
+        };
+        let hooks = Hooks::new(toolchain, settings)?;
+        let mut properties = submit::properties(settings, setup.inputs.of(cell), &target, &hooks);
+        submit::for_remote(&mut properties, settings, toolchain.nodes.root())?;
+        if let Some(guard) = self.guard(setup, cell) {
+            guard.add_to(&mut properties);
+        }
+        Ok(properties)
+    }
+
+    async fn run_application(
+        &self,
+        setup: Setup<'_>,
+        order: TrialOrder<'_>,
+        guard: Option<&Guard>,
+    ) -> Result<Ending> {
+        let TrialOrder { cell, folder, .. } = order;
+        let toolchain = self.toolchain(setup, cell);
+        let settings = &setup.plan.cells[cell].settings;
+        let application =
+            Application::stage(toolchain, settings, setup.inputs.of(cell), guard, folder).await?;
+        let properties = self.properties(setup, cell)?;
+        let out = Path::new(toolchain.nodes.root()).join("out");
+
+        let submitted = Timestamp::now();
+        let mut granted = Ok(Grant::Whole);
+        // Time in the cluster's queue is not the job's.
+        let stop = async {
+            granted = master::wait_for_executors(&self.remote, &out, settings).await;
+            if matches!(granted, Ok(Grant::Whole)) {
+                tokio::time::sleep(order.time_limit).await;
+            }
+        };
+        let exit_code = tokio::select! {
+            exit_code = application.submit(&properties, stop) => exit_code?,
+            () = prints_too_much(&out) => return Err(printed::too_much()),
+        };
+
+        let rejection = application.collect(exit_code).await?;
+        let (observed, hosts) = received::unpack(folder, exit_code)?;
+        let ending = application.ending(&observed, rejection).await?;
+        let refusal = match granted {
+            Ok(Grant::Whole) => None,
+            Ok(Grant::Short(why)) => Some(why),
+            Err(error) => {
+                return Err(
+                    error.followed_by(&format!("Spark's output is in {}", folder.display()))
+                );
+            }
+        };
+        if outcome::complains_of_full_disk(folder) {
+            return Err(Error::Environment(
+                "a disk ran full during a trial, which does not count".into(),
+            ));
+        }
+        let limits = AppliedLimits {
+            cpus: None,
+            memory: self.description.capabilities.limits_memory,
+        };
+        Ok(Ending {
+            submitted,
+            limits,
+            properties,
+            hosts,
+            refusal,
+            ..ending
+        })
+    }
+
+    async fn drop_scratch(&self, setup: Setup<'_>) -> Result<()> {
+        // It stays noted until it is gone, so that `stop` drops it if this call is cancelled.
+        let Some((cell, scratch)) = self.to_drop.borrow().clone() else {
+            return Ok(());
+        };
+        let mut arguments = vec![scratch.clone()];
+        arguments.extend(submit::identity(&setup.plan.cells[cell].settings));
+        let dropped = self
+            .toolchain(setup, cell)
+            .run(Node::Driver, "drop_scratch", &arguments)
+            .await;
+        self.to_drop.replace(None);
+        dropped.map_err(|error| error.followed_by(&format!("Delete {scratch} yourself.")))
+    }
+}
+
+async fn prints_too_much(out: &Path) {
+    while printed::total_bytes(out) <= printed::MOST_BYTES {
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Backend for ClusterBackend {
+    fn description(&self) -> Description {
+        self.description.clone()
+    }
+
+    async fn prepare(&self, setup: Setup<'_>, _: &[Lane]) -> Result<Prepared> {
+        master::require_reachable(&self.remote).await?;
+        let mut prepared = Prepared {
+            memory_limit: self.description.capabilities.limits_memory,
+            ..Prepared::default()
+        };
+        prepared.notes.insert(Note::OnACluster);
+        let mut toolchains = BTreeMap::new();
+        for software in setup.plan.cells.iter().map(Software::of) {
+            if toolchains.contains_key(&software) {
+                continue;
+            }
+            let toolchain = self.open(setup, &software).await?;
+            prepared.notes.extend(toolchain.nodes.notes());
+            prepared.runtimes.push(toolchain.versions.clone());
+            toolchains.insert(software, toolchain);
+        }
+        self.toolchains.get_or_init(|| toolchains);
+
+        let baseline = setup.plan.baseline();
+        let launched = self.properties(setup, baseline)?;
+        prepared.differences =
+            differences::of(setup.plan, self.toolchain(setup, baseline), &launched)?;
+        Ok(prepared)
+    }
+
+    async fn trial(&self, setup: Setup<'_>, order: TrialOrder<'_>) -> Result<Ending> {
+        let guard = self.guard(setup, order.cell);
+        if let Some(guard) = &guard
+            && let Some(scratch) = guard.used_scratch()
+        {
+            self.to_drop.replace(Some((order.cell, scratch.to_owned())));
+        }
+        let ending = self.run_application(setup, order, guard.as_ref()).await?;
+        self.drop_scratch(setup).await?;
+        Ok(ending)
+    }
+
+    async fn stop(&self, setup: Setup<'_>) -> Result<()> {
+        // A job that is still running would fill the scratch place again.
+        let to_drop = self.to_drop.borrow().clone();
+        if let Some((cell, _)) = to_drop {
+            self.toolchain(setup, cell).nodes.wait_for_commands().await;
+        }
+        let dropped = self.drop_scratch(setup).await;
+        self.local.close_all().await.and(dropped)
+    }
+}

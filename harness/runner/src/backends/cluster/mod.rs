@@ -1,0 +1,8 @@
+//! The user's own cluster. The driver runs here, and a plugin brings the executors' logs back.
+
+mod backend;
+mod master;
+mod received;
+mod scratch_place;
+
+pub(super) use backend::ClusterBackend;

@@ -1,0 +1,52 @@
+//! Where `--output` sends the job's writes on a cluster.
+
+use std::path::{Path, PathBuf};
+
+use gcbench_model::settings::Settings;
+
+use crate::error::{Context, Error, Result};
+
+/// Refuses a job with outputs that has no place which the driver and the executors could share.
+pub(super) fn check(settings: &Settings) -> Result<()> {
+    let around = &settings.workload.surroundings;
+    if around.outputs.is_empty() {
+        return Ok(());
+    }
+    let Some(scratch) = &around.scratch else {
+        return Err(Error::Input(
+            "on a cluster, --output needs a scratch place that the driver and all executors can \
+             reach. Name one, as in --scratch hdfs:///tmp/trials"
+                .into(),
+        ));
+    };
+    if !scratch.contains(":/") {
+        return Err(Error::Input(format!(
+            "--scratch needs its file system, as in hdfs://{scratch} or, for a folder that every \
+             host has mounted, file://{scratch}"
+        )));
+    }
+    for output in &around.outputs {
+        if as_path(scratch).starts_with(as_path(output)) {
+            return Err(Error::Input(format!(
+                "the scratch place lies inside the output {output}. Name one outside it"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn as_path(uri: &str) -> &Path {
+    Path::new(uri.strip_prefix("file:").unwrap_or(uri))
+}
+
+/// Makes the place if it is a folder on this machine, since only one that exists can be opened to
+/// a confined driver.
+pub(super) fn make_folder(settings: &Settings) -> Result<Option<PathBuf>> {
+    let place = settings.workload.surroundings.scratch.as_deref();
+    let Some(folder) = place.unwrap_or_default().strip_prefix("file:") else {
+        return Ok(None);
+    };
+    std::fs::create_dir_all(folder)
+        .or_could_not(format_args!("make the scratch place {folder}"))?;
+    Ok(Some(PathBuf::from(folder)))
+}

@@ -1,0 +1,9 @@
+//! The ways to run trials. To add one, give it a folder here and an arm in choose.rs.
+
+mod choose;
+mod cluster;
+mod docker;
+mod native;
+
+pub(crate) use choose::choose;
+pub(crate) use docker::Engine;

@@ -1,0 +1,10 @@
+//! The trial loop on a fake back end, with the real schedules and a real run folder. Each test
+//! takes milliseconds, and says nothing about Spark.
+
+mod budgets;
+mod failures;
+pub(crate) mod fake;
+mod resuming;
+mod rig;
+mod stopping;
+mod tuning;
