@@ -2,11 +2,11 @@
 
 use gcbench_model::claim::{Claim, Expect, Test};
 use gcbench_model::plan::Plan;
+use gcbench_model::production::Difference;
 use gcbench_report::plain;
 use gcbench_verdict::schedule;
 
-use crate::output::BOLD;
-use crate::progress::range;
+use crate::output::{self, BOLD};
 
 const INSTANCES: &str = "spark.executor.instances";
 
@@ -20,25 +20,28 @@ pub(crate) fn cells(plan: &Plan) -> String {
             lines.push(plain(&format!("  {name} = {value}")));
         }
     }
-    if let Some(production) = &plan.production {
-        let mut properties = plan.cells[plan.baseline()].settings.spark_properties();
-        let executors = plan.cells[plan.baseline()].settings.cluster.executors;
-        properties.extend(
-            production
-                .conf
-                .contains_key(INSTANCES)
-                .then(|| (INSTANCES.to_owned(), executors.to_string())),
-        );
-        if let Some(text) = gcbench_report::run::differences(&production.differences(&properties)) {
-            lines.push(format!(
-                "\n{text}\nA run also lists what gcbench adds to measure and guard the job."
-            ));
-        }
+    if let Some(text) = gcbench_report::run::differences(&differences(plan)) {
+        lines.push(format!(
+            "\n{text}\nA run also lists what gcbench adds to measure and guard the job."
+        ));
     }
     lines.join("\n")
 }
 
-pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> String {
+fn differences(plan: &Plan) -> Vec<Difference> {
+    let Some(production) = &plan.production else {
+        return Vec::new();
+    };
+    let baseline = &plan.cells[plan.baseline()].settings;
+    let mut properties = baseline.spark_properties();
+    if production.conf.contains_key(INSTANCES) {
+        properties.insert(INSTANCES.to_owned(), baseline.cluster.executors.to_string());
+    }
+    production.differences(&properties)
+}
+
+/// The cells, the claims and the number of trials.
+pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, is_gate: bool) -> String {
     let mut lines = vec![cells(plan)];
     for claim in &plan.claims {
         lines.push(format!("\n{BOLD}Claim {}{BOLD:#}", plain(&claim.id)));
@@ -46,10 +49,10 @@ pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, patient: bool) -> Strin
             lines.push(plain(&format!("  {line}")));
         }
     }
-    let (least, most) = schedule::bounds(plan, rounds, patient);
+    let (least, most) = schedule::bounds(plan, rounds, is_gate);
     lines.push(format!(
         "\nThe run would take {} trials.\n",
-        range(least.to_string(), most.to_string())
+        output::range(least, most)
     ));
     lines.join("\n")
 }

@@ -1,9 +1,5 @@
 //! Exit codes. Scripts rely on them, so they never change.
 
-use std::fmt;
-
-use gcbench_scenario::ScenarioError;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     /// Without `--check`, a refuted claim is a result like any other.
@@ -36,63 +32,5 @@ impl Exit {
             Exit::BadInput => 4,
             Exit::Interrupted => 5,
         }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) enum Failure {
-    Message(Exit, String),
-    Scenario(ScenarioError),
-}
-
-pub(crate) type Result<T> = std::result::Result<T, Failure>;
-
-impl Failure {
-    pub(crate) fn bad_input(message: impl Into<String>) -> Failure {
-        Failure::Message(Exit::BadInput, message.into())
-    }
-
-    pub(crate) fn environment(message: impl Into<String>) -> Failure {
-        Failure::Message(Exit::Environment, message.into())
-    }
-
-    pub(crate) fn followed_by(self, line: &str) -> Failure {
-        match self {
-            Failure::Message(exit, message) => Failure::Message(exit, format!("{message}\n{line}")),
-            scenario => scenario,
-        }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Failure::Message(_, message) => f.write_str(message),
-            Failure::Scenario(error) => error.fmt(f),
-        }
-    }
-}
-
-impl From<gcbench_runner::Error> for Failure {
-    fn from(error: gcbench_runner::Error) -> Self {
-        use gcbench_runner::Error;
-        let exit = match error {
-            Error::Input(_) | Error::StoppedWrite(_) | Error::Budget(_) => Exit::BadInput,
-            Error::Interrupted => Exit::Interrupted,
-            Error::Environment(_) => Exit::Environment,
-        };
-        Failure::Message(exit, error.to_string())
-    }
-}
-
-impl From<gcbench_store::Error> for Failure {
-    fn from(error: gcbench_store::Error) -> Self {
-        gcbench_runner::Error::from(error).into()
-    }
-}
-
-impl From<gcbench_tables::Error> for Failure {
-    fn from(error: gcbench_tables::Error) -> Self {
-        Failure::Message(Exit::Environment, error.to_string())
     }
 }

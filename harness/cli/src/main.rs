@@ -1,27 +1,28 @@
 //! The `gcbench` command.
 
-mod access;
-mod bench;
+mod batch;
 mod built_in;
 mod command_line;
 mod commands;
 mod dry_run;
 mod exit;
 mod experiment;
-mod format;
-mod gate;
+mod failure;
 mod help;
+mod measurer;
+mod options;
 mod output;
 mod progress;
-mod question;
 mod results;
 mod scenarios;
 mod site;
 mod summaries;
+mod text_file;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::exit::{Exit, Result};
+use crate::exit::Exit;
+use crate::failure::Result;
 
 const EXAMPLES: &str = r"Examples:
   # Start here: run a built-in scenario.

@@ -1,11 +1,13 @@
 //! Results go to standard output, all else to standard error. anstream drops colours where they are
 //! not wanted.
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::exit::{Exit, Failure, Result};
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -57,6 +59,15 @@ fn error(message: &str) {
 fn plain_lines(text: &str) -> String {
     let lines: Vec<String> = text.lines().map(gcbench_report::plain).collect();
     lines.join("\n")
+}
+
+/// `3 to 9`, or just `3` if both ends are the same.
+pub(crate) fn range<T: Display + PartialEq>(least: T, most: T) -> String {
+    if least == most {
+        least.to_string()
+    } else {
+        format!("{least} to {most}")
+    }
 }
 
 /// The number of columns that a report may fill.

@@ -1,27 +1,29 @@
 //! Shows a run's events on standard error: a live line on a terminal, and plain lines elsewhere.
 
-use std::sync::{Arc, Mutex};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::{Outcome, Trial};
+use gcbench_model::trial::{Outcome, Slot, Trial};
 use gcbench_model::units::Unit;
-use gcbench_report::plain;
+use gcbench_report::{self as report, plain};
 use gcbench_runner::{Event, Observer};
 use gcbench_verdict::schedule;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::access;
+use crate::options::access;
 use crate::output::{self, BAD, DIM};
 
-/// Seldom, since drawing competes with what is measured.
+/// The line is redrawn seldom, since drawing competes with what is measured.
 const REDRAW_EVERY: Duration = Duration::from_secs(1);
+const SPINNER: &str = "{spinner} {elapsed:>3} {wide_msg}";
+const DOWNLOAD_BAR: &str = "{msg} {bar:24} {bytes} of {total_bytes}, {bytes_per_sec}";
 
 #[derive(Default)]
 pub(crate) struct Progress {
-    line: Mutex<Option<ProgressBar>>,
+    live_line: Mutex<Option<ProgressBar>>,
 }
 
 impl Progress {
@@ -31,190 +33,194 @@ impl Progress {
     }
 
     pub(crate) fn clear(&self) {
-        self.replace_line(None);
+        if let Some(line) = self.live_line().take() {
+            line.finish_and_clear();
+        }
     }
 
-    fn replace_line(&self, line: Option<ProgressBar>) {
-        let old = std::mem::replace(
-            &mut *self.line.lock().expect("drawing does not panic"),
-            line,
-        );
-        old.iter().for_each(ProgressBar::finish_and_clear);
+    fn live_line(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.live_line.lock().expect("drawing does not panic")
     }
 
     fn show(&self, event: Event<'_>) {
-        if let Event::Download {
-            done_bytes,
-            total_bytes,
-        } = event
-        {
-            if let Some(line) = &*self.line.lock().expect("drawing does not panic") {
-                if line.length().is_none() {
-                    line.set_style(style(
-                        "{msg} {bar:24} {bytes} of {total_bytes}, {bytes_per_sec}",
-                    ));
-                }
-                line.set_length(total_bytes);
-                line.set_position(done_bytes);
-            }
-            return;
+        // A download goes on in the line of its step. Every other event ends that line.
+        if !matches!(event, Event::Download { .. }) {
+            self.clear();
         }
-        self.clear();
         match event {
-            Event::Step(step) => {
-                let step = &gcbench_report::progress::step(&step);
-                let line = live_line(plain(step));
-                if line.is_hidden() {
-                    output::status(&plain(step));
-                }
-                self.replace_line(Some(line));
-            }
-            Event::Notice(notice) => output::warning(&gcbench_report::progress::notice(&notice)),
+            Event::Step(step) => self.show_step(plain(&report::progress::step(&step))),
+            Event::Download {
+                done_bytes,
+                total_bytes,
+            } => self.show_download(done_bytes, total_bytes),
+            Event::Notice(notice) => output::warning(&report::progress::notice(&notice)),
             Event::Opened {
                 folder,
                 run,
                 finished,
-            } => {
-                gcbench_report::run::differences(&run.differences)
-                    .iter()
-                    .for_each(|text| output::status(text));
-                access::notice(&run.plan, run.runner)
-                    .iter()
-                    .chain(&run.notes)
-                    .for_each(|note| output::status(&plain(note)));
-                let verb = if finished.is_empty() {
-                    "Running"
-                } else {
-                    "Resuming"
-                };
-                let left = schedule::remaining(run, finished);
-                let count = range(left.least.len().to_string(), left.most.len().to_string());
-                let work = match run.goal {
-                    Some(_) => format!("a search of {} cells", run.plan.cells.len()),
-                    None => format!(
-                        "{count} {}",
-                        if left.most.len() == 1 {
-                            "trial"
-                        } else {
-                            "trials"
-                        }
-                    ),
-                };
-                output::status(&plain(&format!(
-                    "{verb} {} on the {} runner: {work}, into {}",
-                    run.plan.scenario,
-                    run.runner.name(),
-                    folder.display(),
-                )));
-            }
+            } => print_opening(folder, run, finished),
             Event::TrialStarted {
                 run,
                 finished,
                 slot,
-            } => {
-                let left = time_left(run, finished)
-                    .map(|left| format!(", {left} left"))
-                    .unwrap_or_default();
-                let cell = plain(&run.plan.cells[slot.cell].name);
-                self.replace_line(Some(live_line(format!(
-                    "Round {}: {cell}{left}",
-                    slot.round
-                ))));
-            }
+            } => self.show_trial(run, finished, slot),
             Event::TrialEnded {
                 run,
                 finished,
                 trial,
-            } => {
-                let left =
-                    time_left(run, finished).map(|left| format!("  {DIM}{left} left{DIM:#}"));
-                output::status(&format!(
-                    "{}{}",
-                    trial_line(run, trial),
-                    left.unwrap_or_default()
-                ));
+            } => print_trial(run, finished, trial),
+        }
+    }
+
+    fn show_step(&self, text: String) {
+        let line = spinner(text.clone());
+        if line.is_hidden() {
+            output::status(&text);
+        }
+        self.replace_live_line(line);
+    }
+
+    fn show_download(&self, done_bytes: u64, total_bytes: u64) {
+        if let Some(line) = &*self.live_line() {
+            if line.length().is_none() {
+                line.set_style(style(DOWNLOAD_BAR));
             }
-            _ => {}
+            line.set_length(total_bytes);
+            line.set_position(done_bytes);
+        }
+    }
+
+    fn show_trial(&self, run: &Run, finished: &[Trial], slot: Slot) {
+        let cell = plain(&run.plan.cells[slot.cell].name);
+        let mut text = format!("Round {}: {cell}", slot.round);
+        if let Some(left) = time_left(run, finished) {
+            text += &format!(", {left} left");
+        }
+        self.replace_live_line(spinner(text));
+    }
+
+    fn replace_live_line(&self, line: ProgressBar) {
+        if let Some(old) = self.live_line().replace(line) {
+            old.finish_and_clear();
         }
     }
 }
 
 fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template)
-        .expect("the templates are constants")
-        .progress_chars("=> ")
+    let style = ProgressStyle::with_template(template).expect("the templates are constants");
+    style.progress_chars("=> ")
 }
 
-fn live_line(message: String) -> ProgressBar {
+fn spinner(message: String) -> ProgressBar {
     let line = ProgressBar::no_length()
-        .with_style(style("{spinner} {elapsed:>3} {wide_msg}"))
+        .with_style(style(SPINNER))
         .with_message(message);
     line.enable_steady_tick(REDRAW_EVERY);
     line
 }
 
-pub(crate) fn range(least: String, most: String) -> String {
-    if least == most {
-        least
-    } else {
-        format!("{least} to {most}")
+/// Says what the user must know before the first trial.
+fn print_opening(folder: &Path, run: &Run, finished: &[Trial]) {
+    if let Some(text) = report::run::differences(&run.differences) {
+        output::status(&text);
     }
+    if let Some(notice) = access::notice(&run.plan, run.runner) {
+        output::status(&plain(&notice));
+    }
+    for note in &run.notes {
+        output::status(&plain(note));
+    }
+    let verb = if finished.is_empty() {
+        "Running"
+    } else {
+        "Resuming"
+    };
+    output::status(&plain(&format!(
+        "{verb} {} on the {} runner: {}, into {}",
+        run.plan.scenario,
+        run.runner.name(),
+        work_left(run, finished),
+        folder.display(),
+    )));
 }
 
-fn trial_line(run: &Run, trial: &Trial) -> String {
-    let width = run
-        .plan
-        .cells
-        .iter()
-        .map(|cell| cell.name.chars().count())
-        .max()
-        .unwrap_or(0);
-    let figure = |metric: Metric| {
-        trial
-            .measurement
-            .metrics
-            .get(metric)
-            .map_or("-".into(), |ms| Unit::Millis.show(ms))
-    };
+fn work_left(run: &Run, finished: &[Trial]) -> String {
+    if run.goal.is_some() {
+        return format!("a search of {} cells", run.plan.cells.len());
+    }
+    let left = schedule::remaining(run, finished);
+    let (least, most) = (left.least.len(), left.most.len());
+    let noun = if most == 1 { "trial" } else { "trials" };
+    format!("{} {noun}", output::range(least, most))
+}
+
+fn print_trial(run: &Run, finished: &[Trial], trial: &Trial) {
+    let mut width = 0;
+    for cell in &run.plan.cells {
+        width = width.max(cell.name.chars().count());
+    }
     let result = match trial.outcome {
         Outcome::Ok => format!(
             "wall {:>8}  pauses {:>8}",
-            figure(Metric::WallMs),
-            figure(Metric::PauseTotalMs)
+            time_of(trial, Metric::WallMs),
+            time_of(trial, Metric::PauseTotalMs)
         ),
         outcome => format!("{BAD}{}{BAD:#}", outcome.phrase()),
     };
-    format!(
-        "  round {:<2} {:width$}  {result}",
-        trial.round,
-        plain(&run.plan.cells[trial.cell].name)
-    )
+    let cell = plain(&run.plan.cells[trial.cell].name);
+    let mut line = format!("  round {:<2} {cell:width$}  {result}", trial.round);
+    if let Some(left) = time_left(run, finished) {
+        line += &format!("  {DIM}{left} left{DIM:#}");
+    }
+    output::status(&line);
 }
 
-/// Each trial to come is taken to last as long as its cell's did, or else as the others' did.
+fn time_of(trial: &Trial, metric: Metric) -> String {
+    match trial.measurement.metrics.get(metric) {
+        Some(ms) => Unit::Millis.show(ms),
+        None => "-".to_owned(),
+    }
+}
+
+/// A search has no estimate, since it does not know which trials are to come.
 fn time_left(run: &Run, finished: &[Trial]) -> Option<String> {
-    let mean_ms = |cell: Option<usize>| {
-        let like = || {
-            finished
-                .iter()
-                .filter(|trial| cell.is_none_or(|cell| cell == trial.cell))
-        };
-        like()
-            .map(|trial| trial.elapsed_ms)
-            .sum::<u64>()
-            .checked_div(like().count() as u64)
-    };
-    let overall_ms = mean_ms(None).filter(|_| run.goal.is_none())?;
-    let rough = |slots: &[Slot]| {
-        let in_a_row_ms: u64 = slots
-            .iter()
-            .map(|slot| mean_ms(Some(slot.cell)).unwrap_or(overall_ms))
-            .sum();
-        match in_a_row_ms / u64::from(run.jobs).min(run.plan.cells.len() as u64) {
-            ms @ ..90_000 => format!("{} s", ms.div_ceil(5000) * 5),
-            ms => format!("{} min", (ms + 30_000) / 60_000),
-        }
-    };
+    if run.goal.is_some() {
+        return None;
+    }
     let left = schedule::remaining(run, finished);
-    (!left.most.is_empty()).then(|| range(rough(&left.least), rough(&left.most)))
+    if left.most.is_empty() {
+        return None;
+    }
+    let least_ms = estimate_ms(run, finished, &left.least)?;
+    let most_ms = estimate_ms(run, finished, &left.most)?;
+    Some(output::range(rough_time(least_ms), rough_time(most_ms)))
+}
+
+/// Each trial to come is taken to last as long as those of its cell did, or else as all did.
+fn estimate_ms(run: &Run, finished: &[Trial], to_come: &[Slot]) -> Option<u64> {
+    let overall_ms = mean_elapsed_ms(finished.iter())?;
+    let mut total_ms = 0;
+    for slot in to_come {
+        let of_cell = finished.iter().filter(|trial| trial.cell == slot.cell);
+        total_ms += mean_elapsed_ms(of_cell).unwrap_or(overall_ms);
+    }
+    let side_by_side = u64::from(run.jobs).min(run.plan.cells.len() as u64);
+    Some(total_ms / side_by_side)
+}
+
+fn mean_elapsed_ms<'a>(trials: impl Iterator<Item = &'a Trial>) -> Option<u64> {
+    let (mut total_ms, mut count) = (0_u64, 0);
+    for trial in trials {
+        total_ms += trial.elapsed_ms;
+        count += 1;
+    }
+    total_ms.checked_div(count)
+}
+
+fn rough_time(ms: u64) -> String {
+    if ms < 90_000 {
+        format!("{} s", ms.div_ceil(5000) * 5)
+    } else {
+        format!("{} min", (ms + 30_000) / 60_000)
+    }
 }

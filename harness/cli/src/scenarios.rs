@@ -1,15 +1,14 @@
 //! Finds the scenarios that the command line names, and plans them.
 
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
 use gcbench_model::site::Site;
-use gcbench_scenario::{self as scenario, Draft, MAX_FILE_BYTES, Planned, Rivals, ScenarioError};
+use gcbench_scenario::{self as scenario, Draft, Planned, Rivals, ScenarioError};
+use gcbench_store::entries;
 
 use crate::built_in::{self, BuiltInScenario};
-use crate::exit::{Failure, Result};
+use crate::failure::{Failure, Result};
+use crate::{site, text_file};
 
 const MOST_TYPING_ERRORS: usize = 2;
 
@@ -52,7 +51,7 @@ impl Scenario {
             name: stem(path),
             origin: path.display().to_string(),
             folder: folder_of(path),
-            text: read_text(path)?,
+            text: text_file::read(path).map_err(Failure::bad_input)?,
             master: None,
         })
     }
@@ -65,14 +64,15 @@ impl Scenario {
     }
 
     pub(crate) fn plan(&self, overrides: &[String], claims: &[String]) -> Result<Planned> {
-        self.read_with(overrides, claims, scenario::plan)
+        self.plan_with(overrides, claims, scenario::plan)
     }
 
-    pub(crate) fn field(&self, overrides: &[String], rivals: &Rivals) -> Result<Planned> {
-        self.read_with(overrides, &[], |request| scenario::field(request, rivals))
+    /// Plans the current settings beside the rivals that a search will try.
+    pub(crate) fn plan_search(&self, overrides: &[String], rivals: &Rivals) -> Result<Planned> {
+        self.plan_with(overrides, &[], |request| scenario::field(request, rivals))
     }
 
-    fn read_with(
+    fn plan_with(
         &self,
         overrides: &[String],
         claims: &[String],
@@ -86,42 +86,25 @@ impl Scenario {
             claims,
             workloads: &built_in::declarations(),
             exists: &|path| self.folder.join(path).exists(),
-            site: &|launcher, assigned| {
-                // The only variable that a scenario assigns is its `runtime.spark_home`.
-                let from_here = |(name, path): &(String, String)| {
-                    (name.clone(), self.folder.join(path).display().to_string())
-                };
-                site(
-                    launcher,
-                    &assigned.iter().map(from_here).collect::<Vec<_>>(),
-                )
-            },
+            site: &|launcher, assigned| self.site(launcher, assigned),
             master: self.master.as_deref(),
         };
         planner(&request).map_err(Failure::Scenario)
     }
-}
 
-pub(crate) fn site(
-    launcher: Option<&str>,
-    assigned: &[(String, String)],
-) -> std::result::Result<Site, String> {
-    crate::site::find_site(launcher, assigned, &|path| {
-        read_text(path).map_err(|failure| failure.to_string())
-    })
-}
-
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    // One character past the limit is enough to refuse the file.
-    File::open(path)
-        .and_then(|file| {
-            DecodeReaderBytes::new(file)
-                .take(MAX_FILE_BYTES as u64 + 4)
-                .read_to_string(&mut text)
-        })
-        .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", path.display())))?;
-    Ok(text)
+    /// The only variable that a scenario assigns is its `runtime.spark_home`, which is a path from
+    /// the scenario's folder.
+    fn site(
+        &self,
+        launcher: Option<&str>,
+        assigned: &[(String, String)],
+    ) -> std::result::Result<Site, String> {
+        let mut assigned = assigned.to_vec();
+        for (_, path) in &mut assigned {
+            *path = self.folder.join(&*path).display().to_string();
+        }
+        site::find(launcher, &assigned)
+    }
 }
 
 /// The scenarios that `argument` names: a file, a folder of them or a built-in one. Each has a
@@ -154,19 +137,15 @@ pub(crate) fn find(argument: &Path) -> Result<Vec<Result<Scenario>>> {
 }
 
 fn toml_files(folder: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = fs::read_dir(folder) else {
-        return Vec::new();
-    };
     let mut files = Vec::new();
-    for entry in entries.flatten() {
-        let path = entry.path();
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+    for path in entries(folder) {
+        let name = path.file_name().unwrap_or_default();
+        let is_hidden = name.as_encoded_bytes().starts_with(b".");
         let extension = path.extension().unwrap_or_default();
         if !is_hidden && extension.eq_ignore_ascii_case("toml") {
             files.push(path);
         }
     }
-    files.sort();
     files
 }
 

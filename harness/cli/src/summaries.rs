@@ -5,7 +5,7 @@ use std::path::Path;
 use gcbench_store::{Collection, Member, RunFolder};
 use gcbench_verdict::summary::{FiledSummary, Summary};
 
-use crate::exit::{Failure, Result};
+use crate::failure::{Failure, Result};
 
 /// The summary in the folder `path`, which needs to hold nothing else.
 pub(crate) fn of_run(path: &Path) -> Result<Option<Summary>> {

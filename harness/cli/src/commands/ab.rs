@@ -8,12 +8,15 @@ use gcbench_model::plan::Plan;
 use gcbench_report::plain;
 use gcbench_scenario::{Ab, Draft, Files};
 
+use crate::batch::{self, Batch};
 use crate::command_line::flags;
-use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Options};
-use crate::output;
-use crate::question::Question;
-use crate::scenarios::{Scenario, read_text, site};
+use crate::exit::Exit;
+use crate::experiment::Experiment;
+use crate::failure::{Failure, Result};
+use crate::options::question::Question;
+use crate::options::run::RunOptions;
+use crate::scenarios::Scenario;
+use crate::{output, site, text_file};
 
 const EXAMPLES: &str = r"Examples:
   # Is the job faster with the parallel collector?
@@ -58,15 +61,14 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
-    options: Options,
+    options: RunOptions,
     /// Put your spark-submit line after --, unchanged.
     #[arg(last = true, required = true, value_name = "SPARK-SUBMIT ARGUMENTS")]
     line: Vec<String>,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let experiment = arguments.options.unless_refused("ab", plan(arguments))?;
-    arguments.options.conduct(&[experiment], Vec::new())
+    batch::run("ab", &arguments.options, plan(arguments).map(Batch::of))
 }
 
 fn plan(arguments: &Arguments) -> Result<Experiment> {
@@ -115,7 +117,7 @@ fn draft_scenario(arguments: &Arguments) -> Result<Draft> {
         is_gate: options.gate.is_on(),
         master: options.trials.master.as_deref(),
         outputs: &options.trials.access.outputs,
-        site: &site,
+        site: &site::find,
         folder: &here.to_string_lossy(),
     };
     let files = Files {
@@ -137,7 +139,7 @@ fn matching_files(pattern: &str) -> Vec<String> {
 }
 
 fn read_file(path: &str) -> std::result::Result<String, String> {
-    read_text(Path::new(path)).map_err(|failure| failure.to_string())
+    text_file::read(Path::new(path))
 }
 
 fn has_equal_sides(plan: &Plan) -> bool {

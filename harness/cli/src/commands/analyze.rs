@@ -10,8 +10,9 @@ use gcbench_diagnosis::{self as diagnosis, Logs};
 use gcbench_report::analysis as report;
 use gcbench_report::plain;
 
-use crate::exit::{Exit, Failure, Result};
-use crate::format::{self, Format};
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
+use crate::options::format::{self, Format};
 use crate::output;
 
 const EXAMPLES: &str = r"Examples:

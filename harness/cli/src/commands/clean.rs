@@ -9,13 +9,12 @@ use gcbench_model::units::Unit;
 use gcbench_report::plain;
 use gcbench_runner::Session;
 use gcbench_store::RunFolder;
-
-use crate::summaries;
 use jiff::Timestamp;
 
-use crate::exit::{Exit, Failure, Result};
-use crate::experiment::parse_duration;
-use crate::{output, results};
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
+use crate::options::duration::parse_duration;
+use crate::{output, results, summaries};
 
 const EXAMPLES: &str = r"Examples:
   # See what killed runs have left behind.
@@ -48,14 +47,15 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn remove_leftovers(dry_run: bool) -> Result<Exit> {
-    let swept = Session::new(Arc::new(|_| ()))?.clean(dry_run);
-    if swept.is_empty() {
-        return output::result("No run has left anything behind.").map(|()| Exit::Done);
+    let leftovers = Session::new(Arc::new(|_| ()))?.clean(dry_run);
+    if leftovers.is_empty() {
+        output::result("No run has left anything behind.")?;
     }
-    let (verb, mut exit) = (if dry_run { "Would remove" } else { "Removed" }, Exit::Done);
-    for thing in swept {
-        match thing {
-            Ok(thing) => output::result(&plain(&format!("{verb} {thing}")))?,
+    let verb = if dry_run { "Would remove" } else { "Removed" };
+    let mut exit = Exit::Done;
+    for leftover in leftovers {
+        match leftover {
+            Ok(leftover) => output::result(&plain(&format!("{verb} {leftover}")))?,
             Err(error) => exit = exit.worst(output::failure(&error.into())),
         }
     }
@@ -63,13 +63,32 @@ fn remove_leftovers(dry_run: bool) -> Result<Exit> {
 }
 
 fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exit> {
-    let mut paths = Vec::new();
-    if RunFolder::exists(root) {
-        paths.push(root.to_owned());
-    } else {
-        for run in summaries::inside(root)? {
-            paths.push(root.join(PathBuf::from_iter(run.folder)));
+    let (mut lines, mut exit) = (Vec::new(), Exit::Done);
+    for path in runs_in(root)? {
+        // A folder that holds only a summary has no logs.
+        if !RunFolder::exists(&path) {
+            continue;
         }
+        match clean_run(&path, older_than, dry_run) {
+            Ok(Some(done)) => lines.push(plain(&format!("{}: {done}", path.display()))),
+            Ok(None) => {}
+            Err(failure) => exit = exit.worst(output::failure(&failure)),
+        }
+    }
+    if lines.is_empty() {
+        lines.push("No run of that age has raw logs.".to_owned());
+    }
+    output::result(&lines.join("\n"))?;
+    Ok(exit)
+}
+
+fn runs_in(root: &Path) -> Result<Vec<PathBuf>> {
+    if RunFolder::exists(root) {
+        return Ok(vec![root.to_owned()]);
+    }
+    let mut paths = Vec::new();
+    for run in summaries::inside(root)? {
+        paths.push(root.join(PathBuf::from_iter(run.folder)));
     }
     if paths.is_empty() {
         return Err(Failure::bad_input(format!(
@@ -77,51 +96,41 @@ fn drop_old_logs(root: &Path, older_than: Duration, dry_run: bool) -> Result<Exi
             root.display()
         )));
     }
-    let (mut lines, mut exit) = (Vec::new(), Exit::Done);
-    for path in paths.iter().filter(|path| RunFolder::exists(path)) {
-        match RunFolder::open(path)
-            .map_err(Failure::from)
-            .and_then(|folder| clean(&folder, older_than, dry_run))
-        {
-            Ok(done) => {
-                lines.extend(done.map(|done| plain(&format!("{}: {done}", path.display()))))
-            }
-            Err(failure) => exit = exit.worst(output::failure(&failure)),
-        }
-    }
-    let none = "No run of that age has raw logs.".to_owned();
-    output::result(&if lines.is_empty() {
-        none
-    } else {
-        lines.join("\n")
-    })
-    .map(|()| exit)
+    Ok(paths)
 }
 
-/// What was done, if anything.
-fn clean(folder: &RunFolder, older_than: Duration, dry_run: bool) -> Result<Option<String>> {
-    let age = Duration::try_from(Timestamp::now().duration_since(folder.run().started))
-        .unwrap_or_default();
+/// Returns what was done, if anything.
+fn clean_run(path: &Path, older_than: Duration, dry_run: bool) -> Result<Option<String>> {
+    let folder = RunFolder::open(path)?;
+    let since_start = Timestamp::now().duration_since(folder.run().started);
+    let age = Duration::try_from(since_start).unwrap_or_default();
     if age < older_than || folder.has_dropped_its_logs() || folder.trials().is_empty() {
         return Ok(None);
     }
     if dry_run {
         return Ok(Some("would lose its raw logs".to_owned()));
     }
-    let recheck = Some(folder.recheck_path()).filter(|path| RunFolder::exists(path));
-    let recheck = recheck.as_deref().map(RunFolder::open).transpose()?;
     let mut freed_bytes = 0;
-    for folder in recheck.iter().chain([folder]) {
-        // This is the last chance to bring the reports up to the last trial.
-        if summaries::of_run(folder.path())?
-            .is_none_or(|summary| summary.trials.len() < folder.trials().len())
-        {
-            results::rebuild(folder)?;
-        }
-        freed_bytes += folder.drop_logs()?;
+    // The recheck comes first, since the run's own summary quotes it.
+    if RunFolder::exists(&folder.recheck_path()) {
+        freed_bytes += drop_logs(&RunFolder::open(&folder.recheck_path())?)?;
     }
+    freed_bytes += drop_logs(&folder)?;
     Ok(Some(format!(
         "freed {}",
         Unit::Bytes.show(freed_bytes as f64)
     )))
+}
+
+/// Returns the bytes freed. Reports cannot be rebuilt afterwards, so any that lag behind the
+/// trials are rebuilt first.
+fn drop_logs(folder: &RunFolder) -> Result<u64> {
+    let is_up_to_date = match summaries::of_run(folder.path())? {
+        Some(summary) => summary.trials.len() >= folder.trials().len(),
+        None => false,
+    };
+    if !is_up_to_date {
+        results::rebuild(folder)?;
+    }
+    Ok(folder.drop_logs()?)
 }

@@ -6,14 +6,13 @@ use clap::Args;
 use gcbench_diagnosis::Logs;
 use gcbench_report::run::comparison as report;
 use gcbench_store::RunFolder;
-
-use crate::summaries;
 use gcbench_verdict::comparison::{self, Group, Observation};
 
-use crate::exit::{Exit, Failure, Result};
-use crate::format::{self, Format};
-use crate::output;
-use crate::question::Question;
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
+use crate::options::format::{self, Format};
+use crate::options::question::Question;
+use crate::{output, summaries};
 
 const EXAMPLES: &str = r"Examples:
   # Did the job change between two sets of event logs?
@@ -38,27 +37,24 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let Arguments {
-        before,
-        after,
-        cells,
-        question,
-        format,
-    } = arguments;
+    let (cells, question) = (&arguments.cells, &arguments.question);
     let tolerance = question.margin()?;
     if cells.len() > 2 {
         return Err(Failure::bad_input(
             "--cell can be given twice at most: for BEFORE, and for AFTER",
         ));
     }
-    let groups = [group(before, cells.first())?, group(after, cells.last())?];
+    let groups = [
+        group(&arguments.before, cells.first())?,
+        group(&arguments.after, cells.last())?,
+    ];
     if groups[0].overlaps(&groups[1]) {
         return Err(Failure::bad_input(
             "both sides hold the same application, which cannot be compared with itself",
         ));
     }
     let comparison = comparison::of_logs(&groups, question.metric, tolerance);
-    output::result(&match format {
+    output::result(&match arguments.format {
         Format::Text => report::terminal(&comparison, output::width()),
         Format::Json => format::json(&comparison),
         Format::Markdown => report::markdown(&comparison),
@@ -68,62 +64,70 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn group(path: &Path, cell: Option<&String>) -> Result<Group> {
-    let shown = path.display().to_string();
+    let shown = path.display();
     let group = if RunFolder::exists(path) {
-        of_run(&RunFolder::open(path)?, cell)?
+        group_of_run(&RunFolder::open(path)?, cell)?
     } else if summaries::inside(path).is_ok_and(|runs| !runs.is_empty()) {
         return Err(Failure::bad_input(format!(
             "{shown} holds runs, whose cells must not be mixed; name one of them"
         )));
     } else {
-        let mut logs = Logs::default();
-        gcbench_sources::scan(&[path], |found| logs.add(found))
-            .map_err(|error| Failure::bad_input(error.to_string()))?;
-        let (trials, warnings) = logs.into_trials();
-        Group::of_logs(
-            shown.clone(),
-            trials,
-            gcbench_report::logs::warnings(&warnings),
-        )
+        group_of_logs(path)?
     };
-    match group.observations.is_empty() {
-        true => Err(Failure::bad_input(format!(
+    if group.observations.is_empty() {
+        return Err(Failure::bad_input(format!(
             "{shown} holds no event log of an application that ran a job"
-        ))),
-        false => Ok(group),
+        )));
     }
+    Ok(group)
 }
 
-fn of_run(folder: &RunFolder, wanted: Option<&String>) -> Result<Group> {
+fn group_of_logs(path: &Path) -> Result<Group> {
+    let mut logs = Logs::default();
+    if let Err(error) = gcbench_sources::scan(&[path], |found| logs.add(found)) {
+        return Err(Failure::bad_input(error.to_string()));
+    }
+    let (trials, warnings) = logs.into_trials();
+    let warnings = gcbench_report::logs::warnings(&warnings);
+    Ok(Group::of_logs(path.display().to_string(), trials, warnings))
+}
+
+fn group_of_run(folder: &RunFolder, wanted: Option<&String>) -> Result<Group> {
     let (run, shown) = (folder.run(), folder.path().display());
-    let names: Vec<&str> = run
-        .plan
-        .cells
-        .iter()
-        .map(|cell| cell.name.as_str())
-        .collect();
-    let only = (names.len() == 1).then_some(0);
-    let Some(cell) = wanted
-        .and_then(|wanted| names.iter().position(|name| name == wanted))
-        .or(only)
-    else {
-        return Err(Failure::bad_input(format!(
-            "choose a cell of {shown} with --cell: `{}`",
-            names.join("`, `")
-        )));
+    let cell = choose_cell(folder, wanted)?;
+    let mut group = match &run.plan.cells[..] {
+        [_] => Group::named(&shown.to_string()),
+        cells => Group::named(&format!("{shown}, cell {}", cells[cell].name)),
     };
-    let trials = folder.trials().iter().filter(|trial| trial.cell == cell);
-    let dropped =
-        format!("The raw logs of {shown} were dropped, so its stages and its heap are not known.");
-    Ok(Group {
-        name: if only.is_some() {
-            shown.to_string()
-        } else {
-            format!("{shown}, cell {}", names[cell])
-        },
-        observations: trials
-            .map(|trial| Observation::of_trial(run, trial, &folder.read_logs(trial.number)))
-            .collect(),
-        warnings: Vec::from_iter(folder.has_dropped_its_logs().then_some(dropped)),
-    })
+    for trial in folder.trials() {
+        if trial.cell == cell {
+            let logs = folder.read_logs(trial.number);
+            group
+                .observations
+                .push(Observation::of_trial(run, trial, &logs));
+        }
+    }
+    if folder.has_dropped_its_logs() {
+        group.warnings.push(format!(
+            "The raw logs of {shown} were dropped, so its stages and its heap are not known."
+        ));
+    }
+    Ok(group)
+}
+
+/// A run's only cell is taken whatever `--cell` says, since that may be meant for the other side.
+fn choose_cell(folder: &RunFolder, wanted: Option<&String>) -> Result<usize> {
+    let cells = &folder.run().plan.cells;
+    let mut names = Vec::new();
+    for (index, cell) in cells.iter().enumerate() {
+        if cells.len() == 1 || wanted == Some(&cell.name) {
+            return Ok(index);
+        }
+        names.push(cell.name.as_str());
+    }
+    Err(Failure::bad_input(format!(
+        "choose a cell of {} with --cell: `{}`",
+        folder.path().display(),
+        names.join("`, `")
+    )))
 }

@@ -3,7 +3,8 @@
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::exit::{Exit, Result};
+use crate::exit::Exit;
+use crate::failure::Result;
 use crate::output;
 
 const EXAMPLES: &str = r"Examples:

@@ -7,7 +7,8 @@ use gcbench_model::units::{GIB, Unit};
 use gcbench_report::plain;
 use gcbench_runner::{Inspection, Session};
 
-use crate::exit::{Exit, Result};
+use crate::exit::Exit;
+use crate::failure::Result;
 use crate::output::{self, BAD, GOOD, WARNING};
 
 /// What the default cluster needs: an executor, a driver and the daemons.

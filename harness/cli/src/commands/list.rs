@@ -3,7 +3,8 @@
 use gcbench_model::metric::{Metric, Scale};
 
 use crate::built_in;
-use crate::exit::{Exit, Result};
+use crate::exit::Exit;
+use crate::failure::Result;
 use crate::output::{self, BOLD, DIM};
 use crate::scenarios::Scenario;
 

@@ -4,8 +4,9 @@ use clap::Args;
 use gcbench_model::memory::{Layout, MemorySettings, parse_memory};
 use gcbench_report::memory as report;
 
-use crate::exit::{Exit, Failure, Result};
-use crate::format::{self, Format};
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
+use crate::options::format::{self, Format};
 use crate::output;
 
 const EXAMPLES: &str = r"Examples:

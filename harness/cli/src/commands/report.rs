@@ -1,17 +1,17 @@
 //! `gcbench report`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use gcbench_report::plain;
 use gcbench_report::run::{bencher, history_html, index_html, index_markdown, is_generated};
 use gcbench_store::{Collection, RunFolder};
+use gcbench_verdict::summary::{FiledSummary, Summary};
 
-use crate::summaries;
-use gcbench_verdict::summary::FiledSummary;
-
-use crate::exit::{Exit, Result};
+use crate::exit::Exit;
+use crate::failure::Result;
 use crate::output::{self, BOLD};
-use crate::results;
+use crate::{results, summaries};
 
 const EXAMPLES: &str = r"Examples:
   # Write an index and a history of all runs under results/.
@@ -27,42 +27,55 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let folder = &arguments.folder;
-    let runs = &if RunFolder::exists(folder) {
-        Vec::new()
-    } else {
-        summaries::inside(folder)?
-    };
-    if runs.is_empty() {
-        let folder = RunFolder::open(folder)?;
-        return results::print(&folder, &results::rebuild(&folder)?).map(|()| Exit::Done);
+    let path = &arguments.folder;
+    if !RunFolder::exists(path) {
+        let runs = summaries::inside(path)?;
+        if !runs.is_empty() {
+            write_index(path, &runs)?;
+            return Ok(Exit::Done);
+        }
     }
-    let collection = Collection::at(folder);
-    let speaks = |run: &&FiledSummary| {
-        std::ptr::eq(
-            *run,
-            FiledSummary::of_scenario(runs, &run.summary.scenario)[0],
-        )
-    };
-    let speakers: Vec<_> = runs.iter().filter(speaks).map(|run| &run.summary).collect();
-    let files = [
-        (None, "bencher.json", Some(bencher(&speakers))),
-        (None, "index.md", Some(index_markdown(runs))),
-        (Some("Index"), "index.html", Some(index_html(runs))),
-        (Some("History"), "history.html", history_html(runs)),
+    // If the folder holds no run at all, opening it says so.
+    let folder = RunFolder::open(path)?;
+    results::print(&folder, &results::rebuild(&folder)?)?;
+    Ok(Exit::Done)
+}
+
+fn write_index(folder: &Path, runs: &[FiledSummary]) -> Result<()> {
+    // The files with a label are the ones to point the user to.
+    let mut files = vec![
+        (None, "bencher.json", bencher(&one_for_each_scenario(runs))),
+        (None, "index.md", index_markdown(runs)),
+        (Some("Index"), "index.html", index_html(runs)),
     ];
-    let files: Vec<_> = files
-        .into_iter()
-        .filter_map(|(label, name, text)| Some((label, name, text?)))
-        .collect();
-    files
-        .iter()
-        .try_for_each(|(_, name, _)| collection.require_replaceable(name, is_generated))?;
+    if let Some(history) = history_html(runs) {
+        files.push((Some("History"), "history.html", history));
+    }
+
+    let collection = Collection::at(folder);
+    // Nothing is written if any of the names belongs to a file of the user's.
+    for (_, name, _) in &files {
+        collection.require_replaceable(name, is_generated)?;
+    }
     let mut lines = Vec::new();
     for (label, name, text) in files {
         let path = collection.write_derived(name, text.as_bytes())?;
-        let shown = gcbench_report::plain(&path.display().to_string());
-        lines.extend(label.map(|label| format!("{BOLD}{label}:{BOLD:#} {shown}")));
+        if let Some(label) = label {
+            let shown = plain(&path.display().to_string());
+            lines.push(format!("{BOLD}{label}:{BOLD:#} {shown}"));
+        }
     }
-    output::result(&lines.join("\n")).map(|()| Exit::Done)
+    output::result(&lines.join("\n"))
+}
+
+/// The summary of each scenario's default run, or else of its latest.
+fn one_for_each_scenario(runs: &[FiledSummary]) -> Vec<&Summary> {
+    let mut summaries = Vec::new();
+    for run in runs {
+        let preferred = FiledSummary::of_scenario(runs, &run.summary.scenario)[0];
+        if preferred.folder == run.folder {
+            summaries.push(&run.summary);
+        }
+    }
+    summaries
 }

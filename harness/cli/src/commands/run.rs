@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
-use gcbench_report::run::Suite;
 
+use crate::batch::{self, Batch};
 use crate::command_line::flags;
-use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Options};
-use crate::output;
+use crate::exit::Exit;
+use crate::experiment::Experiment;
+use crate::failure::{Failure, Result};
+use crate::options::run::RunOptions;
 use crate::scenarios::{self, Scenario};
 
 const EXAMPLES: &str = r"Examples:
@@ -33,63 +33,40 @@ pub(crate) struct Arguments {
     #[arg(long = "claim", value_name = "ID")]
     claims: Vec<String>,
     #[command(flatten)]
-    options: Options,
-}
-
-/// The scenarios of the command line, after planning.
-#[derive(Default)]
-struct Batch {
-    experiments: Vec<Experiment>,
-    /// The origin of each experiment, by the name of its scenario.
-    origins: HashMap<String, String>,
-    /// The scenarios in folders that could not be planned.
-    refused: Vec<Suite>,
-}
-
-impl Batch {
-    /// Two scenarios of one name would share a run folder.
-    fn add(&mut self, origin: &str, experiment: Experiment) -> Result<()> {
-        let name = experiment.plan.scenario.clone();
-        if let Some(other) = self.origins.insert(name, origin.to_owned()) {
-            return Err(Failure::bad_input(format!(
-                "{other} and {origin} have the same name; run them apart"
-            )));
-        }
-        self.experiments.push(experiment);
-        Ok(())
-    }
-
-    fn refuse(&mut self, origin: String, failure: &Failure) {
-        output::failure(failure);
-        self.refused.push(Suite {
-            scenario: origin,
-            elapsed: Duration::ZERO,
-            checks: Err(failure.to_string()),
-        });
-    }
+    options: RunOptions,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let options = &arguments.options;
-    let batch = options.unless_refused("run", plan_all(arguments))?;
-    options.conduct(&batch.experiments, batch.refused)
+    batch::run("run", &arguments.options, plan_all(arguments))
 }
 
 /// Every scenario is checked before the first one starts. A bad one in a folder is reported and
 /// left out, and the rest still run.
 fn plan_all(arguments: &Arguments) -> Result<Batch> {
     let mut batch = Batch::default();
+    let mut origins_by_name = HashMap::new();
     for argument in &arguments.scenarios {
         for found in scenarios::find(argument)? {
             let (origin, planned) = match found {
                 Ok(scenario) => (scenario.origin.clone(), plan(arguments, scenario)),
                 Err(failure) => (argument.display().to_string(), Err(failure)),
             };
-            match planned {
-                Ok(experiment) => batch.add(&origin, experiment)?,
-                Err(failure) if argument.is_dir() => batch.refuse(origin, &failure),
+            let experiment = match planned {
+                Ok(experiment) => experiment,
+                Err(failure) if argument.is_dir() => {
+                    batch.refuse(&origin, &failure);
+                    continue;
+                }
                 Err(failure) => return Err(failure),
+            };
+            // Two scenarios of one name would share a run folder.
+            let name = experiment.plan.scenario.clone();
+            if let Some(other) = origins_by_name.insert(name, origin.clone()) {
+                return Err(Failure::bad_input(format!(
+                    "{other} and {origin} have the same name; run them apart"
+                )));
             }
+            batch.experiments.push(experiment);
         }
     }
     Ok(batch)

@@ -4,28 +4,26 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use gcbench_diagnosis::analysis::Analysis;
-use gcbench_diagnosis::rivals;
-use gcbench_diagnosis::{self as diagnosis, Logs};
+use gcbench_diagnosis::{self as diagnosis, Logs, rivals};
 use gcbench_model::claim::{Condition, Margin};
 use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::metric::{Metric, Scale};
-use gcbench_model::trial::Trial;
 use gcbench_report::plain;
 use gcbench_runner::Request;
+use gcbench_scenario::{self as scenario, Rivals};
 use gcbench_store::{Destination, RunFolder};
-
-use crate::summaries;
-use gcbench_scenario::{self as scenario, Planned, Rivals};
+use gcbench_verdict::schedules;
 use gcbench_verdict::tune::Advice;
 
-use crate::bench::Bench;
 use crate::command_line::flags;
-use crate::exit::{Exit, Failure, Result};
-use crate::experiment::{Experiment, Trials};
-use crate::gate::Gate;
-use crate::question::parse_cost;
+use crate::exit::Exit;
+use crate::experiment::Experiment;
+use crate::failure::{Failure, Result};
+use crate::measurer::Measurer;
+use crate::options::question::parse_cost;
+use crate::options::trials::TrialOptions;
 use crate::scenarios::{self, Scenario};
-use crate::{dry_run, output};
+use crate::{dry_run, output, summaries};
 
 const EXAMPLES: &str = r"Examples:
   # How small can the heap be?
@@ -61,69 +59,17 @@ pub(crate) struct Arguments {
     #[arg(long = "set", value_name = "NAME=VALUE")]
     overrides: Vec<String>,
     #[command(flatten)]
-    trials: Trials,
-}
-
-impl Arguments {
-    fn goal(&self) -> Result<Goal> {
-        let aim = self.minimize.map_or(Aim::SmallestHeap, Aim::Minimize);
-        let tolerance = match (&self.tolerance, aim) {
-            (Some(text), _) => {
-                gcbench_scenario::tolerance(text, aim.metric()).map_err(Failure::bad_input)?
-            }
-            (None, Aim::SmallestHeap) => Margin::Relative(0.1),
-            (None, Aim::Minimize(metric)) if metric.scale() == Scale::Ratio => {
-                Margin::Relative(0.05)
-            }
-            (None, Aim::Minimize(metric)) => Margin::Absolute(metric.resolution()),
-        };
-        Ok(Goal {
-            aim,
-            tolerance,
-            required: self.required.clone(),
-        })
-    }
-
-    fn experiment(&self, scenario: &Scenario, mut planned: Planned) -> Experiment {
-        let name = &planned.plan.scenario;
-        planned.plan.title = match self.minimize {
-            None => format!("What is the smallest heap for {name}?"),
-            Some(metric) => format!("Which settings give {name} the least {}?", metric.label()),
-        };
-        planned.plan.scenario += "-tune";
-        let command = [
-            flags("tune", [&scenario.origin]),
-            Vec::from_iter(self.smallest_heap.then(|| "--smallest-heap".to_owned())),
-            flags("--minimize", self.minimize),
-            flags("--tolerance", &self.tolerance),
-            flags(
-                "--require",
-                self.required.iter().map(|condition| &condition.text),
-            ),
-            flags("--set", &self.overrides),
-        ];
-        self.trials
-            .experiment(planned, &scenario.folder, command.concat())
-    }
+    trials: TrialOptions,
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let (goal, trials) = (arguments.goal()?, &arguments.trials);
-    let Ok([scenario]) = <[_; 1]>::try_from(scenarios::find(&arguments.scenario)?) else {
-        return Err(Failure::bad_input(
-            "tune takes one scenario, not a folder of them",
-        ));
+    let (goal, trials) = (goal(arguments)?, &arguments.trials);
+    let scenario = only_scenario(&arguments.scenario)?.submitted_to(trials.master.as_deref());
+    let rivals = match goal.aim {
+        Aim::SmallestHeap => Rivals::Changes(&rivals::smaller_heaps),
+        Aim::Minimize(_) => Rivals::Matrix,
     };
-    let scenario = scenario?.submitted_to(trials.master.as_deref());
-    let overrides = trials.overrides(&arguments.overrides);
-    let field = |rivals| {
-        Ok::<_, Failure>(arguments.experiment(&scenario, scenario.field(&overrides, &rivals)?))
-    };
-    let mut experiment = field(if arguments.smallest_heap {
-        Rivals::Changes(&rivals::smaller_heaps)
-    } else {
-        Rivals::Matrix
-    })?;
+    let mut experiment = plan(arguments, &scenario, &rivals)?;
     let has_no_rival = experiment.plan.cells.len() == 1;
     if has_no_rival && arguments.smallest_heap {
         return Err(Failure::bad_input(
@@ -131,90 +77,151 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         ));
     }
     if trials.dry_run {
-        let rest = if has_no_rival {
-            "A first trial would decide which other cells to try."
-        } else {
-            ""
-        };
-        return output::result(&format!("{}\n\n{rest}", dry_run::cells(&experiment.plan)))
-            .map(|()| Exit::Done);
+        let mut text = dry_run::cells(&experiment.plan);
+        if has_no_rival {
+            text += "\n\nA first trial would decide which other cells to try.";
+        }
+        output::result(&text)?;
+        return Ok(Exit::Done);
     }
 
-    let gate = Gate::default();
-    let bench = Bench::new(&gate)?;
-    let folder = trials
-        .destination(&experiment, false)
-        .choose(trials.resume)?;
+    let measurer = Measurer::new(false)?;
+    let folder = trials.destination(&experiment).choose(trials.resume)?;
     if has_no_rival {
-        let (analysis, machine_bytes) = first_trial(&bench, trials, &experiment, &folder)?;
-        let advised = |current: &_| rivals::advised(current, goal.aim, &analysis);
-        experiment = arguments.experiment(
-            &scenario,
-            scenario.field(&overrides, &Rivals::Changes(&advised))?,
-        );
-        // The user did not ask for these cells, so one that is too large must not get the search
-        // refused.
-        let cells = &mut experiment.plan.cells;
-        cells.retain(|cell| {
-            trials.is_remote() || cell.settings.cluster.total_memory_bytes() <= machine_bytes
-        });
+        let first = first_trial(&measurer, trials.request(&experiment), &folder)?;
+        experiment = plan_from_advice(arguments, &scenario, goal.aim, first.as_ref())?;
     }
     let request = Request {
         destination: Destination::Exactly(folder.clone()),
-        schedule: &gcbench_verdict::schedules::Search(&goal),
+        schedule: &schedules::Search(&goal),
         goal: Some(goal.clone()),
         patient: arguments.smallest_heap,
-        ..trials.request(
-            &experiment,
-            false,
-            trials
-                .budget
-                .map(|budget| budget.saturating_sub(bench.elapsed())),
-        )
+        budget: measurer.left_of(trials.budget),
+        ..trials.request(&experiment)
     };
-    bench.run(&experiment, &request)?;
-    match summaries::of_run(&folder)?.and_then(|summary| summary.tuning) {
-        Some(tuning) if tuning.advice != Advice::None => {
-            let file = folder
-                .join(RunFolder::RECOMMENDED_FILE)
-                .display()
-                .to_string();
-            output::result(&format!(
-                "The lines to add to your properties file: {}",
-                plain(&file)
-            ))
-            .map(|()| Exit::Done)
-        }
-        _ => Ok(Exit::Undecided),
+    measurer.run(&experiment, &request)?;
+    point_to_recommendation(&folder)
+}
+
+fn goal(arguments: &Arguments) -> Result<Goal> {
+    let aim = arguments.minimize.map_or(Aim::SmallestHeap, Aim::Minimize);
+    let tolerance = match &arguments.tolerance {
+        Some(text) => scenario::tolerance(text, aim.metric()).map_err(Failure::bad_input)?,
+        None => default_tolerance(aim),
+    };
+    Ok(Goal {
+        aim,
+        tolerance,
+        required: arguments.required.clone(),
+    })
+}
+
+fn default_tolerance(aim: Aim) -> Margin {
+    match aim {
+        Aim::SmallestHeap => Margin::Relative(0.1),
+        Aim::Minimize(metric) if metric.scale() == Scale::Ratio => Margin::Relative(0.05),
+        Aim::Minimize(metric) => Margin::Absolute(metric.resolution()),
     }
 }
 
-/// Runs the current settings once, in a run folder of its own inside `folder`, and diagnoses their
-/// logs. With the memory of the machine that they ran on.
+fn only_scenario(argument: &Path) -> Result<Scenario> {
+    let mut found = scenarios::find(argument)?;
+    if found.len() != 1 {
+        return Err(Failure::bad_input(
+            "tune takes one scenario, not a folder of them",
+        ));
+    }
+    found.remove(0)
+}
+
+fn plan(arguments: &Arguments, scenario: &Scenario, rivals: &Rivals) -> Result<Experiment> {
+    let trials = &arguments.trials;
+    let mut planned = scenario.plan_search(&trials.overrides(&arguments.overrides), rivals)?;
+    let name = &planned.plan.scenario;
+    planned.plan.title = match arguments.minimize {
+        None => format!("What is the smallest heap for {name}?"),
+        Some(metric) => format!("Which settings give {name} the least {}?", metric.label()),
+    };
+    planned.plan.scenario += "-tune";
+    Ok(trials.experiment(planned, &scenario.folder, command(arguments, scenario)))
+}
+
+/// The arguments that decide what is measured.
+fn command(arguments: &Arguments, scenario: &Scenario) -> Vec<String> {
+    let mut words = vec!["tune".to_owned(), scenario.origin.clone()];
+    if arguments.smallest_heap {
+        words.push("--smallest-heap".to_owned());
+    }
+    words.extend(flags("--minimize", arguments.minimize));
+    words.extend(flags("--tolerance", &arguments.tolerance));
+    for condition in &arguments.required {
+        words.extend(flags("--require", [&condition.text]));
+    }
+    words.extend(flags("--set", &arguments.overrides));
+    words
+}
+
+/// Runs the current settings once, in a run folder of its own inside `folder`.
 fn first_trial(
-    bench: &Bench<'_>,
-    trials: &Trials,
-    experiment: &Experiment,
+    measurer: &Measurer,
+    request: Request<'_>,
     folder: &Path,
-) -> Result<(Analysis, u64)> {
-    let path = RunFolder::first_trial_path(folder);
-    let request = Request {
-        destination: Destination::Exactly(path.clone()),
+) -> Result<Option<RunFolder>> {
+    let (first, ended) = measurer.measure(&Request {
+        destination: Destination::Exactly(RunFolder::first_trial_path(folder)),
         resume: true,
         rounds: Some(1),
         jobs: Some(1),
-        ..trials.request(experiment, false, trials.budget)
-    };
-    let (first, ended) = bench.measure(&request);
+        ..request
+    });
     ended?;
-    let mut logs = Logs::default();
-    for trial in first.iter().flat_map(RunFolder::trials) {
-        let places = ["eventlog", "gc"].map(|name| path.join(Trial::dir(trial.number)).join(name));
-        // A trial without logs has no findings, and the search will say what is wrong with it.
-        let _ = gcbench_sources::scan(&places, |found| logs.add(found));
+    Ok(first)
+}
+
+/// Plans a search of the settings that the diagnosis of the first trial advises.
+fn plan_from_advice(
+    arguments: &Arguments,
+    scenario: &Scenario,
+    aim: Aim,
+    first: Option<&RunFolder>,
+) -> Result<Experiment> {
+    let analysis = diagnose(first);
+    let advised = |current: &_| rivals::advised(current, aim, &analysis);
+    let mut experiment = plan(arguments, scenario, &Rivals::Changes(&advised))?;
+    // The user did not ask for these cells, so one that is too large for the machine must not get
+    // the whole search refused. The size of a cluster at --master is not known.
+    if let (Some(first), None) = (first, &arguments.trials.master) {
+        let machine_bytes = first.run().machine.memory_bytes;
+        let cells = &mut experiment.plan.cells;
+        cells.retain(|cell| cell.settings.cluster.total_memory_bytes() <= machine_bytes);
     }
-    Ok((
-        diagnosis::analyze(logs),
-        first.map_or(u64::MAX, |first| first.run().machine.memory_bytes),
-    ))
+    Ok(experiment)
+}
+
+fn diagnose(folder: Option<&RunFolder>) -> Analysis {
+    let mut logs = Logs::default();
+    if let Some(folder) = folder {
+        for trial in folder.trials() {
+            let path = folder.trial_path(trial.number);
+            let places = [path.join("eventlog"), path.join("gc")];
+            // A trial without logs has no findings, and the search will say what is wrong with it.
+            let _ = gcbench_sources::scan(&places, |found| logs.add(found));
+        }
+    }
+    diagnosis::analyze(logs)
+}
+
+fn point_to_recommendation(folder: &Path) -> Result<Exit> {
+    if let Some(summary) = summaries::of_run(folder)?
+        && let Some(tuning) = summary.tuning
+        && tuning.advice != Advice::None
+    {
+        let file = folder.join(RunFolder::RECOMMENDED_FILE);
+        let shown = plain(&file.display().to_string());
+        output::result(&format!(
+            "The lines to add to your properties file: {shown}"
+        ))?;
+        return Ok(Exit::Done);
+    }
+    Ok(Exit::Undecided)
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use gcbench_model::claim::Margin;
 use gcbench_model::metric::Metric;
 
-use crate::exit::{Failure, Result};
+use crate::failure::{Failure, Result};
 
 #[derive(Args)]
 pub(crate) struct Question {

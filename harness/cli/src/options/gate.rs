@@ -1,4 +1,4 @@
-//! `--check`, `--against` and `--junit`
+//! `--check`, `--against` and `--junit`: the options that make a run a gate.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,15 +7,15 @@ use clap::Args;
 use gcbench_model::plan::Plan;
 use gcbench_report::plain;
 use gcbench_report::run::{Suite, junit};
-
-use crate::summaries;
 use gcbench_verdict::gate::{Check, Standing};
 use gcbench_verdict::summary::{FiledSummary, Summary};
 
-use crate::exit::{Exit, Failure, Result};
+use crate::exit::Exit;
+use crate::failure::{Failure, Result};
 use crate::output::{self, BAD, GOOD, WARNING};
+use crate::summaries;
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(crate) struct Gate {
     /// Exit with 1 if a claim is refuted and fresh trials refute it again. Otherwise, exit with 3
     /// if a claim is not confirmed.
@@ -39,7 +39,7 @@ impl Gate {
         self.check || self.against.is_some()
     }
 
-    /// Refuses a gate that could not fail.
+    /// The summary that `--against` names, if any. A gate that could not fail is refused.
     pub(crate) fn reference(&self, plan: &Plan) -> Result<Option<Summary>> {
         let name = &plan.scenario;
         if self.is_on() && plan.claims.iter().all(|claim| claim.implicit) {
@@ -56,45 +56,32 @@ impl Gate {
             return Ok(None);
         };
         let shown = path.display();
-        let summary = find_summary(path, name)?;
-        let summary = summary.ok_or_else(|| {
-            Failure::bad_input(format!("{shown} holds no summary.json of {name}"))
-        })?;
-        let is_shared = |id: &String| plan.claims.iter().any(|claim| claim.id == *id);
-        match summary
-            .claims
-            .iter()
-            .any(|claim| !claim.implicit && claim.verdict.is_decided() && is_shared(&claim.id))
-        {
-            true => Ok(Some(summary)),
-            false => Err(Failure::bad_input(format!(
+        let Some(summary) = find_summary(path, name)? else {
+            return Err(Failure::bad_input(format!(
+                "{shown} holds no summary.json of {name}"
+            )));
+        };
+        if !decided_a_claim_of(&summary, plan) {
+            return Err(Failure::bad_input(format!(
                 "{shown} decided none of the claims of {name}, so nothing could fail"
-            ))),
+            )));
         }
+        Ok(Some(summary))
     }
 
-    /// Says how each check stands.
-    pub(crate) fn exit(&self, checks: &[Check]) -> Exit {
-        let exit = |check: &Check| {
+    /// Prints how each check stands, and returns the exit code for all of them.
+    pub(crate) fn report(&self, checks: &[Check]) -> Exit {
+        let mut worst = Exit::Done;
+        for check in checks {
             let (exit, word, style) = match check.standing {
                 Standing::Passed => (Exit::Done, "passed", GOOD),
                 Standing::Undecided | Standing::Suspect => (Exit::Undecided, "undecided", WARNING),
                 Standing::Failed => (Exit::CheckFailed, "failed", BAD),
             };
-            let why = check
-                .reason
-                .split_inclusive(". ")
-                .next()
-                .unwrap_or_default()
-                .trim_end();
-            output::status(&format!(
-                "{style}{word}:{style:#} {}. {}",
-                plain(&check.name),
-                plain(why)
-            ));
-            exit
-        };
-        let worst = checks.iter().map(exit).fold(Exit::Done, Exit::worst);
+            let (name, why) = (plain(&check.name), plain(first_sentence(&check.reason)));
+            output::status(&format!("{style}{word}:{style:#} {name}. {why}"));
+            worst = worst.worst(exit);
+        }
         if self.decides_exit() {
             worst
         } else {
@@ -102,34 +89,52 @@ impl Gate {
         }
     }
 
-    /// Called before the first trial too, so that a bad path costs no night, and no older file is
-    /// taken for this run's.
+    /// This is called before the first trial too. A bad path then shows at once, and no older file
+    /// is taken for this run's.
     pub(crate) fn write_junit(&self, suites: &[Suite]) -> Result<()> {
-        let Some(path) = &self.junit else {
-            return Ok(());
-        };
-        let written = path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(path, junit(suites)));
-        written.map_err(|error| {
-            Failure::Message(
-                Exit::Environment,
-                format!("could not write {}: {error}", path.display()),
-            )
-        })
+        if let Some(path) = &self.junit
+            && let Err(error) = write_with_folders(path, &junit(suites))
+        {
+            let shown = path.display();
+            return Err(Failure::environment(format!(
+                "could not write {shown}: {error}"
+            )));
+        }
+        Ok(())
     }
 }
 
+/// `path` is a run folder, its `summary.json` or a folder of runs.
 fn find_summary(path: &Path, scenario: &str) -> Result<Option<Summary>> {
-    let folder = path
-        .parent()
-        .filter(|_| path.is_file() && path.ends_with("summary.json"))
-        .unwrap_or(path);
+    let folder = match path.parent() {
+        Some(parent) if path.is_file() && path.ends_with("summary.json") => parent,
+        _ => path,
+    };
     if let Some(summary) = summaries::of_run(folder)? {
         return Ok(Some(summary));
     }
     let runs = summaries::inside(folder)?;
     let latest = FiledSummary::of_scenario(&runs, scenario);
     Ok(latest.first().map(|run| run.summary.clone()))
+}
+
+fn decided_a_claim_of(summary: &Summary, plan: &Plan) -> bool {
+    for earlier in &summary.claims {
+        let is_shared = plan.claims.iter().any(|claim| claim.id == earlier.id);
+        if is_shared && !earlier.implicit && earlier.verdict.is_decided() {
+            return true;
+        }
+    }
+    false
+}
+
+fn first_sentence(text: &str) -> &str {
+    text.split_inclusive(". ").next().unwrap_or(text).trim_end()
+}
+
+fn write_with_folders(path: &Path, text: &str) -> std::io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, text)
 }
