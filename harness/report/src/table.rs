@@ -50,60 +50,60 @@ impl Table {
     /// Takes its headings' alignment from its first row, and leaves out each column of which
     /// nothing is known.
     pub(crate) fn of_known(headings: &[&str], rows: Vec<Vec<Entry>>) -> Table {
-        let known: Vec<_> = (0..headings.len())
-            .filter(|&at| rows.iter().any(|row| row[at].text != UNKNOWN))
-            .collect();
-        Table {
-            head: known
-                .iter()
-                .map(|&at| Entry {
-                    figure: rows[0][at].figure,
-                    ..Entry::text(headings[at])
-                })
-                .collect(),
-            rows: rows
-                .iter()
-                .map(|row| known.iter().map(|&at| row[at].clone()).collect())
-                .collect(),
+        let mut table = Table {
+            head: Vec::new(),
+            rows: vec![Vec::new(); rows.len()],
+        };
+        for (column, heading) in headings.iter().enumerate() {
+            if rows.iter().all(|row| row[column].text == UNKNOWN) {
+                continue;
+            }
+            table.head.push(Entry {
+                figure: rows[0][column].figure,
+                ..Entry::text(*heading)
+            });
+            for (kept, row) in table.rows.iter_mut().zip(&rows) {
+                kept.push(row[column].clone());
+            }
         }
+        table
     }
 
     /// Rows become columns. Each heading takes the alignment of what is now below it.
     pub(crate) fn transposed(self, corner: &str) -> Table {
-        let lines: Vec<_> = std::iter::once(self.head).chain(self.rows).collect();
-        let column = |at: usize| {
-            lines
-                .iter()
-                .map(|line| line[at].clone())
-                .collect::<Vec<_>>()
-        };
-        let mut head = column(0);
-        let mut rows: Vec<_> = (1..lines[0].len()).map(column).collect();
-        head[0] = Entry::text(corner);
-        for row in &mut rows {
-            row[0].figure = false;
+        let mut rows = Vec::new();
+        for heading in self.head {
+            rows.push(vec![Entry {
+                figure: false,
+                ..heading
+            }]);
         }
-        for (heading, below) in head.iter_mut().zip(rows.first().into_iter().flatten()) {
-            heading.figure = below.figure;
+        for old_row in self.rows {
+            for (row, entry) in rows.iter_mut().zip(old_row) {
+                row.push(entry);
+            }
+        }
+        let mut head = rows.remove(0);
+        head[0] = Entry::text(corner);
+        if let Some(first_row) = rows.first() {
+            for (heading, below) in head.iter_mut().zip(first_row) {
+                heading.figure = below.figure;
+            }
         }
         Table { head, rows }
     }
 
     /// Tables of at most `columns` each, after the first column, which all of them repeat.
     pub(crate) fn split(&self, columns: usize) -> Vec<Table> {
-        let part = |start: usize| {
-            let cut = |line: &Vec<Entry>| {
-                line[..1]
-                    .iter()
-                    .chain(line[start..].iter().take(columns))
-                    .cloned()
-                    .collect()
-            };
-            Table {
+        let mut parts = Vec::new();
+        for start in (1..self.head.len()).step_by(columns) {
+            let end = self.head.len().min(start + columns);
+            let cut = |row: &Vec<Entry>| [&row[..1], &row[start..end]].concat();
+            parts.push(Table {
                 head: cut(&self.head),
                 rows: self.rows.iter().map(cut).collect(),
-            }
-        };
-        (1..self.head.len()).step_by(columns).map(part).collect()
+            });
+        }
+        parts
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::room::HTML;
 use super::timelines::{self, Timelines};
 use super::view::{AnalysisView, Ranking};
+use crate::template;
 
 /// Shared evenly among the subjects. It keeps the page under 5 MB.
 const CHART_BUDGET_BYTES: usize = 2_500_000;
@@ -37,5 +38,5 @@ pub fn html(analysis: &Analysis) -> String {
         analysis: view,
         timelines: timelines.collect(),
     };
-    crate::template::html(include_str!("../../templates/analysis.html.hbs"), &page)
+    template::html(template::named("analysis.html.hbs"), &page)
 }

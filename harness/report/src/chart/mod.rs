@@ -17,7 +17,7 @@ pub(crate) const LINE_HEIGHT: i32 = 15;
 /// plotters divides a font's size by 1.24, which makes this 12 pixels.
 const FONT_SIZE: f64 = 14.88;
 
-// page.css selects these by value, to give them the colours of the light or the dark theme.
+// style.css selects these by value, to give them the colours of the light or the dark theme.
 pub(crate) const INK: RGBColor = RGBColor(0x1c, 0x21, 0x28);
 pub(crate) const MUTED: RGBColor = RGBColor(0x5b, 0x64, 0x70);
 pub(crate) const GRID: RGBColor = RGBColor(0xdf, 0xe3, 0xe8);

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use self::view::MemoryView;
 use crate::screen::{BOLD, DIM, Screen};
+use crate::template;
 
 /// The columns that fit a page of Markdown without scrolling.
 const MARKDOWN_WIDTH: usize = 80;
@@ -46,16 +47,13 @@ pub fn markdown(layout: &Layout) -> String {
         .into_iter()
         .map(|it| it.label + &it.bar)
         .collect();
-    crate::template::markdown(
-        include_str!("../../templates/memory.md.hbs"),
+    template::markdown(
+        template::named("memory.md.hbs"),
         &json!({"view": view, "drawing": drawing}),
     )
 }
 
 /// One page that needs no other file, no network and no JavaScript.
 pub fn html(layout: &Layout) -> String {
-    crate::template::html(
-        include_str!("../../templates/memory.html.hbs"),
-        &MemoryView::new(layout),
-    )
+    template::html(template::named("memory.html.hbs"), &MemoryView::new(layout))
 }
