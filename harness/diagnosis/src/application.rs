@@ -10,9 +10,10 @@ use gcbench_model::measure::total_ms;
 
 use super::case::{Case, Jvm};
 use super::freeze::{self, StageKey, Toll};
+use super::jvm::JvmLog;
 use super::pairing::Pairing;
 use super::pressure::{self, Basis, HIGH_GC, Load, Share};
-use super::{JvmLog, headline, rules, setup};
+use super::{headline, rules, setup};
 use crate::analysis::{
     ApplicationAnalysis, ExecutorAnalysis, Finding, PauseTimeline, StageAnalysis,
 };
@@ -65,7 +66,7 @@ pub(super) fn analyze(
             executors[executor as usize].gc_log = Some(member.index);
         }
     }
-    let mut notes = pairing.notes;
+    let mut notes: Vec<String> = pairing.notes.iter().map(ToString::to_string).collect();
     notes.extend(
         collector
             .filter(|collector| setup::is_concurrent(*collector))

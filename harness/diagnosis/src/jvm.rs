@@ -1,6 +1,6 @@
 //! One GC log on its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gcbench_logs::gc::{GcLog, PauseKind};
 use gcbench_model::measure::{PauseFigures, executor_timeline, live_heap_bytes, total_ms};
@@ -11,6 +11,14 @@ use crate::analysis::{Finding, JvmAnalysis};
 
 /// Two logs of one JVM can stamp the same moment a little apart.
 const STAMP_JITTER_MS: f64 = 5.0;
+
+#[derive(Debug)]
+pub(crate) struct JvmLog {
+    pub(crate) source: PathBuf,
+    /// Where else it was found. Any of the paths may tell whose it is.
+    pub(crate) copies: Vec<PathBuf>,
+    pub(crate) log: GcLog,
+}
 
 /// The bits of the first pause's duration or, without a pause, of the time at which the JVM
 /// started.

@@ -25,6 +25,7 @@ use gcbench_model::run::FORMAT;
 
 pub use self::suggest::{Suggestion, suggest};
 use crate::analysis::Analysis;
+use crate::jvm::JvmLog;
 
 /// The logs to diagnose together.
 #[derive(Debug, Default)]
@@ -34,14 +35,6 @@ pub struct Logs {
     /// Indices into `jvms`.
     by_fingerprint: HashMap<jvm::Fingerprint, Vec<usize>>,
     warnings: Vec<Warning>,
-}
-
-#[derive(Debug)]
-struct JvmLog {
-    source: PathBuf,
-    /// Where else it was found. Any of the paths may tell whose it is.
-    copies: Vec<PathBuf>,
-    log: GcLog,
 }
 
 impl Logs {

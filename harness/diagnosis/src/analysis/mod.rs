@@ -1,10 +1,14 @@
 //! What `gcbench analyze` found: its JSON, and what else its reports show.
 
+mod note;
+
 use std::collections::BTreeMap;
 
 use gcbench_logs::gc::Collector;
 use gcbench_model::timeline::ExecutorTimeline;
 use serde::Serialize;
+
+pub use self::note::{Coverage, Note};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Analysis {
