@@ -6,9 +6,10 @@ use std::sync::Arc;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use gcbench_logs::event::{self, Application};
 
-const FIXTURE: &[u8] = include_bytes!(
-    "../tests/fixtures/events/eventlog_v2_app-20261225203230-0000/events_1_app-20261225203230-0000.zstd"
-);
+const FIXTURE: &[u8] = include_bytes!(concat!(
+    "../tests/fixtures/events/eventlog_v2_app-20261225203230-0000/",
+    "events_1_app-20261225203230-0000.zstd"
+));
 
 /// The fixture, with its first task run `tasks` times.
 fn log(tasks: usize) -> String {

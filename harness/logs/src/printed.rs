@@ -13,12 +13,11 @@ pub fn lines(mut reader: impl BufRead) -> impl Iterator<Item = String> {
     let mut line = Vec::new();
     std::iter::from_fn(move || {
         line.clear();
-        let read = reader
-            .by_ref()
-            .take(MAX_LINE_BYTES)
-            .read_until(b'\n', &mut line);
-        read.is_ok_and(|count| count > 0)
-            .then(|| String::from_utf8_lossy(&line).trim_end().to_owned())
+        let mut piece = reader.by_ref().take(MAX_LINE_BYTES);
+        if piece.read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
+        Some(String::from_utf8_lossy(&line).trim_end().to_owned())
     })
 }
 
@@ -32,28 +31,35 @@ pub struct Printed {
 }
 
 pub fn read(reader: &mut dyn BufRead, mark: &str) -> io::Result<Printed> {
-    let (mut printed, mut line) = (Printed::default(), Vec::new());
-    let (mut marked_bytes, mut rest_digest) = (0, None::<u64>);
+    let mut printed = Printed::default();
+    let mut line = Vec::new();
+    let mut marked_bytes = 0;
+    let mut rest_digest: Option<u64> = None;
     while reader.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let text = line.trim_ascii_end();
-        let hash =
-            u64::from(XxHash32::oneshot(0, text)) << 32 | u64::from(XxHash32::oneshot(1, text));
+        let hash = hash_of(text);
         printed.digest = printed.digest.wrapping_add(hash);
         if let Some(marked) = text.strip_prefix(mark.as_bytes()) {
             marked_bytes += text.len();
-            match marked_bytes <= MAX_MARKED_BYTES {
-                true => printed
-                    .marked
-                    .push(String::from_utf8_lossy(marked).trim().to_owned()),
-                false => rest_digest = Some(rest_digest.unwrap_or(0).rotate_left(1) ^ hash),
+            if marked_bytes <= MAX_MARKED_BYTES {
+                let marked = String::from_utf8_lossy(marked);
+                printed.marked.push(marked.trim().to_owned());
+            } else {
+                rest_digest = Some(rest_digest.unwrap_or(0).rotate_left(1) ^ hash);
             }
         }
         line.clear();
     }
-    printed
-        .marked
-        .extend(rest_digest.map(|digest| format!("and more, with the digest {digest:016x}")));
+    if let Some(digest) = rest_digest {
+        printed
+            .marked
+            .push(format!("and more, with the digest {digest:016x}"));
+    }
     Ok(printed)
+}
+
+fn hash_of(text: &[u8]) -> u64 {
+    u64::from(XxHash32::oneshot(0, text)) << 32 | u64::from(XxHash32::oneshot(1, text))
 }
 
 #[cfg(test)]

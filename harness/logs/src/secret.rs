@@ -7,6 +7,8 @@ pub const REDACTED: &str = "*********(redacted)";
 /// A shorter value would be found all over any text.
 pub const LEAST_SECRET_BYTES: usize = 4;
 
+const NAME_SEPARATORS: [char; 3] = ['.', '_', '-'];
+
 /// Matched without case and separators, so `accesskey` stands for `access.key` and `ACCESS_KEY`
 /// too.
 const WORDS: [&str; 12] = [
@@ -58,11 +60,9 @@ pub const REDACTION_PROPERTY: &str = "spark.redaction.regex";
 /// and value.
 pub fn spark_redaction_regex() -> String {
     let words = WORDS.map(|word| word.replace("key", "[._-]*key")).join("|");
-    let (short, endings, queried) = (
-        SHORT_WORDS.join("|"),
-        ENDINGS.join("|"),
-        QUERY_WORDS.join("|"),
-    );
+    let short = SHORT_WORDS.join("|");
+    let endings = ENDINGS.join("|");
+    let queried = QUERY_WORDS.join("|");
     let by_name = format!(r"{words}|(?<![a-z])({short})(?![a-z])|(?-i:{endings})\b");
     let in_urls = format!(
         r"://[^/ ]*:[^/ ]*@|https?://[^/ ]*@|{ORACLE}\S*/\S*@|[?&]({queried})=|{}",
@@ -72,18 +72,21 @@ pub fn spark_redaction_regex() -> String {
 }
 
 fn names_a_secret(name: &str) -> bool {
-    let letters: String = name
-        .chars()
-        .filter(|c| !"._-".contains(*c))
-        .flat_map(char::to_lowercase)
-        .collect();
+    let mut letters = String::new();
+    for letter in name.chars() {
+        if !NAME_SEPARATORS.contains(&letter) {
+            letters.extend(letter.to_lowercase());
+        }
+    }
     WORDS.iter().any(|word| letters.contains(word))
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || name.split(['.', '_', '-']).any(|part| {
-            SHORT_WORDS
-                .iter()
-                .any(|word| part.eq_ignore_ascii_case(word))
-        })
+        || name
+            .split(NAME_SEPARATORS)
+            .any(|part| is_one_of(&SHORT_WORDS, part))
+}
+
+fn is_one_of(words: &[&str], text: &str) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// Whether `text` carries a secret inside it: `-Dpassword=x`, `?token=x`, `--password x` or
@@ -94,35 +97,56 @@ pub fn holds_secret(text: &str) -> bool {
 
 /// Those secrets, as far as their ends can be told.
 pub fn secrets_inside(text: &str) -> Vec<&str> {
-    let is_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    let assigned = text.match_indices(['=', ':']).filter_map(|(at, _)| {
-        let name = text[..at]
-            .trim_end_matches(['"', '\'', ' '])
-            .rsplit(|c| !is_name(c))
-            .next();
-        let value = text[at + 1..].trim_start_matches(['"', '\'', ' ']);
-        name.filter(|name| names_a_secret(name))
-            .and(value.split(['"', '\'', ' ', '&', ';']).next())
-    });
-    // In `Authorization: Bearer x`, the secret is the second word.
-    let assigned = assigned.filter(|value| !value.eq_ignore_ascii_case("bearer"));
-    let words: Vec<&str> = text
-        .split(|c: char| c.is_whitespace() || "[]\"',".contains(c))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let flagged = (0..words.len())
-        .filter(|at| follows_secret_flag(&words, *at))
-        .map(|at| words[at]);
-    let mut found: Vec<&str> = assigned.chain(flagged).collect();
-    found.extend([attached_passwords(&words), tokens(text), in_urls(text)].concat());
+    let mut words: Vec<&str> = text.split(ends_word).collect();
+    words.retain(|word| !word.is_empty());
+    let mut found = assigned(text);
+    for (at, word) in words.iter().enumerate() {
+        if follows_secret_flag(&words, at) {
+            found.push(word);
+        }
+    }
+    found.extend(attached_passwords(&words));
+    found.extend(tokens(text));
+    found.extend(in_logins(text));
+    found.extend(in_query(text));
+    found.extend(text.split(ORACLE).skip(1).filter_map(oracle_password));
     found.dedup();
     found
 }
 
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || "[]\"',".contains(c)
+}
+
+fn ends_name(c: char) -> bool {
+    !c.is_alphanumeric() && !NAME_SEPARATORS.contains(&c)
+}
+
+/// The values in `name=value` and `name: value` whose names are those of secrets.
+fn assigned(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for (at, _) in text.match_indices(['=', ':']) {
+        let before = text[..at].trim_end_matches(['"', '\'', ' ']);
+        let name = before.rsplit(ends_name).next().unwrap_or_default();
+        if !names_a_secret(name) {
+            continue;
+        }
+        let after = text[at + 1..].trim_start_matches(['"', '\'', ' ']);
+        let value = after
+            .split(['"', '\'', ' ', '&', ';'])
+            .next()
+            .unwrap_or_default();
+        // In `Authorization: Bearer x`, the secret is the second word.
+        if !value.eq_ignore_ascii_case("bearer") {
+            found.push(value);
+        }
+    }
+    found
+}
+
 fn up_to_its_end(text: &str) -> &str {
-    text.split(|c: char| c.is_whitespace() || "\"'&;,".contains(c))
-        .next()
-        .unwrap_or_default()
+    let end = text.find(|c: char| c.is_whitespace() || "\"'&;,".contains(c));
+    &text[..end.unwrap_or(text.len())]
 }
 
 fn tokens(text: &str) -> Vec<&str> {
@@ -130,52 +154,50 @@ fn tokens(text: &str) -> Vec<&str> {
     for start in SCHEMES_OF_TOKENS.iter().chain(&WEBHOOKS) {
         found.extend(text.split(start).skip(1).map(up_to_its_end));
     }
-    for header in text
-        .split("Basic ")
-        .skip(1)
-        .filter(|_| text.to_lowercase().contains("authorization"))
-    {
-        found.push(up_to_its_end(header));
+    if text.contains("Basic ") && text.to_lowercase().contains("authorization") {
+        found.extend(text.split("Basic ").skip(1).map(up_to_its_end));
     }
     found
 }
 
-fn in_urls(text: &str) -> Vec<&str> {
+/// The passwords and tokens before the `@` of URLs.
+fn in_logins(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     for (at, separator) in text.match_indices("://") {
         let rest = &text[at + separator.len()..];
-        let login = rest
-            .split(['/', ' '])
-            .next()
-            .and_then(|authority| authority.rsplit_once('@'));
+        let authority = rest.split(['/', ' ']).next().unwrap_or_default();
+        let Some((login, _)) = authority.rsplit_once('@') else {
+            continue;
+        };
         // Elsewhere a lone name is a user or, in Azure's URLs, a container.
         let is_web = text[..at].ends_with("http") || text[..at].ends_with("https");
-        match login.map(|(login, _)| (login, login.split_once(':'))) {
-            Some((_, Some((token, "x-oauth-basic" | "")))) if is_web => found.push(token),
-            Some((_, Some((_, password)))) => found.push(password),
-            Some((token, None)) if is_web => found.push(token),
-            _ => {}
+        match login.split_once(':') {
+            Some((token, "x-oauth-basic" | "")) if is_web => found.push(token),
+            Some((_, password)) => found.push(password),
+            None if is_web => found.push(login),
+            None => {}
         }
     }
-    let query = text.split_once("://").map_or("", |(_, rest)| rest);
-    for (name, value) in query
-        .split(['?', '&'])
-        .skip(1)
-        .filter_map(|part| part.split_once('='))
-    {
-        if QUERY_WORDS
-            .iter()
-            .any(|word| name.eq_ignore_ascii_case(word))
+    found
+}
+
+fn in_query(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    let (_, url) = text.split_once("://").unwrap_or_default();
+    for parameter in url.split(['?', '&']).skip(1) {
+        if let Some((name, value)) = parameter.split_once('=')
+            && is_one_of(&QUERY_WORDS, name)
         {
             found.push(up_to_its_end(value));
         }
     }
-    found.extend(
-        text.split(ORACLE)
-            .skip(1)
-            .filter_map(|rest| Some(rest.split_once('@')?.0.split_once('/')?.1)),
-    );
     found
+}
+
+fn oracle_password(url: &str) -> Option<&str> {
+    let (login, _) = url.split_once('@')?;
+    let (_, password) = login.split_once('/')?;
+    Some(password)
 }
 
 /// `-p=x` anywhere, and `-px` as MySQL's clients take it.
@@ -183,15 +205,19 @@ fn attached_passwords<'t>(words: &[&'t str]) -> Vec<&'t str> {
     let is_for_mysql = words
         .iter()
         .any(|word| word.starts_with("mysql") || word.starts_with("mariadb"));
-    let attached = |word: &&'t str| {
-        word.strip_prefix("-p=")
-            .or(word.strip_prefix("-p").filter(|_| is_for_mysql))
-    };
-    words
-        .iter()
-        .filter_map(attached)
-        .filter(|value| may_be_password(value))
-        .collect()
+    let mut found = Vec::new();
+    for word in words {
+        let value = match word.strip_prefix("-p=") {
+            None if is_for_mysql => word.strip_prefix("-p"),
+            value => value,
+        };
+        if let Some(value) = value
+            && may_be_password(value)
+        {
+            found.push(value);
+        }
+    }
+    found
 }
 
 /// `-p` is as often a port, a number of partitions, a date or a path.
@@ -201,24 +227,28 @@ fn may_be_password(value: &str) -> bool {
         && value
             .bytes()
             .all(|byte| byte.is_ascii_digit() || byte == b'-');
-    let is_path = ["/", "./", "../", "~/"]
-        .iter()
-        .any(|start| value.starts_with(start))
-        || value.contains("://");
+    let is_relative =
+        value.starts_with("~/") || value.starts_with("./") || value.starts_with("../");
+    let is_path = is_relative || value.starts_with('/') || value.contains("://");
     !(is_count || is_date || is_path || value.starts_with('-'))
 }
 
 fn follows_secret_flag(words: &[impl AsRef<str>], at: usize) -> bool {
-    let before = |steps: usize| at.checked_sub(steps).map(|at| words[at].as_ref());
-    match before(1) {
-        Some("-p") => {
-            may_be_password(words[at].as_ref())
-                && before(2).is_none_or(|it| !PLAIN_PROGRAMS.contains(&it))
+    let Some((flag, earlier)) = words[..at].split_last() else {
+        return false;
+    };
+    match flag.as_ref() {
+        "-p" => {
+            let program = earlier.last().map_or("", AsRef::as_ref);
+            may_be_password(words[at].as_ref()) && !PLAIN_PROGRAMS.contains(&program)
         }
-        Some("Bearer") => true,
-        Some(flag) => flag.starts_with('-') && !flag.contains('=') && names_a_secret(flag),
-        None => false,
+        "Bearer" => true,
+        flag => is_bare_flag(flag) && names_a_secret(flag),
     }
+}
+
+fn is_bare_flag(word: &str) -> bool {
+    word.starts_with('-') && !word.contains('=')
 }
 
 /// Whether the setting `name` must not be shown with `value`.
@@ -241,20 +271,21 @@ pub struct Redaction {
 impl Redaction {
     /// The error says what is wrong with `pattern`.
     pub fn new(pattern: Option<&str>) -> Result<Redaction, String> {
-        let own = pattern
-            .filter(|it| !it.is_empty())
-            .map(fancy_regex::Regex::new)
-            .transpose();
-        Ok(Redaction {
-            own: own.map_err(|error| error.to_string())?,
-        })
+        let Some(pattern) = pattern.filter(|pattern| !pattern.is_empty()) else {
+            return Ok(Redaction::default());
+        };
+        match fancy_regex::Regex::new(pattern) {
+            Ok(regex) => Ok(Redaction { own: Some(regex) }),
+            Err(error) => Err(error.to_string()),
+        }
     }
 
     fn matches(&self, text: &str) -> bool {
-        // A search that gives up has not shown the text to be harmless.
-        self.own
-            .as_ref()
-            .is_some_and(|regex| regex.is_match(text).unwrap_or(true))
+        match &self.own {
+            // A search that gives up has not shown the text to be harmless.
+            Some(regex) => regex.is_match(text).unwrap_or(true),
+            None => false,
+        }
     }
 
     /// As [`is_secret`]. Like Spark, it tries the user's pattern on the name and on the value.
@@ -265,30 +296,30 @@ impl Redaction {
 
     /// As [`redact_arguments`].
     pub fn arguments(&self, arguments: &[String], hide: impl Fn(&str) -> String) -> Vec<String> {
-        let is_bare_flag = |word: &str| word.starts_with('-') && !word.contains('=');
-        let redact = |(index, argument): (usize, &String)| {
-            let flag = index
-                .checked_sub(1)
-                .map(|before| arguments[before].as_str())
-                .filter(|it| is_bare_flag(it));
-            if follows_secret_flag(arguments, index) || flag.is_some_and(|flag| self.matches(flag))
-            {
-                return hide(argument);
+        let mut shown = Vec::new();
+        let mut previous = "";
+        for (index, argument) in arguments.iter().enumerate() {
+            let follows_own_flag = is_bare_flag(previous) && self.matches(previous);
+            if follows_own_flag || follows_secret_flag(arguments, index) {
+                shown.push(hide(argument));
+            } else {
+                shown.push(self.lone_argument(argument, &hide));
             }
-            match argument.split_once('=') {
-                Some((REDACTION_PROPERTY, _)) => argument.clone(),
-                Some((name, value)) if !holds_secret(name) && self.is_secret(name, value) => {
-                    format!("{name}={}", hide(value))
-                }
-                _ if holds_secret(argument)
-                    || !is_bare_flag(argument) && self.matches(argument) =>
-                {
-                    hide(argument)
-                }
-                _ => argument.clone(),
+            previous = argument;
+        }
+        shown
+    }
+
+    fn lone_argument(&self, argument: &str, hide: impl Fn(&str) -> String) -> String {
+        match argument.split_once('=') {
+            Some((REDACTION_PROPERTY, _)) => argument.to_owned(),
+            Some((name, value)) if !holds_secret(name) && self.is_secret(name, value) => {
+                format!("{name}={}", hide(value))
             }
-        };
-        arguments.iter().enumerate().map(redact).collect()
+            _ if holds_secret(argument) => hide(argument),
+            _ if !is_bare_flag(argument) && self.matches(argument) => hide(argument),
+            _ => argument.to_owned(),
+        }
     }
 }
 

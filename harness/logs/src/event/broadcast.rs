@@ -9,7 +9,7 @@ use super::application::Broadcast;
 use super::schema::{SqlDriverUpdates, SqlExecutionEnd, SqlMetric};
 
 /// Only a BroadcastExchange has this metric.
-const LANDMARK: &[u8] = br#"{"name":"time to broadcast"#;
+const MARKER: &[u8] = br#"{"name":"time to broadcast"#;
 /// A node's few metrics take much less than this.
 const MAX_METRICS_BYTES: usize = 2048;
 
@@ -22,24 +22,14 @@ pub(super) struct Broadcasts {
 }
 
 impl Broadcasts {
-    /// Plans are too large to parse, so this looks only around the landmark.
+    /// Plans are too large to parse, so this looks only around the marker.
     pub(super) fn planned(&mut self, line: &[u8]) {
-        for at in memmem::find_iter(line, LANDMARK) {
-            let from = at.saturating_sub(MAX_METRICS_BYTES);
-            let Some(open) = memchr::memrchr(b'[', &line[from..at]) else {
-                continue;
-            };
-            let list = &line[from + open..line.len().min(at + MAX_METRICS_BYTES)];
-            let metrics = serde_json::Deserializer::from_slice(list)
-                .into_iter::<Vec<SqlMetric>>()
-                .next();
-            let sizes = metrics
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|metric| metric.name.starts_with("data size"));
-            self.size_accumulators
-                .extend(sizes.map(|metric| metric.accumulator));
+        for at in memmem::find_iter(line, MARKER) {
+            for metric in metrics_around(line, at).unwrap_or_default() {
+                if metric.name.starts_with("data size") {
+                    self.size_accumulators.insert(metric.accumulator);
+                }
+            }
         }
     }
 
@@ -60,11 +50,8 @@ impl Broadcasts {
     }
 
     pub(super) fn query_ended(&mut self, event: &SqlExecutionEnd) {
-        for index in event
-            .query
-            .and_then(|query| self.open.remove(&query))
-            .unwrap_or_default()
-        {
+        let Some(query) = event.query else { return };
+        for index in self.open.remove(&query).unwrap_or_default() {
             self.found[index].until_ms = event.at_ms;
         }
     }
@@ -72,4 +59,15 @@ impl Broadcasts {
     pub(super) fn finish(self) -> Vec<Broadcast> {
         self.found
     }
+}
+
+/// The list of metrics that holds the offset `at`.
+fn metrics_around(line: &[u8], at: usize) -> Option<Vec<SqlMetric>> {
+    let from = at.saturating_sub(MAX_METRICS_BYTES);
+    let start = from + memchr::memrchr(b'[', &line[from..at])?;
+    let list = &line[start..line.len().min(at + MAX_METRICS_BYTES)];
+    serde_json::Deserializer::from_slice(list)
+        .into_iter()
+        .next()?
+        .ok()
 }

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::schema::{Reason, TaskEnd, TaskInfo, TaskStart};
 use super::task_parser;
@@ -31,14 +31,15 @@ pub(super) struct Chunk {
 
 impl Chunk {
     fn parse(&mut self) {
-        let mut start = None;
         self.lines.clear();
+        let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &self.bytes) {
-            self.lines.push((
-                end,
-                start.and_then(|start| task_event(self.bytes[start..end].trim_ascii_end())),
-            ));
-            start = Some(end + 1);
+            let event = match start {
+                0 => None,
+                _ => task_event(self.bytes[start..end].trim_ascii_end()),
+            };
+            self.lines.push((end, event));
+            start = end + 1;
         }
     }
 }
@@ -50,26 +51,24 @@ pub(super) fn read_chunks(
     mut take: impl FnMut(&mut Chunk) -> io::Result<()>,
 ) -> io::Result<()> {
     std::thread::scope(|scope| {
-        let (to_parser, unparsed) = channel::<Chunk>();
+        let (to_parser, unparsed) = channel();
         let (to_reader, parsed) = channel();
-        scope.spawn(move || {
-            unparsed.into_iter().try_for_each(|mut chunk| {
-                chunk.parse();
-                to_reader.send(chunk).ok()
-            })
-        });
-        let mut spare: Vec<Chunk> = std::iter::repeat_with(Chunk::default)
-            .take(CHUNKS_IN_FLIGHT)
-            .collect();
+        scope.spawn(move || parse_all(unparsed, to_reader));
+        let mut spare = Vec::new();
+        spare.resize_with(CHUNKS_IN_FLIGHT, Chunk::default);
         let mut ending = None;
         loop {
-            while let Some(mut chunk) = spare.pop_if(|_| ending.is_none()) {
+            while ending.is_none()
+                && let Some(mut chunk) = spare.pop()
+            {
                 ending = fill(&mut text, &mut chunk.bytes);
                 to_parser
                     .send(chunk)
                     .expect("the parser outlives its sender");
             }
-            if let Some(ending) = ending.take_if(|_| spare.len() == CHUNKS_IN_FLIGHT) {
+            if spare.len() == CHUNKS_IN_FLIGHT
+                && let Some(ending) = ending
+            {
                 return ending;
             }
             let mut chunk = parsed.recv().expect("the parser returns every chunk");
@@ -77,6 +76,15 @@ pub(super) fn read_chunks(
             spare.push(chunk);
         }
     })
+}
+
+fn parse_all(unparsed: Receiver<Chunk>, to_reader: Sender<Chunk>) {
+    for mut chunk in unparsed {
+        chunk.parse();
+        if to_reader.send(chunk).is_err() {
+            return;
+        }
+    }
 }
 
 /// `None` while there may be more to read.
@@ -97,8 +105,34 @@ fn fill(text: &mut impl Read, bytes: &mut Vec<u8>) -> Option<io::Result<()>> {
     None
 }
 
+/// The event owns its text, so that it can lie in the chunk beside its line.
 fn task_event(line: &[u8]) -> Option<TaskEvent> {
-    let owned = |info: TaskInfo| TaskInfo {
+    match task_parser::event_name(line)? {
+        b"SparkListenerTaskStart" => {
+            let event = task_parser::task_start(line)?;
+            Some(TaskEvent::Start(TaskStart {
+                stage_id: event.stage_id,
+                stage_attempt: event.stage_attempt,
+                info: owned_info(event.info),
+            }))
+        }
+        b"SparkListenerTaskEnd" => {
+            let event = task_parser::task_end(line)?;
+            Some(TaskEvent::End(TaskEnd {
+                stage_id: event.stage_id,
+                stage_attempt: event.stage_attempt,
+                reason: owned_reason(event.reason),
+                info: owned_info(event.info),
+                peaks: event.peaks,
+                metrics: event.metrics,
+            }))
+        }
+        _ => None,
+    }
+}
+
+fn owned_info(info: TaskInfo) -> TaskInfo<'static> {
+    TaskInfo {
         id: info.id,
         index: info.index,
         attempt: info.attempt,
@@ -107,48 +141,13 @@ fn task_event(line: &[u8]) -> Option<TaskEvent> {
         executor: Cow::Owned(info.executor.into_owned()),
         speculative: info.speculative,
         finished_at_ms: info.finished_at_ms,
-    };
-    match task_parser::event_name(line)? {
-        b"SparkListenerTaskStart" => {
-            let TaskStart {
-                stage_id,
-                stage_attempt,
-                info,
-            } = task_parser::task_start(line)?;
-            Some(TaskEvent::Start(TaskStart {
-                stage_id,
-                stage_attempt,
-                info: owned(info),
-            }))
-        }
-        b"SparkListenerTaskEnd" => {
-            let TaskEnd {
-                stage_id,
-                stage_attempt,
-                reason,
-                info,
-                peaks,
-                metrics,
-            } = task_parser::task_end(line)?;
-            let Reason {
-                kind,
-                class,
-                stack_trace,
-            } = reason;
-            let reason = Reason {
-                kind: Cow::Owned(kind.into_owned()),
-                class,
-                stack_trace,
-            };
-            Some(TaskEvent::End(TaskEnd {
-                stage_id,
-                stage_attempt,
-                reason,
-                info: owned(info),
-                peaks,
-                metrics,
-            }))
-        }
-        _ => None,
+    }
+}
+
+fn owned_reason(reason: Reason) -> Reason<'static> {
+    Reason {
+        kind: Cow::Owned(reason.kind.into_owned()),
+        class: reason.class,
+        stack_trace: reason.stack_trace,
     }
 }

@@ -1,10 +1,29 @@
 //! From Spark's JSON to this crate's types, where no state is needed.
 
-use super::application::{BlockId, Rdd, StorageLevel, TaskEnd, TaskMetrics};
+use super::application::{BlockId, Rdd, StorageLevel, Task, TaskEnd, TaskMetrics};
 use super::redact::Redactor;
 use super::schema;
 
-pub(super) fn task_end(reason: &schema::Reason) -> TaskEnd {
+pub(super) fn task(event: &schema::TaskEnd, executor: u32) -> Task {
+    let info = &event.info;
+    // Spark writes -1 if it does not know the partition, and older ones write nothing.
+    let partition = u32::try_from(info.partition.unwrap_or(-1)).unwrap_or(info.index);
+    Task {
+        id: info.id,
+        stage_id: event.stage_id,
+        stage_attempt: event.stage_attempt.try_into().unwrap_or(0),
+        partition,
+        attempt: info.attempt,
+        executor,
+        speculative: info.speculative,
+        end: task_end(&event.reason),
+        launched_at_ms: info.launched_at_ms,
+        finished_at_ms: info.finished_at_ms,
+        metrics: event.metrics.as_ref().map(metrics).unwrap_or_default(),
+    }
+}
+
+fn task_end(reason: &schema::Reason) -> TaskEnd {
     match &*reason.kind {
         "Success" => TaskEnd::Success,
         "TaskKilled" | "TaskCommitDenied" => TaskEnd::Killed,
@@ -17,47 +36,78 @@ pub(super) fn task_end(reason: &schema::Reason) -> TaskEnd {
 }
 
 fn ran_out_of_memory(reason: &schema::Reason) -> bool {
-    let lines = reason.stack_trace.iter().flat_map(|trace| trace.lines());
-    let causes = lines.filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
-    // Spark's and Netty's subclasses count.
-    let is_oom = |class: &str| {
-        class.ends_with("OutOfMemoryError") || class.ends_with("OutOfDirectMemoryError")
-    };
-    reason
-        .class
-        .as_deref()
-        .into_iter()
-        .chain(causes)
-        .any(is_oom)
+    if reason.class.as_deref().is_some_and(is_out_of_memory) {
+        return true;
+    }
+    for line in reason.stack_trace.as_deref().unwrap_or_default().lines() {
+        if let Some(cause) = line.strip_prefix("Caused by: ")
+            && cause.split(':').next().is_some_and(is_out_of_memory)
+        {
+            return true;
+        }
+    }
+    false
 }
 
-pub(super) fn metrics(metrics: &schema::Metrics) -> TaskMetrics {
-    let (read, input) = (metrics.shuffle_read.as_ref(), metrics.input.as_ref());
-    TaskMetrics {
-        run_time_ms: metrics.run_time_ms.0,
-        cpu_time_ns: metrics.cpu_time_ns.0,
-        gc_time_ms: metrics.gc_time_ms.0,
-        memory_spilled_bytes: metrics.memory_spilled_bytes.0,
-        disk_spilled_bytes: metrics.disk_spilled_bytes.0,
-        peak_execution_bytes: metrics.peak_execution_bytes.0,
-        input_bytes: input.map_or(0, |input| input.bytes.0),
-        input_records: input.map_or(0, |input| input.records.0),
-        shuffle_read_bytes: read.map_or(0, |read| read.remote_bytes.0 + read.local_bytes.0),
-        shuffle_read_records: read.map_or(0, |read| read.records.0),
-        shuffle_write_bytes: metrics
-            .shuffle_write
-            .as_ref()
-            .map_or(0, |write| write.bytes.0),
+/// Spark's and Netty's subclasses count.
+fn is_out_of_memory(class: &str) -> bool {
+    class.ends_with("OutOfMemoryError") || class.ends_with("OutOfDirectMemoryError")
+}
+
+fn metrics(logged: &schema::Metrics) -> TaskMetrics {
+    let mut metrics = TaskMetrics {
+        run_time_ms: logged.run_time_ms.0,
+        cpu_time_ns: logged.cpu_time_ns.0,
+        gc_time_ms: logged.gc_time_ms.0,
+        memory_spilled_bytes: logged.memory_spilled_bytes.0,
+        disk_spilled_bytes: logged.disk_spilled_bytes.0,
+        peak_execution_bytes: logged.peak_execution_bytes.0,
+        ..TaskMetrics::default()
+    };
+    if let Some(input) = &logged.input {
+        metrics.input_bytes = input.bytes.0;
+        metrics.input_records = input.records.0;
     }
+    if let Some(read) = &logged.shuffle_read {
+        metrics.shuffle_read_bytes = read.remote_bytes.0 + read.local_bytes.0;
+        metrics.shuffle_read_records = read.records.0;
+    }
+    if let Some(write) = &logged.shuffle_write {
+        metrics.shuffle_write_bytes = write.bytes.0;
+    }
+    metrics
 }
 
 /// Every field is summed, the peak too, as the History Server does.
 pub(super) fn add(totals: &mut TaskMetrics, task: &TaskMetrics) {
-    macro_rules! add {
-        ($($field:ident)*) => { *totals = TaskMetrics { $($field: totals.$field.saturating_add(task.$field)),* } };
+    // It builds the struct anew, so that a field which is left out does not compile.
+    macro_rules! sum {
+        ($($field:ident),*) => {
+            TaskMetrics { $($field: totals.$field.saturating_add(task.$field)),* }
+        };
     }
-    add!(run_time_ms cpu_time_ns gc_time_ms memory_spilled_bytes disk_spilled_bytes peak_execution_bytes
-        input_bytes input_records shuffle_read_bytes shuffle_read_records shuffle_write_bytes);
+    *totals = sum!(
+        run_time_ms,
+        cpu_time_ns,
+        gc_time_ms,
+        memory_spilled_bytes,
+        disk_spilled_bytes,
+        peak_execution_bytes,
+        input_bytes,
+        input_records,
+        shuffle_read_bytes,
+        shuffle_read_records,
+        shuffle_write_bytes
+    );
+}
+
+/// YARN's id for the executor, which only the address of its output shows.
+pub(super) fn container(info: &schema::ExecutorInfo) -> Option<String> {
+    let url = info.log_urls.as_ref()?.stdout.as_ref()?;
+    let mut parts = url.split(['/', '?', '=', '&']);
+    parts
+        .find(|part| part.starts_with("container_"))
+        .map(String::from)
 }
 
 pub(super) fn level(level: &schema::Level) -> StorageLevel {
@@ -74,10 +124,6 @@ pub(super) fn level(level: &schema::Level) -> StorageLevel {
 }
 
 pub(super) fn rdd(info: &schema::RddInfo, redactor: &Redactor) -> Rdd {
-    let scope = info
-        .scope_json
-        .as_deref()
-        .and_then(|json| serde_json::from_str::<schema::Scope>(json).ok());
     let name = info.name.as_deref().unwrap_or_default();
     Rdd {
         id: info.id,
@@ -87,10 +133,15 @@ pub(super) fn rdd(info: &schema::RddInfo, redactor: &Redactor) -> Rdd {
         is_table_cache: name.starts_with("In-memory table")
             || name.contains('\n')
             || name.ends_with("..."),
-        scope: scope.map(|scope| redactor.text(&scope.name)),
+        scope: scope_name(info, redactor),
         partitions: info.partitions,
         level: level(&info.level),
     }
+}
+
+fn scope_name(info: &schema::RddInfo, redactor: &Redactor) -> Option<String> {
+    let scope: schema::Scope = serde_json::from_str(info.scope_json.as_deref()?).ok()?;
+    Some(redactor.text(&scope.name))
 }
 
 /// `None` for other kinds of block, such as task results and streaming input.

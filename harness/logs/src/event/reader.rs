@@ -206,6 +206,11 @@ impl<'a> Reader<'a> {
         if self.replay.saw_start && begins_another {
             self.end_application(self.line - 1);
         }
+        self.replay_event(name, line)
+    }
+
+    /// `None` if the line is malformed.
+    fn replay_event(&mut self, name: &[u8], line: &[u8]) -> Option<()> {
         let replay = &mut self.replay;
         match name {
             b"TaskStart" => replay.task_start(parse(&text(line))?),
@@ -236,9 +241,8 @@ impl<'a> Reader<'a> {
             b"org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates" => {
                 // Some builds of Spark write these in another shape, which is no damage.
                 if let Some(event) = parse(&text(line)) {
-                    replay
-                        .broadcasts
-                        .updated(&event, replay.application.last_event_at_ms.unwrap_or(0));
+                    let after_ms = replay.application.last_event_at_ms.unwrap_or(0);
+                    replay.broadcasts.updated(&event, after_ms);
                 }
             }
             _ if has_plan(name) => {
@@ -269,7 +273,10 @@ fn has_unread_middle(line: &[u8]) -> bool {
 /// Before Spark 3.0 a log is in the driver's charset. The strict check comes first because it is
 /// much faster.
 fn text(line: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    match str::from_utf8(line) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => String::from_utf8_lossy(line),
+    }
 }
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {

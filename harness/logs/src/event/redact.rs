@@ -73,26 +73,26 @@ impl Redactor {
     }
 
     fn without_known(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, REDACTED)
-        })
+        let mut text = text.to_owned();
+        for secret in &self.secrets {
+            text = text.replace(secret, REDACTED);
+        }
+        text
     }
 }
 
 /// Free text does not show where a secret ends, so everything from its word on is hidden.
 fn up_to_secret(text: &str) -> String {
     // The colon of a call site such as `Tokenizer.scala:12` assigns nothing.
-    let sites = [".scala:", ".java:", ".py:", ".kt:"];
-    let probe = sites.iter().fold(text.to_owned(), |probe, site| {
-        probe.replace(site, &site.replace(':', "/"))
-    });
+    let mut probe = text.to_owned();
+    for site in [".scala:", ".java:", ".py:", ".kt:"] {
+        probe = probe.replace(site, &site.replace(':', "/"));
+    }
     if !holds_secret(&probe) {
         return text.to_owned();
     }
     let word_starts: Vec<usize> = probe.match_indices(' ').map(|(at, _)| at + 1).collect();
     let harmless = word_starts.partition_point(|&start| !holds_secret(&probe[..start]));
-    format!(
-        "{}{REDACTED}",
-        &text[..word_starts[..harmless].last().copied().unwrap_or(0)]
-    )
+    let shown_bytes = word_starts[..harmless].last().copied().unwrap_or(0);
+    format!("{}{REDACTED}", &text[..shown_bytes])
 }

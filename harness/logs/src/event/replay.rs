@@ -9,10 +9,10 @@ use super::broadcast::Broadcasts;
 use super::redact::Redactor;
 use super::warning::Warning;
 use super::{convert, schema};
-use crate::secret::REDACTION_PROPERTY;
+use crate::secret::{REDACTION_PROPERTY, holds_secret};
 
 /// Prefixes of what Spark sets on a job to keep track of it. These are not settings.
-const BOOKKEEPING: [&str; 5] = [
+const INTERNAL_PREFIXES: [&str; 5] = [
     "spark.job.",
     "spark.jobGroup.",
     "spark.rdd.scope",
@@ -44,17 +44,29 @@ impl LiveStage {
     fn is_over(&self) -> bool {
         self.stage.status != StageStatus::Active && self.running_tasks == 0
     }
+
+    fn count_end(&mut self, task: &Task, was_running: bool) {
+        if task.end != TaskEnd::Resubmitted {
+            self.running_tasks = self.running_tasks.saturating_sub(1);
+        }
+        match task.end {
+            TaskEnd::Success => self.stage.tasks_completed += 1,
+            TaskEnd::Killed => self.stage.tasks_killed += 1,
+            _ => self.stage.tasks_failed += 1,
+        }
+        if was_running {
+            convert::add(&mut self.stage.totals, &task.metrics);
+        }
+    }
 }
 
 impl Replay {
     pub(super) fn finish(self) -> Application {
         let mut application = self.application;
-        application.app_id = application
-            .app_id
-            .or_else(|| application.properties.get("spark.app.id").cloned());
-        application
-            .written
-            .retain(|folder| !crate::secret::holds_secret(folder));
+        if application.app_id.is_none() {
+            application.app_id = application.properties.get("spark.app.id").cloned();
+        }
+        application.written.retain(|folder| !holds_secret(folder));
         application.broadcasts = self.broadcasts.finish();
         application.jobs = self.jobs.into_values().collect();
         application.stages = self.stages.into_values().map(|live| live.stage).collect();
@@ -71,18 +83,15 @@ impl Replay {
     }
 
     pub(super) fn note_time(&mut self, at_ms: Option<i64>) {
-        self.application.last_event_at_ms = self
-            .application
-            .last_event_at_ms
-            .max(at_ms.filter(|&at_ms| at_ms > 0));
+        if at_ms > Some(0) {
+            self.application.last_event_at_ms = self.application.last_event_at_ms.max(at_ms);
+        }
     }
 
     pub(super) fn log_start(&mut self, event: schema::LogStart) {
-        self.application.spark_version = self
-            .application
-            .spark_version
-            .take()
-            .or(event.spark_version);
+        if self.application.spark_version.is_none() {
+            self.application.spark_version = event.spark_version;
+        }
     }
 
     pub(super) fn application_start(&mut self, event: schema::ApplicationStart) {
@@ -100,17 +109,19 @@ impl Replay {
     }
 
     pub(super) fn environment(&mut self, mut event: schema::Environment) {
-        self.redactor.follow(
-            values(&event.spark)
-                .find(|(name, _)| *name == REDACTION_PROPERTY)
-                .map(|(_, it)| it),
-        );
+        let pattern = event
+            .spark
+            .get(REDACTION_PROPERTY)
+            .and_then(Option::as_deref);
+        self.redactor.follow(pattern);
         for (name, value) in values(&event.spark).chain(values(&event.system)) {
             self.redactor.learn(name, value);
         }
-        let redacted =
-            |(name, value): (&str, &str)| (name.to_owned(), self.redactor.property(name, value));
-        self.application.properties = values(&event.spark).map(redacted).collect();
+        self.application.properties.clear();
+        for (name, value) in values(&event.spark) {
+            let shown = self.redactor.property(name, value);
+            self.application.properties.insert(name.to_owned(), shown);
+        }
         self.application.java_version = event.jvm.remove("Java Version").flatten();
         let command = event.system.remove("sun.java.command").flatten();
         self.application.command = command.map(|command| self.redactor.command(&command));
@@ -130,7 +141,10 @@ impl Replay {
             if name == "spark.jobGroup.id" {
                 job.group = Some(self.redactor.text(value));
             }
-            if original == Some(value) || BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix))
+            if original == Some(value)
+                || INTERNAL_PREFIXES
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
             {
                 continue;
             }
@@ -145,17 +159,13 @@ impl Replay {
 
     pub(super) fn job_end(&mut self, event: schema::JobEnd) {
         self.note_time(event.at_ms);
-        let job = self.jobs.entry(event.id).or_insert_with(|| Job {
-            id: event.id,
-            ..Job::default()
-        });
+        let job = self.jobs.entry(event.id).or_default();
+        job.id = event.id;
         job.completed_at_ms = event.at_ms;
-        if event.result.result != "JobSucceeded" {
-            let message = event
-                .result
-                .exception
-                .and_then(|exception| exception.message);
-            job.failure = Some(self.redactor.text(&message.unwrap_or(event.result.result)));
+        let schema::JobResult { result, exception } = event.result;
+        if result != "JobSucceeded" {
+            let message = exception.unwrap_or_default().message.unwrap_or(result);
+            job.failure = Some(self.redactor.text(&message));
         }
     }
 
@@ -193,11 +203,9 @@ impl Replay {
         stage.task_count = info.task_count;
         if stage.rdds.is_empty() {
             stage.name = self.redactor.text(info.name.as_deref().unwrap_or_default());
-            stage.rdds = info
-                .rdds
-                .iter()
-                .map(|rdd| convert::rdd(rdd, &self.redactor))
-                .collect();
+            for rdd in &info.rdds {
+                stage.rdds.push(convert::rdd(rdd, &self.redactor));
+            }
         }
         stage
     }
@@ -215,36 +223,25 @@ impl Replay {
     }
 
     pub(super) fn task_end(&mut self, event: schema::TaskEnd) {
-        let info = &event.info;
-        self.note_time(Some(info.finished_at_ms));
-        let end = convert::task_end(&event.reason);
-        let metrics = event
-            .metrics
-            .as_ref()
-            .map(convert::metrics)
-            .unwrap_or_default();
-        let is_first_end = end != TaskEnd::Resubmitted;
-        let was_running = self.running_task_ids.remove(&info.id);
-        self.ends_without_start +=
-            u64::from(is_first_end && !was_running && event.metrics.is_some());
-
-        let stage_attempt = u32::try_from(event.stage_attempt).ok();
-        let live =
-            stage_attempt.and_then(|attempt| self.stages.get_mut(&(event.stage_id, attempt)));
-        if let Some(live) = live.filter(|live| !live.is_over()) {
-            live.running_tasks = live.running_tasks.saturating_sub(is_first_end.into());
-            match end {
-                TaskEnd::Success => live.stage.tasks_completed += 1,
-                TaskEnd::Killed => live.stage.tasks_killed += 1,
-                _ => live.stage.tasks_failed += 1,
-            }
-            if was_running {
-                convert::add(&mut live.stage.totals, &metrics);
-            }
+        self.note_time(Some(event.info.finished_at_ms));
+        let (executor_index, _) = self.executor(&event.info.executor);
+        let task = convert::task(&event, executor_index);
+        let is_first_end = task.end != TaskEnd::Resubmitted;
+        let was_running = self.running_task_ids.remove(&task.id);
+        if is_first_end && !was_running && event.metrics.is_some() {
+            self.ends_without_start += 1;
         }
 
-        let (executor_index, executor) = self.executor(&info.executor);
+        if let Ok(attempt) = u32::try_from(event.stage_attempt)
+            && let Some(live) = self.stages.get_mut(&(event.stage_id, attempt))
+            && !live.is_over()
+        {
+            live.count_end(&task, was_running);
+        }
+
+        let executor = &mut self.application.executors[executor_index as usize];
         if was_running && is_first_end && executor.removed_at_ms.is_none() {
+            let metrics = &task.metrics;
             executor.total_gc_time_ms =
                 executor.total_gc_time_ms.saturating_add(metrics.gc_time_ms);
             executor.total_run_time_ms = executor
@@ -252,53 +249,34 @@ impl Replay {
                 .saturating_add(metrics.run_time_ms);
         }
         raise_peaks(executor, event.peaks);
-        for block in event
-            .metrics
-            .and_then(|metrics| metrics.blocks)
-            .unwrap_or_default()
-        {
-            // BlockUpdated has told of the rest already, and in the right order.
-            let is_news = |id: &_| {
-                !self.logs_block_updates || matches!(id, BlockId::Broadcast { piece: None, .. })
+
+        if let Some(metrics) = event.metrics {
+            self.update_blocks_of_task(metrics.blocks.unwrap_or_default(), executor_index);
+        }
+        self.application.tasks.push(task);
+    }
+
+    fn update_blocks_of_task(&mut self, blocks: Vec<schema::UpdatedBlock>, executor: u32) {
+        for block in blocks {
+            let Some(id) = convert::block_id(&block.id) else {
+                continue;
             };
-            if let Some(id) = convert::block_id(&block.id).filter(is_news) {
-                self.update_block(id, executor_index, &block.status);
+            // BlockUpdated has told of the rest already, and in the right order.
+            if !self.logs_block_updates || matches!(id, BlockId::Broadcast { piece: None, .. }) {
+                self.update_block(id, executor, &block.status);
             }
         }
-        self.application.tasks.push(Task {
-            id: info.id,
-            stage_id: event.stage_id,
-            stage_attempt: stage_attempt.unwrap_or(0),
-            partition: info
-                .partition
-                .and_then(|partition| partition.try_into().ok())
-                .unwrap_or(info.index),
-            attempt: info.attempt,
-            executor: executor_index,
-            speculative: info.speculative,
-            end,
-            launched_at_ms: info.launched_at_ms,
-            finished_at_ms: info.finished_at_ms,
-            metrics,
-        });
     }
 
     pub(super) fn executor_added(&mut self, event: schema::ExecutorAdded) {
         self.note_time(event.at_ms);
         let (_, executor) = self.executor(&event.id);
+        executor.container = convert::container(&event.info);
         executor.host = event.info.host;
         executor.cores = event.info.cores;
-        let log_url = event
-            .info
-            .log_urls
-            .and_then(|urls| urls.stdout)
-            .unwrap_or_default();
-        executor.container = log_url
-            .split(['/', '?', '=', '&'])
-            .find(|part| part.starts_with("container_"))
-            .map(String::from);
         executor.added_at_ms = event.at_ms;
-        (executor.removed_at_ms, executor.removed_reason) = (None, None);
+        executor.removed_at_ms = None;
+        executor.removed_reason = None;
     }
 
     pub(super) fn executor_removed(&mut self, event: schema::ExecutorRemoved) {
@@ -328,14 +306,11 @@ impl Replay {
         let Some(&index) = self.executor_indices.get(&event.id) else {
             return;
         };
-        let of_heartbeat = event
-            .of_heartbeat
-            .into_iter()
-            .flatten()
-            .map(|stage| stage.peaks);
-        for peaks in of_heartbeat.chain([event.of_stage]) {
-            raise_peaks(&mut self.application.executors[index as usize], peaks);
+        let executor = &mut self.application.executors[index as usize];
+        for stage in event.of_heartbeat.unwrap_or_default() {
+            raise_peaks(executor, stage.peaks);
         }
+        raise_peaks(executor, event.of_stage);
     }
 
     pub(super) fn block_updated(&mut self, schema::BlockUpdated { info }: schema::BlockUpdated) {
@@ -344,21 +319,12 @@ impl Replay {
             return;
         };
         let (executor, _) = self.executor(&info.manager.executor);
-        let schema::BlockInfo {
-            level,
-            memory_bytes,
-            disk_bytes,
-            ..
-        } = info;
-        self.update_block(
-            id,
-            executor,
-            &schema::BlockStatus {
-                level,
-                memory_bytes,
-                disk_bytes,
-            },
-        );
+        let status = schema::BlockStatus {
+            level: info.level,
+            memory_bytes: info.memory_bytes,
+            disk_bytes: info.disk_bytes,
+        };
+        self.update_block(id, executor, &status);
     }
 
     pub(super) fn unpersist(&mut self, event: schema::Unpersist) {
@@ -388,16 +354,16 @@ impl Replay {
         // Before Spark 1.4 the driver's block manager and its tasks spell it differently.
         let id = if id == "<driver>" { "driver" } else { id };
         let executors = &mut self.application.executors;
-        let index = self.executor_indices.get(id).copied().unwrap_or_else(|| {
-            let index = executors.len() as u32;
-            executors.push(Executor {
-                id: id.to_owned(),
-                ..Executor::default()
-            });
-            self.executor_indices.insert(id.to_owned(), index);
-            index
-        });
-        (index, &mut executors[index as usize])
+        if let Some(&index) = self.executor_indices.get(id) {
+            return (index, &mut executors[index as usize]);
+        }
+        let index = executors.len() as u32;
+        self.executor_indices.insert(id.to_owned(), index);
+        let executor = Executor {
+            id: id.to_owned(),
+            ..Executor::default()
+        };
+        (index, executors.push_mut(executor))
     }
 }
 
@@ -406,35 +372,31 @@ fn live_stage(
     id: u32,
     attempt: u32,
 ) -> &mut LiveStage {
-    let new = || LiveStage {
-        stage: Stage {
-            id,
-            attempt,
-            ..Stage::default()
-        },
-        running_tasks: 0,
-    };
-    stages.entry((id, attempt)).or_insert_with(new)
+    let live = stages.entry((id, attempt)).or_default();
+    live.stage.id = id;
+    live.stage.attempt = attempt;
+    live
 }
 
 fn raise_peaks(executor: &mut Executor, peaks: Option<schema::Peaks>) {
     // Spark writes zeros when it took no sample, and a heap in use is never empty.
-    let Some(peaks) = peaks.filter(|peaks| peaks.heap_bytes.0 > 0) else {
-        return;
-    };
-    for (peak, sample) in [
-        (&mut executor.peak_heap_bytes, peaks.heap_bytes),
-        (
+    if let Some(peaks) = peaks
+        && peaks.heap_bytes.0 > 0
+    {
+        raise(&mut executor.peak_heap_bytes, peaks.heap_bytes);
+        raise(
             &mut executor.peak_on_heap_storage_bytes,
             peaks.storage_bytes,
-        ),
-        (
+        );
+        raise(
             &mut executor.peak_on_heap_execution_bytes,
             peaks.execution_bytes,
-        ),
-    ] {
-        *peak = (*peak).max(Some(sample.0));
+        );
     }
+}
+
+fn raise(peak: &mut Option<u64>, sample: schema::Count) {
+    *peak = (*peak).max(Some(sample.0));
 }
 
 fn values(properties: &schema::Properties) -> impl Iterator<Item = (&str, &str)> {

@@ -1,10 +1,12 @@
 //! Reads task events, which are nearly all of a large log, several times as fast as serde does.
+//! `benches/task_parser.rs` measures the two side by side.
 //!
 //! It handles only compact JSON as Spark writes it. `None` means that serde must parse the line,
 //! not that it is bad.
 //!
-//! Text inside a string cannot pass for a landmark: each has a quote straight after `{` or `,`, so
-//! not an escaped one, and straight before a letter, so not a closing one.
+//! Text inside a string cannot pass for the markers that it searches for. Each has a quote
+//! straight after `{` or `,`, so not an escaped one, and straight before a letter, so not a closing
+//! one.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -182,21 +184,26 @@ struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
     fn eat<const N: usize>(&mut self, expected: &[u8; N]) -> bool {
-        self.0
-            .strip_prefix(expected)
-            .map(|rest| self.0 = rest)
-            .is_some()
+        let Some(rest) = self.0.strip_prefix(expected) else {
+            return false;
+        };
+        self.0 = rest;
+        true
+    }
+
+    fn expect<const N: usize>(&mut self, expected: &[u8; N]) -> Option<()> {
+        self.eat(expected).then_some(())
     }
 
     /// Calls `member` at each value, which it must consume.
     fn object(&mut self, mut member: impl FnMut(&[u8], &mut Self) -> Option<()>) -> Option<()> {
-        self.eat(b"{").then_some(())?;
+        self.expect(b"{")?;
         loop {
             let key = self.string()?;
-            self.eat(b":").then_some(())?;
+            self.expect(b":")?;
             member(key, self)?;
             if !self.eat(b",") {
-                return self.eat(b"}").then_some(());
+                return self.expect(b"}");
             }
         }
     }
@@ -204,16 +211,19 @@ impl<'a> Cursor<'a> {
     /// Reads an object of counters, of which only `wanted` are kept.
     fn counts<const N: usize>(&mut self, mut wanted: [(&str, &mut Count); N]) -> Option<()> {
         let mut missing = N;
-        self.eat(b"{").then_some(())?;
+        self.expect(b"{")?;
         while missing > 0 {
             let key = self.string()?;
-            self.eat(b":").then_some(())?;
+            self.expect(b":")?;
             match wanted.iter_mut().find(|(name, _)| name.as_bytes() == key) {
-                Some((_, count)) => (**count, missing) = (self.count()?, missing - 1),
+                Some((_, count)) => {
+                    **count = self.count()?;
+                    missing -= 1;
+                }
                 None => self.skip()?,
             }
             if !self.eat(b",") {
-                return self.eat(b"}").then_some(());
+                return self.expect(b"}");
             }
         }
         self.close_counters()
@@ -270,7 +280,10 @@ impl<'a> Cursor<'a> {
             digits += 1;
         }
         self.0 = &self.0[digits..];
-        (sign * number).try_into().ok().filter(|_| digits > 0)
+        if digits == 0 {
+            return None;
+        }
+        (sign * number).try_into().ok()
     }
 
     fn count(&mut self) -> Option<Count> {

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use memchr::memmem;
 
 /// The node's description goes on with its folder, and then with a comma.
-const LANDMARK: &[u8] = br#""simpleString":"Execute InsertIntoHadoopFsRelationCommand "#;
+const MARKER: &[u8] = br#""simpleString":"Execute InsertIntoHadoopFsRelationCommand "#;
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_FOLDERS: usize = 100;
 
-/// Plans are too large to parse, so this looks only behind the landmark.
+/// Plans are too large to parse, so this looks only behind the marker.
 pub(super) fn note(plan: &[u8], folders: &mut BTreeSet<String>) {
-    for at in memmem::find_iter(plan, LANDMARK) {
-        let start = at + LANDMARK.len();
+    for at in memmem::find_iter(plan, MARKER) {
+        let start = at + MARKER.len();
         let rest = &plan[start..plan.len().min(start + MAX_PATH_BYTES)];
         let Some(end) = memmem::find(rest, b", ") else {
             continue;

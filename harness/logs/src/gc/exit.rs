@@ -1,6 +1,6 @@
 //! The summary of the heap that a JVM prints as it exits, in either format.
 
-use super::text::{contains, last_number_start, size, size_after};
+use super::text::{contains, size_after, trailing_size};
 
 #[derive(Default)]
 pub(super) struct ExitSummary {
@@ -18,7 +18,9 @@ impl ExitSummary {
             };
         } else if self.is_open {
             self.is_open = !contains(line, "Metaspace") && !contains(line, "Perm");
-            if let Some(bytes) = used_bytes(line).filter(|_| self.is_open) {
+            if self.is_open
+                && let Some(bytes) = used_bytes(line)
+            {
                 *self.used_bytes.get_or_insert(0) += bytes;
             }
         }
@@ -31,8 +33,9 @@ fn used_bytes(line: &[u8]) -> Option<u64> {
         return size_after(line, " used ");
     }
     // Shenandoah's: `64M max, 64M soft max, 64M committed, 28M used`.
-    let figure = line
-        .strip_suffix(b" used")
-        .filter(|_| contains(line, " committed, "))?;
-    Some(size(&figure[last_number_start(figure.split_last()?.1)..])?.0)
+    let figure = line.strip_suffix(b" used")?;
+    if !contains(line, " committed, ") {
+        return None;
+    }
+    trailing_size(figure)
 }

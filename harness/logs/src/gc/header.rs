@@ -1,7 +1,7 @@
 //! What a JVM says about itself before its first collection.
 
 use super::log::{Collector, GcLog};
-use super::text::{after, contains, integer, size, size_after};
+use super::text::{after, contains, integer, leading_size, size_after};
 
 /// One line of a unified log's header.
 pub(super) enum Fact {
@@ -17,46 +17,18 @@ pub(super) enum Fact {
 impl Fact {
     pub(super) fn parse(message: &[u8]) -> Option<Self> {
         let value = |label: &str| message.strip_prefix(label.as_bytes());
-        let bytes = |label: &str| Some(size(value(label)?)?.0);
+        // Nearly all lines are no facts, and their first letter shows that soonest.
         match message.first()? {
-            b'U' => Some(Self::Collector(match value("Using ")? {
-                b"Serial" => Collector::Serial,
-                b"Parallel" => Collector::Parallel,
-                b"Concurrent Mark Sweep" => Collector::Cms,
-                b"G1" => Collector::G1,
-                b"The Z Garbage Collector" => Collector::Zgc,
-                b"Shenandoah" => Collector::Shenandoah,
-                _ => return None,
-            })),
+            b'U' => collector_named(value("Using ")?).map(Self::Collector),
             b'I' if message == b"Initializing The Z Garbage Collector" => {
                 Some(Self::ZgcInitializing)
             }
             b'I' => size_after(value("Initialize Shenandoah heap:")?, "min,").map(Self::MaxHeap),
-            b'V' => {
-                let (version, build) =
-                    str::from_utf8(value("Version: ")?).ok()?.split_once(" (")?;
-                (build == "release)" || build.ends_with("debug)"))
-                    .then(|| Self::Version(version.to_owned()))
-            }
-            b'C' => {
-                let (cpus, rest) = integer(after(value("CPUs: ")?, "total, ")?)?;
-                rest.starts_with(b" available")
-                    .then_some(Self::Cpus(cpus.try_into().ok()?))
-            }
-            b'M' => bytes("Max Capacity: ").map(Self::MaxHeap),
+            b'V' => version(value("Version: ")?).map(Self::Version),
+            b'C' => available_cpus(value("CPUs: ")?).map(Self::Cpus),
+            b'M' => leading_size(value("Max Capacity: ")?).map(Self::MaxHeap),
             b'R' => size_after(value("Regions: ")?, "x").map(Self::Region),
-            b'H' => {
-                if let Some(reservation) = value("Heap address: ") {
-                    let (mib, rest) = integer(after(reservation, "size: ")?)?;
-                    return rest
-                        .starts_with(b" MB")
-                        .then_some(Self::MaxHeap(mib.checked_mul(1 << 20)?));
-                }
-                let region = bytes("Heap Region Size: ").or_else(|| bytes("Heap region size: "));
-                region
-                    .map(Self::Region)
-                    .or_else(|| bytes("Heap Max Capacity: ").map(Self::MaxHeap))
-            }
+            b'H' => heap_fact(value("Heap ")?),
             _ => None,
         }
     }
@@ -71,6 +43,48 @@ impl Fact {
             Self::Region(bytes) => log.region_bytes = Some(bytes),
         }
     }
+}
+
+fn collector_named(name: &[u8]) -> Option<Collector> {
+    match name {
+        b"Serial" => Some(Collector::Serial),
+        b"Parallel" => Some(Collector::Parallel),
+        b"Concurrent Mark Sweep" => Some(Collector::Cms),
+        b"G1" => Some(Collector::G1),
+        b"The Z Garbage Collector" => Some(Collector::Zgc),
+        b"Shenandoah" => Some(Collector::Shenandoah),
+        _ => None,
+    }
+}
+
+/// Reads `17.0.15+6 (release)`.
+fn version(text: &[u8]) -> Option<String> {
+    let (version, build) = str::from_utf8(text).ok()?.split_once(" (")?;
+    let is_hotspot_build = build == "release)" || build.ends_with("debug)");
+    is_hotspot_build.then_some(version.to_owned())
+}
+
+/// Reads `8 total, 2 available`.
+fn available_cpus(text: &[u8]) -> Option<u32> {
+    let (cpus, rest) = integer(after(text, "total, ")?)?;
+    rest.starts_with(b" available")
+        .then_some(cpus.try_into().ok()?)
+}
+
+/// Reads what follows `Heap `.
+fn heap_fact(text: &[u8]) -> Option<Fact> {
+    if let Some(reservation) = text.strip_prefix(b"address: ") {
+        let (mib, rest) = integer(after(reservation, "size: ")?)?;
+        let bytes = mib.checked_mul(1 << 20)?;
+        return rest.starts_with(b" MB").then_some(Fact::MaxHeap(bytes));
+    }
+    if let Some(figure) = text.strip_prefix(b"Max Capacity: ") {
+        return leading_size(figure).map(Fact::MaxHeap);
+    }
+    let figure = text
+        .strip_prefix(b"Region Size: ")
+        .or(text.strip_prefix(b"region size: "))?;
+    leading_size(figure).map(Fact::Region)
 }
 
 /// Reads the first line of a legacy log: `OpenJDK 64-Bit Server VM (25.412-b08) for linux-amd64 JRE
@@ -90,23 +104,29 @@ pub(super) fn banner(line: &[u8]) -> Option<Vec<Fact>> {
 
 /// Reads what follows `CommandLine flags:`.
 pub(super) fn flags(flags: &[u8]) -> impl Iterator<Item = Fact> {
-    flags.split(|&byte| byte == b' ').filter_map(|flag| {
-        let flag = flag.strip_prefix(b"-XX:")?;
-        let number = |name: &str| Some(integer(flag.strip_prefix(name.as_bytes())?)?.0);
-        match flag {
-            b"+UseSerialGC" => Some(Fact::Collector(Collector::Serial)),
-            b"+UseParallelGC" | b"+UseParallelOldGC" => Some(Fact::Collector(Collector::Parallel)),
-            b"+UseConcMarkSweepGC" => Some(Fact::Collector(Collector::Cms)),
-            b"+UseG1GC" => Some(Fact::Collector(Collector::G1)),
-            b"+UseShenandoahGC" => Some(Fact::Collector(Collector::Shenandoah)),
-            _ => (number("MaxHeapSize=").map(Fact::MaxHeap))
-                .or_else(|| number("G1HeapRegionSize=").map(Fact::Region))
-                .or_else(|| {
-                    number("ActiveProcessorCount=")?
-                        .try_into()
-                        .ok()
-                        .map(Fact::Cpus)
-                }),
-        }
-    })
+    flags.split(|&byte| byte == b' ').filter_map(flag)
+}
+
+fn flag(word: &[u8]) -> Option<Fact> {
+    let flag = word.strip_prefix(b"-XX:")?;
+    let collector = match flag {
+        b"+UseSerialGC" => Collector::Serial,
+        b"+UseParallelGC" | b"+UseParallelOldGC" => Collector::Parallel,
+        b"+UseConcMarkSweepGC" => Collector::Cms,
+        b"+UseG1GC" => Collector::G1,
+        b"+UseShenandoahGC" => Collector::Shenandoah,
+        _ => return numeric_flag(flag),
+    };
+    Some(Fact::Collector(collector))
+}
+
+fn numeric_flag(flag: &[u8]) -> Option<Fact> {
+    let equals = memchr::memchr(b'=', flag)?;
+    let (number, _) = integer(&flag[equals + 1..])?;
+    match &flag[..equals] {
+        b"MaxHeapSize" => Some(Fact::MaxHeap(number)),
+        b"G1HeapRegionSize" => Some(Fact::Region(number)),
+        b"ActiveProcessorCount" => Some(Fact::Cpus(number.try_into().ok()?)),
+        _ => None,
+    }
 }

@@ -42,15 +42,7 @@ impl Sizes {
 
     /// The old generation as logged, or as what the young one leaves of the heap.
     pub(super) fn old(&self) -> Option<Change> {
-        let rest = self.total.zip(self.young).map(|(total, young)| Change {
-            before: total.before.saturating_sub(young.before),
-            after: total.after.saturating_sub(young.after),
-            capacity: total
-                .capacity
-                .zip(young.capacity)
-                .map(|(total, young)| total.saturating_sub(young)),
-        });
-        match (self.old, rest) {
+        match (self.old, self.total_less_young()) {
             // After a failed promotion, the logged `before` already holds what was promoted.
             (Some(old), Some(rest)) => Some(Change {
                 before: rest.before,
@@ -60,25 +52,54 @@ impl Sizes {
         }
     }
 
+    fn total_less_young(&self) -> Option<Change> {
+        let (total, young) = (self.total?, self.young?);
+        let capacity = match (total.capacity, young.capacity) {
+            (Some(total), Some(young)) => Some(total.saturating_sub(young)),
+            _ => None,
+        };
+        Some(Change {
+            before: total.before.saturating_sub(young.before),
+            after: total.after.saturating_sub(young.after),
+            capacity,
+        })
+    }
+
+    pub(super) fn young_plus_old(&self) -> Option<Change> {
+        let (young, old) = (self.young?, self.old?);
+        let capacity = match (young.capacity, old.capacity) {
+            (Some(young), Some(old)) => Some(young + old),
+            _ => None,
+        };
+        Some(Change {
+            before: young.before + old.before,
+            after: young.after + old.after,
+            capacity,
+        })
+    }
+
     pub(super) fn collection(&self, kind: PauseKind, at_ms: Option<f64>) -> Option<Collection> {
         let total = self.total?;
-        let old = self.old();
         let abandoned = kind == PauseKind::Young && self.abandoned;
-        Some(Collection {
+        let mut collection = Collection {
             at_ms,
             before_bytes: total.before,
             after_bytes: total.after,
             capacity_bytes: total.capacity,
             freed_bytes: total.before.saturating_sub(total.after),
             evacuated: kind != PauseKind::Phase && !abandoned,
-            old_after_bytes: old
-                .map(|old| old.after + self.humongous.map_or(0, |humongous| humongous.after)),
-            old_capacity_bytes: old.and_then(|old| old.capacity),
-            promoted_bytes: old.and_then(|old| match kind {
+            humongous_bytes: self.humongous.map(|humongous| humongous.before),
+            ..Collection::default()
+        };
+        if let Some(old) = self.old() {
+            let humongous_after = self.humongous.map_or(0, |humongous| humongous.after);
+            collection.old_after_bytes = Some(old.after + humongous_after);
+            collection.old_capacity_bytes = old.capacity;
+            collection.promoted_bytes = match kind {
                 PauseKind::Young => Some(old.after.saturating_sub(old.before)),
                 _ => old.after.checked_sub(old.before),
-            }),
-            humongous_bytes: self.humongous.map(|humongous| humongous.before),
-        })
+            };
+        }
+        Some(collection)
     }
 }

@@ -22,7 +22,9 @@ pub(super) struct Jvm {
 impl Jvm {
     /// Gives the next JVM if the line is its first.
     pub(super) fn read_line(&mut self, place: Place, line: &[u8]) -> Option<Box<Self>> {
-        self.dispatch(place, line).err()?;
+        if self.dispatch(place, line).is_ok() {
+            return None;
+        }
         let mut next = Box::new(Self {
             legacy: self.legacy.hand_over(),
             ..Self::default()
@@ -69,26 +71,19 @@ impl Jvm {
 
 pub(super) fn into_logs(jvms: Vec<Jvm>) -> Vec<GcLog> {
     let mut runs = Vec::new();
-    for Jvm {
-        mut run,
-        unified,
-        legacy,
-        exit,
-        ..
-    } in jvms
-    {
-        run.log.used_at_exit_bytes = exit.used_bytes;
-        unified.finish(&mut run);
-        let next = legacy.finish(&mut run);
-        runs.push(run);
+    for mut jvm in jvms {
+        jvm.run.log.used_at_exit_bytes = jvm.exit.used_bytes;
+        jvm.unified.finish(&mut jvm.run);
+        let next = jvm.legacy.finish(&mut jvm.run);
+        runs.push(jvm.run);
         runs.extend(next);
     }
     let (mut runs, others): (Vec<_>, Vec<_>) = runs.into_iter().partition(Run::is_gc_log);
     // A file of the set that could not be read at all must not go unmentioned.
     if let Some(last) = runs.last_mut() {
-        last.log
-            .warnings
-            .extend(others.into_iter().flat_map(|other| other.log.warnings));
+        for other in others {
+            last.log.warnings.extend(other.log.warnings);
+        }
     }
     runs.into_iter().map(Run::finish).collect()
 }

@@ -1,10 +1,11 @@
 //! The format of JDK 8 and older.
 
+use super::clock::CLOCK_SHIFT_MS;
 use super::header::{self, Fact};
 use super::heap::Sizes;
 use super::log::{Cause, Collector, Pause, PauseKind};
 use super::record::{self, Progress, Record};
-use super::run::{CLOCK_SHIFT_MS, Restart, Run};
+use super::run::{Restart, Run, end_of};
 use super::safepoint::{STOPPED, stopped_ms};
 use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
@@ -20,7 +21,7 @@ pub(super) fn find_record(line: &[u8]) -> Option<usize> {
 /// The stamp of the first event on a line.
 pub(super) fn first_stamp(line: &[u8]) -> Option<Stamp> {
     let stamp = Stamp::from_legacy_prefix(&line[..memchr::memchr(b'[', line)?]);
-    (stamp != Stamp::default()).then_some(stamp)
+    (!stamp.is_empty()).then_some(stamp)
 }
 
 #[derive(Default)]
@@ -32,8 +33,19 @@ pub(super) struct Legacy {
     recognised: bool,
     record: Option<Record>,
     /// A G1 pause, whose sizes may follow on a line of their own.
-    awaiting_sizes: Option<(PauseKind, Option<f64>, Sizes)>,
-    shenandoah_start: Option<(Place, Option<f64>)>,
+    awaiting_sizes: Option<EndedPause>,
+    shenandoah_start: Option<PauseStart>,
+}
+
+struct EndedPause {
+    kind: PauseKind,
+    end_ms: Option<f64>,
+    sizes: Sizes,
+}
+
+struct PauseStart {
+    place: Place,
+    at_ms: Option<f64>,
 }
 
 impl Legacy {
@@ -86,12 +98,10 @@ impl Legacy {
                     }
                 }
             }
-            let Some(at) = find_record(&line[start..]).map(|at| start + at) else {
-                return if start == 0 {
-                    self.other_line(run, shenandoah, line)
-                } else {
-                    Ok(())
-                };
+            let at = match find_record(&line[start..]) {
+                Some(offset) => start + offset,
+                None if start == 0 => return self.other_line(run, shenandoah, line),
+                None => return Ok(()),
             };
             let at_ms = self.enter(run, Stamp::from_legacy_prefix(&line[..at]))?;
             self.flush_sizes(run);
@@ -103,11 +113,7 @@ impl Legacy {
     /// Moves the clock to an event, once it is clear that the event is this run's.
     fn enter(&mut self, run: &mut Run, stamp: Stamp) -> Result<Option<f64>, Restart> {
         if self.header.is_some() {
-            let shift_ms = stamp
-                .offset_ms()
-                .zip(run.clock.latest_offset_ms)
-                .map(|(new, old)| (new - old).abs());
-            if run.clock.fell(stamp) || shift_ms.is_some_and(|shift_ms| shift_ms > CLOCK_SHIFT_MS) {
+            if run.clock.fell(stamp) || run.clock.shift_ms(stamp) > Some(CLOCK_SHIFT_MS) {
                 return Err(Restart);
             }
             self.apply_header(run)?;
@@ -121,7 +127,7 @@ impl Legacy {
             return Err(Restart);
         }
         run.has_header = true;
-        for fact in self.header.take().into_iter().flatten() {
+        for fact in self.header.take().unwrap_or_default() {
             fact.apply(&mut run.log);
         }
         Ok(())
@@ -135,7 +141,7 @@ impl Legacy {
             ..
         } = record;
         run.infer(collector);
-        let end_ms = pause.at_ms.map(|at_ms| at_ms + pause.duration_ms);
+        let end_ms = end_of(&pause);
         if let Some(end_ms) = end_ms {
             run.clock.reach(end_ms);
         }
@@ -145,13 +151,17 @@ impl Legacy {
         } else {
             pause.kind
         };
-        self.awaiting_sizes = Some((kind, end_ms, sizes));
+        self.awaiting_sizes = Some(EndedPause {
+            kind,
+            end_ms,
+            sizes,
+        });
         run.log.pauses.push(pause);
     }
 
     fn flush_sizes(&mut self, run: &mut Run) {
-        if let Some((kind, end_ms, sizes)) = self.awaiting_sizes.take() {
-            run.collect(&sizes, kind, end_ms);
+        if let Some(ended) = self.awaiting_sizes.take() {
+            run.collect(&ended.sizes, ended.kind, ended.end_ms);
         }
     }
 
@@ -163,9 +173,9 @@ impl Legacy {
     ) -> Result<(), Restart> {
         let text = line.trim_ascii();
         if let Some(spaces) = text.strip_prefix(b"[Eden: ") {
-            if let Some((_, _, sizes)) = &mut self.awaiting_sizes {
+            if let Some(ended) = &mut self.awaiting_sizes {
                 run.infer(Some(Collector::G1));
-                add_g1_spaces(sizes, spaces);
+                add_g1_spaces(&mut ended.sizes, spaces);
             }
         } else if text.starts_with(b"region size ") {
             run.log.region_bytes = size_after(text, "size").or(run.log.region_bytes);
@@ -177,10 +187,8 @@ impl Legacy {
                 .extend(header::flags(flags));
         } else if let Some(figure) = after(line, STOPPED) {
             if let Some(duration_ms) = stopped_ms(figure) {
-                self.pass(
-                    run,
-                    Stamp::from_legacy_prefix(&line[..line.len() - figure.len() - STOPPED.len()]),
-                )?;
+                let prefix = &line[..line.len() - figure.len() - STOPPED.len()];
+                self.enter_if_plausible(run, Stamp::from_legacy_prefix(prefix))?;
                 run.add_safepoint(duration_ms);
             }
         } else if let Some(at) = memchr::memchr(b'[', text) {
@@ -188,7 +196,7 @@ impl Legacy {
             if starts_with_any(event, &["Pause ", "Concurrent "]) {
                 self.shenandoah_event(run, shenandoah, Stamp::from_legacy_prefix(prefix), event)?;
             } else if starts_with_any(event, &["GC concurrent-", "CMS-concurrent-"]) {
-                self.pass(run, Stamp::from_legacy_prefix(prefix))?;
+                self.enter_if_plausible(run, Stamp::from_legacy_prefix(prefix))?;
                 run.infer(Some(if event.starts_with(b"GC") {
                     Collector::G1
                 } else {
@@ -207,8 +215,8 @@ impl Legacy {
     }
 
     /// Like [`Self::enter`], for lines whose stamps racing threads often garble.
-    fn pass(&mut self, run: &mut Run, stamp: Stamp) -> Result<(), Restart> {
-        if stamp != Stamp::default() && (self.header.is_some() || !run.clock.fell(stamp)) {
+    fn enter_if_plausible(&mut self, run: &mut Run, stamp: Stamp) -> Result<(), Restart> {
+        if !stamp.is_empty() && (self.header.is_some() || !run.clock.fell(stamp)) {
             self.enter(run, stamp)?;
         }
         Ok(())
@@ -239,7 +247,7 @@ impl Legacy {
         run.infer(Some(Collector::Shenandoah));
         let started = self.shenandoah_start.take();
         if let Some(duration_ms) = duration_ms {
-            let at_ms = started.map_or(at_ms, |(_, start_ms)| start_ms);
+            let at_ms = started.map_or(at_ms, |start| start.at_ms);
             let pause = Pause {
                 at_ms,
                 duration_ms,
@@ -249,10 +257,13 @@ impl Legacy {
             };
             shenandoah.pause(run, pause, title);
         } else {
-            if let Some((place, _)) = started {
-                run.warn_unfinished(place);
+            if let Some(start) = started {
+                run.warn_unfinished(start.place);
             }
-            self.shenandoah_start = Some((run.place, at_ms));
+            self.shenandoah_start = Some(PauseStart {
+                place: run.place,
+                at_ms,
+            });
         }
         Ok(())
     }
@@ -268,11 +279,12 @@ impl Legacy {
     pub(super) fn finish(mut self, run: &mut Run) -> Option<Run> {
         self.flush_sizes(run);
         self.abandon_record(run);
-        if let Some((place, _)) = self.shenandoah_start {
-            run.warn_unfinished(place);
+        if let Some(start) = &self.shenandoah_start {
+            run.warn_unfinished(start.place);
         }
-        self.header.as_ref()?;
-        self.apply_header(run).err()?;
+        if self.header.is_none() || self.apply_header(run).is_ok() {
+            return None;
+        }
         let mut next = Run::default();
         self.apply_header(&mut next).ok()?;
         Some(next)
@@ -282,13 +294,18 @@ impl Legacy {
 /// Reads `7168.0K(7168.0K)->0.0B(3072.0K) Survivors: 0.0B->1024.0K Heap:
 /// 7168.0K(64.0M)->7000.5K(64.0M)`.
 fn add_g1_spaces(sizes: &mut Sizes, spaces: &[u8]) {
-    let labelled = |label| after(spaces, label).and_then(change);
-    sizes.total = sizes.total.or_else(|| labelled("Heap: "));
-    sizes.young = change(spaces)
-        .zip(labelled("Survivors: "))
-        .map(|(eden, survivors)| Change {
-            before: eden.before + survivors.before,
-            after: eden.after + survivors.after,
-            capacity: None,
-        });
+    if sizes.total.is_none() {
+        sizes.total = after(spaces, "Heap: ").and_then(change);
+    }
+    sizes.young = g1_young(spaces);
+}
+
+fn g1_young(spaces: &[u8]) -> Option<Change> {
+    let eden = change(spaces)?;
+    let survivors = change(after(spaces, "Survivors: ")?)?;
+    Some(Change {
+        before: eden.before + survivors.before,
+        after: eden.after + survivors.after,
+        capacity: None,
+    })
 }

@@ -1,5 +1,6 @@
 //! HotSpot GC logs: the legacy format of JDK 8 and older, and the unified one of JDK 9 and later.
 
+mod clock;
 mod exit;
 mod header;
 mod heap;

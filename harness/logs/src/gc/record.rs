@@ -105,7 +105,7 @@ impl Record {
         while let Some(length) = memchr::memchr2(b'[', b']', &line[start..]) {
             let at = start + length;
             let words = &line[start..at];
-            self.words(words);
+            self.read_words(words);
             start = at + 1;
             if line[at] == b'[' {
                 if !self.open(&line[start..]) {
@@ -118,25 +118,17 @@ impl Record {
                 return Progress::Closed(start);
             }
         }
-        self.words(&line[start..]);
+        self.read_words(&line[start..]);
         self.inner.retain(|&bracket| bracket != Bracket::Other);
         Progress::Open
     }
 
     /// False if the bracket cannot be part of this record.
     fn open(&mut self, text: &[u8]) -> bool {
-        let (name, rest) = text.split_at(
-            text.iter()
-                .take_while(|byte| byte.is_ascii_alphabetic())
-                .count(),
-        );
+        let letters = text.iter().take_while(|byte| byte.is_ascii_alphabetic());
+        let (name, rest) = text.split_at(letters.count());
         let bracket = if begins(text) {
-            let in_remark =
-                self.pause.kind == PauseKind::Phase && self.collector == Some(Collector::Cms);
-            if !(in_remark
-                && self.sizes.young.is_none()
-                && !starts_with_any(text, &["GC (Allocation", "Full"]))
-            {
+            if !self.can_hold_scavenge(text) {
                 return false;
             }
             Bracket::Scavenge
@@ -167,8 +159,16 @@ impl Record {
         true
     }
 
+    fn can_hold_scavenge(&self, text: &[u8]) -> bool {
+        let is_remark =
+            self.pause.kind == PauseKind::Phase && self.collector == Some(Collector::Cms);
+        is_remark
+            && self.sizes.young.is_none()
+            && !starts_with_any(text, &["GC (Allocation", "Full"])
+    }
+
     /// Takes the text between two brackets.
-    fn words(&mut self, words: &[u8]) {
+    fn read_words(&mut self, words: &[u8]) {
         match self.inner.last() {
             _ if words.len() < 2 => {}
             None | Some(Bracket::Scavenge) => {

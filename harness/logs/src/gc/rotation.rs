@@ -2,9 +2,9 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use super::clock::CLOCK_SHIFT_MS;
 use super::header::{self, Fact};
 use super::jvm::Jvm;
-use super::run::CLOCK_SHIFT_MS;
 use super::stamp::Stamp;
 use super::warning::Warning;
 use super::{legacy, lines, unified};
@@ -18,28 +18,32 @@ const COMPRESSED: &[&str] = &[".gz", ".zst", ".zstd", ".lz4", ".lzf", ".snappy",
 /// The name that all files of one rotated set share: `gc.log` for `gc.log.3.gz` and
 /// `gc.log.2.current`.
 pub fn rotation_key(file_name: &str) -> String {
-    let name = COMPRESSED
-        .iter()
-        .find_map(|suffix| file_name.strip_suffix(suffix))
-        .unwrap_or(file_name);
+    let name = without_codec(file_name);
     let name = name.strip_suffix(".current").unwrap_or(name);
     match name.rsplit_once('.') {
-        // HotSpot keeps at most 1000 files, so a longer number is a process id or a date.
-        Some((stem, index))
-            if (1..=3).contains(&index.len())
-                && index.bytes().all(|byte| byte.is_ascii_digit()) =>
-        {
-            stem
-        }
-        _ => name,
+        Some((stem, index)) if is_rotation_index(index) => stem.to_owned(),
+        _ => name.to_owned(),
     }
-    .to_owned()
+}
+
+fn without_codec(file_name: &str) -> &str {
+    for suffix in COMPRESSED {
+        if let Some(name) = file_name.strip_suffix(suffix) {
+            return name;
+        }
+    }
+    file_name
+}
+
+/// HotSpot keeps at most 1000 files, so a longer number is a process id or a date.
+fn is_rotation_index(text: &str) -> bool {
+    (1..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// What the first lines of a file say.
 #[derive(Default)]
 struct Head {
-    stamp: Option<Stamp>,
+    stamp: Stamp,
     first_id: Option<u64>,
     highest_id: Option<u64>,
     /// A unified log has its header only in the first file.
@@ -51,73 +55,64 @@ impl Head {
     fn of(text: &[u8]) -> Self {
         let mut head = Self::default();
         lines::for_each(text, |_, line| {
-            let Ok(line) = line else { return };
-            let (decorators, message) = unified::split(line).unwrap_or((b"", line));
-            if head.stamp.is_none() {
-                let stamp = Stamp::from_decorators(decorators);
-                head.stamp = (stamp != Stamp::default())
-                    .then_some(stamp)
-                    .or_else(|| legacy::first_stamp(line));
-            }
-            if let Some((id, _)) = unified::gc_id(message) {
-                head.first_id.get_or_insert(id);
-                head.highest_id = head.highest_id.max(Some(id));
-            } else if head.first_id.is_none() {
-                head.begins_run |= matches!(
-                    Fact::parse(message.trim_ascii_end()),
-                    Some(Fact::Collector(_))
-                );
-                head.has_banner |= header::banner(line).is_some();
+            if let Ok(line) = line {
+                head.read_line(line);
             }
         });
         head
     }
 
+    fn read_line(&mut self, line: &[u8]) {
+        let (decorators, message) = unified::split(line).unwrap_or((b"", line));
+        if self.stamp.is_empty() {
+            self.stamp = Stamp::from_decorators(decorators);
+        }
+        if self.stamp.is_empty() {
+            self.stamp = legacy::first_stamp(line).unwrap_or_default();
+        }
+        if let Some((id, _)) = unified::gc_id(message) {
+            self.first_id.get_or_insert(id);
+            self.highest_id = self.highest_id.max(Some(id));
+        } else if self.first_id.is_none() {
+            let fact = Fact::parse(message.trim_ascii_end());
+            self.begins_run |= matches!(fact, Some(Fact::Collector(_)));
+            self.has_banner |= header::banner(line).is_some();
+        }
+    }
+
+    /// What is unknown sorts last.
     fn order(&self) -> impl Ord + use<> {
-        let time_ms = self
-            .stamp
-            .and_then(|stamp| stamp.epoch_ms.or(stamp.uptime_ms));
-        let or_last = |figure: Option<u64>| figure.unwrap_or(u64::MAX);
+        let time_ms = self.stamp.epoch_ms.or(self.stamp.uptime_ms);
         (
-            or_last(time_ms.map(|ms| ms as u64)),
+            time_ms.unwrap_or(f64::INFINITY) as u64,
             !self.begins_run,
-            or_last(self.first_id),
-            or_last(self.highest_id),
+            self.first_id.unwrap_or(u64::MAX),
+            self.highest_id.unwrap_or(u64::MAX),
         )
     }
 
     fn skips_ids(&self, jvm: &Jvm) -> bool {
         let next_id = jvm.unified.highest_id.map_or(0, |id| id.saturating_add(1));
         // A pause that holds another is logged after it.
-        self.first_id
-            .is_some_and(|id| id > next_id.saturating_add(1))
+        self.first_id > Some(next_id.saturating_add(1))
     }
 
     /// How long after the last line of `jvm` this file begins, if that JVM can have written it.
     fn gap_ms(&self, jvm: &Jvm) -> Option<f64> {
         let clock = &jvm.run.clock;
-        let stamp = self.stamp.unwrap_or_default();
-        let gap_ms = clock
-            .at_ms(stamp)
-            .zip(clock.last_at_ms)
-            .map_or(0.0, |(first, last)| first - last);
-        let shift_ms = stamp
-            .offset_ms()
-            .zip(clock.latest_offset_ms)
-            .map(|(new, old)| (new - old).abs());
-        if self.begins_run
-            || gap_ms < -CLOCK_SHIFT_MS
-            || shift_ms.is_some_and(|shift_ms| shift_ms > CLOCK_SHIFT_MS)
-        {
+        let gap_ms = match (clock.at_ms(self.stamp), clock.last_at_ms) {
+            (Some(first), Some(last)) => first - last,
+            _ => 0.0,
+        };
+        let shift_ms = clock.shift_ms(self.stamp);
+        if self.begins_run || gap_ms < -CLOCK_SHIFT_MS || shift_ms > Some(CLOCK_SHIFT_MS) {
             return None;
         }
         let follows = if self.has_banner {
             jvm.legacy.rotating
         } else {
-            !self.skips_ids(jvm)
-                && self
-                    .highest_id
-                    .is_none_or(|id| Some(id) >= jvm.unified.highest_id)
+            let ids_fall = self.highest_id.is_some() && self.highest_id < jvm.unified.highest_id;
+            !self.skips_ids(jvm) && !ids_fall
         };
         let same_start =
             shift_ms.is_some_and(|shift_ms| shift_ms <= SAME_START_MS) && gap_ms >= -SAME_START_MS;
@@ -133,34 +128,31 @@ pub(super) struct Part<'a> {
 impl Part<'_> {
     /// The index of the JVM whose log goes on in this file.
     pub(super) fn predecessor(&self, jvms: &mut [Jvm]) -> Option<usize> {
-        for jvm in jvms.iter_mut() {
+        let mut nearest = None;
+        let mut least_gap_ms = f64::INFINITY;
+        for (index, jvm) in jvms.iter_mut().enumerate() {
             jvm.unified.catch_up(&mut jvm.run);
+            if let Some(gap_ms) = self.head.gap_ms(jvm)
+                && gap_ms <= least_gap_ms
+            {
+                nearest = Some(index);
+                least_gap_ms = gap_ms;
+            }
         }
-        let gaps = jvms
-            .iter()
-            .enumerate()
-            .rev()
-            .filter_map(|(at, jvm)| Some((at, self.head.gap_ms(jvm)?)));
-        let (at, _) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let jvm = &mut jvms[at];
+        let jvm = &mut jvms[nearest?];
         if self.head.skips_ids(jvm) {
             let place = jvm.run.place;
             jvm.run.warn(Warning::MissingRotatedFile { place });
         }
         jvm.legacy.rotating |= self.head.has_banner;
-        Some(at)
+        nearest
     }
 }
 
-pub(super) fn in_time_order<'a>(texts: Vec<Box<dyn BufRead + 'a>>) -> Vec<Part<'a>> {
+pub(super) fn in_time_order<'a>(mut texts: Vec<Box<dyn BufRead + 'a>>) -> Vec<Part<'a>> {
     if texts.len() == 1 {
-        return texts
-            .into_iter()
-            .map(|text| Part {
-                head: Head::default(),
-                text,
-            })
-            .collect();
+        let (head, text) = (Head::default(), texts.remove(0));
+        return vec![Part { head, text }];
     }
     let mut parts: Vec<_> = texts.into_iter().map(peek).collect();
     parts.sort_by_key(|part| part.head.order());

@@ -1,13 +1,12 @@
 //! Gathers the events of one JVM run, whichever format they come in.
 
+use super::clock::{CLOCK_SHIFT_MS, Clock};
 use super::heap::Sizes;
-use super::log::{Collector, GcLog, PauseKind};
-use super::stamp::{Clock, Stamp};
+use super::log::{Collector, GcLog, Pause, PauseKind};
+use super::stamp::Stamp;
 use super::warning::{Place, Warning};
 
 const MAX_WARNINGS: usize = 20;
-/// A larger shift between uptime and the wall clock is not jitter.
-pub(super) const CLOCK_SHIFT_MS: f64 = 1000.0;
 
 /// The line belongs to another JVM.
 pub(super) struct Restart;
@@ -67,28 +66,26 @@ impl Run {
         let Some(mut collection) = sizes.collection(kind, at_ms) else {
             return;
         };
-        self.copied_bytes = self.copied_bytes.saturating_add(
-            collection
-                .after_bytes
-                .saturating_sub(collection.before_bytes),
-        );
+        let growth_bytes = collection
+            .after_bytes
+            .saturating_sub(collection.before_bytes);
+        self.copied_bytes = self.copied_bytes.saturating_add(growth_bytes);
         let copies_freed = self.copied_bytes.min(collection.freed_bytes);
         self.copied_bytes -= copies_freed;
         collection.freed_bytes -= copies_freed;
         // CMS sweeps between pauses, which shows only as an old generation that has shrunk.
         if self.log.collector == Some(Collector::Cms)
             && let Some(old) = sizes.old()
-            && let Some(earlier) = self
-                .log
-                .collections
-                .iter()
-                .rev()
-                .take(3)
-                .find_map(|c| c.old_after_bytes)
+            && let Some(earlier) = self.recent_old_bytes()
         {
             collection.freed_bytes += earlier.saturating_sub(old.before);
         }
         self.log.collections.push(collection);
+    }
+
+    fn recent_old_bytes(&self) -> Option<u64> {
+        let mut recent = self.log.collections.iter().rev().take(3);
+        recent.find_map(|collection| collection.old_after_bytes)
     }
 
     pub(super) fn is_gc_log(&self) -> bool {
@@ -120,5 +117,9 @@ impl Run {
 
 /// When something began that ended at `end_ms`.
 pub(super) fn start_of(end_ms: Option<f64>, duration_ms: f64) -> Option<f64> {
-    end_ms.map(|end_ms| (end_ms - duration_ms).max(0.0))
+    Some((end_ms? - duration_ms).max(0.0))
+}
+
+pub(super) fn end_of(pause: &Pause) -> Option<f64> {
+    Some(pause.at_ms? + pause.duration_ms)
 }

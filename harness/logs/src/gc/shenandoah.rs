@@ -2,7 +2,7 @@
 
 use super::heap::Sizes;
 use super::log::{Cause, Collection, Collector, Pause, PauseKind, Stall};
-use super::run::Run;
+use super::run::{Run, end_of};
 use super::text::{change, contains, starts_with_any, trailing};
 use super::title;
 
@@ -20,18 +20,9 @@ impl Shenandoah {
     /// Takes any line that is neither a pause nor a cleanup.
     pub(super) fn note(&mut self, run: &mut Run, message: &[u8]) {
         if starts_with_any(message, &["Trigger: ", "Trigger ("]) {
-            self.cause = match title::cause(message) {
-                Cause::Other if contains(message, "Explicit GC") => Cause::Requested,
-                Cause::Other
-                    if ["Free (", "Average GC time", "Allocation Failure"]
-                        .iter()
-                        .any(|sign| contains(message, sign)) =>
-                {
-                    Cause::Allocation
-                }
-                cause => cause,
-            };
+            self.cause = trigger_cause(message);
         } else if run.log.collector != Some(Collector::Shenandoah) {
+            // Other collectors print some of the same words.
         } else if starts_with_any(message, &["Concurrent evacuation", "Cancelling GC"]) {
             self.early_cleanup = None;
         } else if starts_with_any(
@@ -59,8 +50,7 @@ impl Shenandoah {
                 total: change(title),
                 ..Sizes::default()
             };
-            let end_ms = pause.at_ms.map(|at_ms| at_ms + pause.duration_ms);
-            if let Some(collection) = sizes.collection(pause.kind, end_ms) {
+            if let Some(collection) = sizes.collection(pause.kind, end_of(&pause)) {
                 add(run, collection);
             }
         } else if title.starts_with(b"Init Mark") {
@@ -85,7 +75,7 @@ impl Shenandoah {
             total: change(text),
             ..Sizes::default()
         };
-        let Some(collection) = sizes.collection(PauseKind::Phase, end_ms) else {
+        let Some(mut collection) = sizes.collection(PauseKind::Phase, end_ms) else {
             return;
         };
         run.infer(Some(Collector::Shenandoah));
@@ -93,24 +83,33 @@ impl Shenandoah {
         // Marking the old generation evacuates nothing; later young cycles do.
         self.early_cleanup =
             (!evacuated && !contains(text, "(Old)")).then_some(run.log.collections.len());
-        add(
-            run,
-            Collection {
-                evacuated,
-                ..collection
-            },
-        );
+        collection.evacuated = evacuated;
+        add(run, collection);
     }
 
     fn finish_without_evacuation(&mut self, run: &mut Run) {
-        if let Some(cleanup) = self
-            .early_cleanup
-            .take()
-            .and_then(|at| run.log.collections.get_mut(at))
+        if let Some(index) = self.early_cleanup.take()
+            && let Some(cleanup) = run.log.collections.get_mut(index)
         {
             cleanup.evacuated = true;
         }
     }
+}
+
+fn trigger_cause(message: &[u8]) -> Cause {
+    let cause = title::cause(message);
+    if cause != Cause::Other {
+        return cause;
+    }
+    if contains(message, "Explicit GC") {
+        return Cause::Requested;
+    }
+    for sign in ["Free (", "Average GC time", "Allocation Failure"] {
+        if contains(message, sign) {
+            return Cause::Allocation;
+        }
+    }
+    Cause::Other
 }
 
 /// Allocating threads recycle dead regions too, which shows only as a heap that has shrunk since

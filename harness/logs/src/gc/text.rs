@@ -4,7 +4,12 @@
 #[inline(always)]
 pub(super) fn after<'a>(text: &'a [u8], needle: &str) -> Option<&'a [u8]> {
     let needle = needle.as_bytes();
-    memchr::memchr_iter(*needle.first()?, text).find_map(|at| text[at..].strip_prefix(needle))
+    for at in memchr::memchr_iter(*needle.first()?, text) {
+        if let Some(rest) = text[at..].strip_prefix(needle) {
+            return Some(rest);
+        }
+    }
+    None
 }
 
 #[inline(always)]
@@ -14,10 +19,13 @@ pub(super) fn contains(text: &[u8], needle: &str) -> bool {
 
 #[inline(always)]
 pub(super) fn starts_with_any(text: &[u8], prefixes: &[&str]) -> bool {
-    prefixes
-        .iter()
-        .map(|prefix| prefix.as_bytes())
-        .any(|prefix| text.first() == prefix.first() && text.starts_with(prefix))
+    for prefix in prefixes {
+        let prefix = prefix.as_bytes();
+        if text.first() == prefix.first() && text.starts_with(prefix) {
+            return true;
+        }
+    }
+    false
 }
 
 #[inline]
@@ -48,10 +56,11 @@ pub(super) fn decimal(text: &[u8], scale: f64) -> Option<(f64, &[u8])> {
 
 /// Where the number that ends `text` begins.
 pub(super) fn last_number_start(text: &[u8]) -> usize {
-    let is_numeric = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b',');
-    text.iter()
-        .rposition(|byte| !is_numeric(byte))
-        .map_or(0, |at| at + 1)
+    let mut before = text;
+    while let [rest @ .., b'0'..=b'9' | b'.' | b','] = before {
+        before = rest;
+    }
+    before.len()
 }
 
 /// The number before `unit` at the very end of `text`, times `scale`.
@@ -69,9 +78,7 @@ pub(super) fn trailing(text: &[u8], unit: &str, scale: f64) -> Option<f64> {
 pub(super) const MAX_SIZE_BYTES: u64 = 1 << 48;
 
 /// `64M` or `7168.0K`, in bytes.
-pub(super) fn size(text: &[u8]) -> Option<(u64, &[u8])> {
-    let unit_bytes =
-        |unit: &u8| Some(1u64 << (10 * b"BKMGT".iter().position(|known| known == unit)?));
+fn size(text: &[u8]) -> Option<(u64, &[u8])> {
     let (bytes, rest) = match integer(text)? {
         (_, [b'.' | b',', ..]) => {
             let (value, rest) = decimal(text, 1.0)?;
@@ -84,8 +91,29 @@ pub(super) fn size(text: &[u8]) -> Option<(u64, &[u8])> {
     (bytes <= MAX_SIZE_BYTES).then_some((bytes, rest))
 }
 
+fn unit_bytes(unit: &u8) -> Option<u64> {
+    match unit {
+        b'B' => Some(1),
+        b'K' => Some(1 << 10),
+        b'M' => Some(1 << 20),
+        b'G' => Some(1 << 30),
+        b'T' => Some(1 << 40),
+        _ => None,
+    }
+}
+
 pub(super) fn size_after(text: &[u8], label: &str) -> Option<u64> {
-    Some(size(after(text, label)?.trim_ascii_start())?.0)
+    leading_size(after(text, label)?.trim_ascii_start())
+}
+
+pub(super) fn leading_size(text: &[u8]) -> Option<u64> {
+    let (bytes, _) = size(text)?;
+    Some(bytes)
+}
+
+pub(super) fn trailing_size(text: &[u8]) -> Option<u64> {
+    let (_unit, number) = text.split_last()?;
+    leading_size(&text[last_number_start(number)..])
 }
 
 /// The bytes in use in a space, before and after a collection.
@@ -98,21 +126,21 @@ pub(super) struct Change {
 
 /// The first `25M->23M(92M)`, `17K(19K)->2K(19K)` or `104M(10%)->88M(9%)` in `text`.
 pub(super) fn change(text: &[u8]) -> Option<Change> {
-    memchr::memchr_iter(b'>', text).find_map(|at| {
-        let mut left = text[..at].strip_suffix(b"-")?;
-        if left.ends_with(b")") {
-            left = &left[..left.iter().rposition(|&byte| byte == b'(')?];
-        }
-        let (before, _) = size(&left[last_number_start(left.split_last()?.1)..])?;
-        let (after, rest) = size(&text[at + 1..])?;
-        let capacity = rest
-            .strip_prefix(b"(")
-            .and_then(size)
-            .map(|(bytes, _)| bytes);
-        Some(Change {
-            before,
-            after,
-            capacity,
-        })
+    memchr::memchr_iter(b'>', text).find_map(|at| change_around(text, at))
+}
+
+/// `arrow_tip` is the offset of a `>`.
+fn change_around(text: &[u8], arrow_tip: usize) -> Option<Change> {
+    let mut left = text[..arrow_tip].strip_suffix(b"-")?;
+    if left.ends_with(b")") {
+        left = &left[..left.iter().rposition(|&byte| byte == b'(')?];
+    }
+    let before = trailing_size(left)?;
+    let (after, rest) = size(&text[arrow_tip + 1..])?;
+    let capacity = rest.strip_prefix(b"(").and_then(leading_size);
+    Some(Change {
+        before,
+        after,
+        capacity,
     })
 }

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use super::header::Fact;
 use super::heap::{self, Generation, Sizes};
 use super::log::{Collector, Pause, PauseKind};
-use super::run::{Restart, Run, start_of};
+use super::run::{Restart, Run, end_of, start_of};
 use super::safepoint::safepoint_ms;
 use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
@@ -24,8 +24,6 @@ static DECORATORS_END: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(
 
 /// Splits a decorated line into its decorators and its message.
 pub(super) fn split(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let is_time =
-        |text: &[u8]| matches!(text, [b'[', b'0'..=b'9', ..]) && !text.starts_with(b"[1 CMS");
     let mut rest = line;
     if !line.starts_with(b"[") {
         // The application's output may have left its line unfinished.
@@ -47,6 +45,10 @@ pub(super) fn split(line: &[u8]) -> Option<(&[u8], &[u8])> {
             return Some((decorators, message));
         }
     }
+}
+
+fn is_time(text: &[u8]) -> bool {
+    matches!(text, [b'[', b'0'..=b'9', ..]) && !text.starts_with(b"[1 CMS")
 }
 
 /// Splits `GC(7) text`.
@@ -119,7 +121,6 @@ impl Unified {
         decorators: &[u8],
         message: &[u8],
     ) -> Result<(), Restart> {
-        let tick = |run: &mut Run| run.tick(Stamp::from_decorators(decorators));
         if let Some(fact) = Fact::parse(message) {
             let names_collector = matches!(fact, Fact::Collector(_));
             let opens_log = names_collector || matches!(fact, Fact::ZgcInitializing);
@@ -131,16 +132,16 @@ impl Unified {
                 return Err(Restart);
             }
             if opens_log || !run.has_events() {
-                tick(run)?;
+                run.tick(Stamp::from_decorators(decorators))?;
                 self.named_collector |= names_collector;
                 run.has_header |= opens_log;
                 fact.apply(&mut run.log);
             }
         } else if let Some(duration_ms) = safepoint_ms(message) {
-            tick(run)?;
+            run.tick(Stamp::from_decorators(decorators))?;
             run.add_safepoint(duration_ms);
         } else if let Some(duration_ms) = zgc::stall_ms(message) {
-            let end_ms = tick(run)?;
+            let end_ms = run.tick(Stamp::from_decorators(decorators))?;
             zgc::add_stall(run, end_ms, duration_ms);
         } else {
             shenandoah.note(run, message);
@@ -169,6 +170,7 @@ impl Unified {
         {
             return self.zgc.read_line(run, decorators, id, generation, text);
         }
+        // Most lines are of no use, and their first letters show that soonest.
         match text {
             [b'C', b'o' | b'a', ..] => {
                 if text.starts_with(b"Concurrent cleanup") {
@@ -217,33 +219,21 @@ impl Unified {
         };
         let now_ms = run.tick(Stamp::from_decorators(decorators))?;
         run.infer(collector);
-        let opened = self
-            .open
-            .iter()
-            .position(|open| open.id == id)
-            .map(|at| self.open.remove(at));
+        let opened = self.take_open(id);
         let Some(duration_ms) = trailing(title, "ms", 1.0) else {
-            if let Some(lost) =
-                opened.or_else(|| (self.open.len() == MAX_OPEN_PAUSES).then(|| self.open.remove(0)))
-            {
-                run.warn_unfinished(lost.place);
+            if let Some(unfinished) = opened {
+                run.warn_unfinished(unfinished.place);
             }
-            self.open.push(OpenPause {
-                id,
-                at_ms: now_ms,
-                place: run.place,
-            });
-            self.details = Details::default();
+            self.begin_pause(run, id, now_ms);
             return Ok(());
         };
         let Details {
             mut sizes,
             evacuation_failed,
         } = std::mem::take(&mut self.details);
+        let logged_start_ms = opened.and_then(|open| open.at_ms);
         let mut pause = Pause {
-            at_ms: opened
-                .and_then(|open| open.at_ms)
-                .or(start_of(now_ms, duration_ms)),
+            at_ms: logged_start_ms.or(start_of(now_ms, duration_ms)),
             duration_ms,
             kind,
             cause: title::cause(title),
@@ -251,35 +241,68 @@ impl Unified {
         };
         match run.log.collector {
             Some(Collector::Shenandoah) => shenandoah.pause(run, pause, title),
-            Some(Collector::Zgc) => run.log.pauses.push(Pause {
-                cause: self.zgc.cause(id),
-                ..pause
-            }),
+            Some(Collector::Zgc) => {
+                pause.cause = self.zgc.cause(id);
+                run.log.pauses.push(pause);
+            }
             _ => {
-                sizes.total = change(title).map(|total| in_kibibytes(total, &sizes));
-                // Serial logs a young pause even when it sees that the old generation has no room,
-                // and does nothing.
-                let is_unchanged = sizes.total.is_some_and(|total| total.after >= total.before);
-                sizes.abandoned |= self.logs_generations && sizes.young.is_none() && is_unchanged;
-                match self.take_nested(run, id, &pause) {
-                    Some(PauseKind::Full) => {
-                        pause.kind = PauseKind::Full;
-                        // The outer pause repeats the figures, and in JDK 11 only it has the
-                        // generations.
-                        if sizes.young.is_some() {
-                            run.log.collections.pop();
-                            run.collect(&sizes, pause.kind, now_ms);
-                        }
-                    }
-                    Some(_) => {}
-                    None => run.collect(&sizes, kind, now_ms),
-                }
+                self.add_total(&mut sizes, title);
+                self.add_pause(run, id, pause, &sizes, now_ms);
                 let is_nestable = kind == PauseKind::Full || contains(title, "CMS Final Remark");
                 self.nestable_id = is_nestable.then_some(id);
-                run.log.pauses.push(pause);
             }
         }
         Ok(())
+    }
+
+    fn take_open(&mut self, id: u64) -> Option<OpenPause> {
+        let index = self.open.iter().position(|open| open.id == id)?;
+        Some(self.open.remove(index))
+    }
+
+    fn begin_pause(&mut self, run: &mut Run, id: u64, at_ms: Option<f64>) {
+        if self.open.len() == MAX_OPEN_PAUSES {
+            run.warn_unfinished(self.open.remove(0).place);
+        }
+        let place = run.place;
+        self.open.push(OpenPause { id, at_ms, place });
+        self.details = Details::default();
+    }
+
+    fn add_total(&self, sizes: &mut Sizes, title: &[u8]) {
+        let Some(in_title) = change(title) else {
+            return;
+        };
+        // A title has whole mebibytes; the lines for the generations are finer.
+        let total = sizes.young_plus_old().unwrap_or(in_title);
+        sizes.total = Some(total);
+        // Serial logs a young pause even when it sees that the old generation has no room, and does
+        // nothing.
+        let is_unchanged = total.after >= total.before;
+        sizes.abandoned |= self.logs_generations && sizes.young.is_none() && is_unchanged;
+    }
+
+    fn add_pause(
+        &self,
+        run: &mut Run,
+        id: u64,
+        mut pause: Pause,
+        sizes: &Sizes,
+        end_ms: Option<f64>,
+    ) {
+        match self.take_nested(run, id, &pause) {
+            Some(PauseKind::Full) => {
+                pause.kind = PauseKind::Full;
+                // The outer pause repeats the figures, and in JDK 11 only it has the generations.
+                if sizes.young.is_some() {
+                    run.log.collections.pop();
+                    run.collect(sizes, pause.kind, end_ms);
+                }
+            }
+            Some(_) => {}
+            None => run.collect(sizes, pause.kind, end_ms),
+        }
+        run.log.pauses.push(pause);
     }
 
     /// Removes the previous pause if it ran inside this one, and gives its kind.
@@ -289,14 +312,14 @@ impl Unified {
             (outer.kind, inner.kind),
             (PauseKind::Young, PauseKind::Full) | (PauseKind::Phase, PauseKind::Young)
         );
-        // Stamps are rounded to a millisecond.
-        let overlaps = inner
-            .at_ms
-            .zip(outer.at_ms)
-            .is_none_or(|(at_ms, outer_ms)| outer_ms <= at_ms + inner.duration_ms + 1.0);
+        let overlaps = match (outer.at_ms, end_of(inner)) {
+            // Stamps are rounded to a millisecond.
+            (Some(outer_start_ms), Some(inner_end_ms)) => outer_start_ms <= inner_end_ms + 1.0,
+            _ => true,
+        };
         if self.nestable_id? > id && can_hold && overlaps && outer.duration_ms >= inner.duration_ms
         {
-            return run.log.pauses.pop().map(|inner| inner.kind);
+            return Some(run.log.pauses.pop()?.kind);
         }
         None
     }
@@ -316,34 +339,20 @@ impl Unified {
     }
 }
 
-/// A title has whole mebibytes; the lines for the generations are finer.
-fn in_kibibytes(total: Change, sizes: &Sizes) -> Change {
-    sizes
-        .young
-        .zip(sizes.old)
-        .map_or(total, |(young, old)| Change {
-            before: young.before + old.before,
-            after: young.after + old.after,
-            capacity: young
-                .capacity
-                .zip(old.capacity)
-                .map(|(young, old)| young + old),
-        })
-}
-
 /// Reads G1's `Old regions: 5->7`.
 fn regions(run: &mut Run, text: &[u8], label: &str) -> Option<Change> {
     let (before, rest) = integer(text.strip_prefix(label.as_bytes())?)?;
     let (after, _) = integer(rest.strip_prefix(b"->")?)?;
     run.infer(Some(Collector::G1));
-    let bytes = |count: u64| {
-        count
-            .checked_mul(run.log.region_bytes?)
-            .filter(|&bytes| bytes <= MAX_SIZE_BYTES)
-    };
+    let region_bytes = run.log.region_bytes?;
+    let before = before.checked_mul(region_bytes)?;
+    let after = after.checked_mul(region_bytes)?;
+    if before.max(after) > MAX_SIZE_BYTES {
+        return None;
+    }
     Some(Change {
-        before: bytes(before)?,
-        after: bytes(after)?,
+        before,
+        after,
         capacity: None,
     })
 }

@@ -3,11 +3,16 @@
 use super::log::{Cause, Collection, Collector, Stall};
 use super::run::{Restart, Run, start_of};
 use super::stamp::Stamp;
-use super::text::{change, size, size_after, starts_with_any, trailing};
+use super::text::{change, leading_size, size_after, starts_with_any, trailing};
 use super::title;
 
 /// A major and a minor cycle run at once. The rest is room for cycles that were aborted.
 const MAX_OPEN_CYCLES: usize = 8;
+const CYCLE_TITLES: &[&str] = &[
+    "Garbage Collection (",
+    "Major Collection (",
+    "Minor Collection (",
+];
 
 #[derive(Default)]
 struct Cycle {
@@ -35,19 +40,14 @@ pub(super) struct Zgc {
 }
 
 pub(super) fn is_cycle(text: &[u8]) -> bool {
-    starts_with_any(
-        text,
-        &[
-            "Garbage Collection (",
-            "Major Collection (",
-            "Minor Collection (",
-        ],
-    )
+    starts_with_any(text, CYCLE_TITLES)
 }
 
 pub(super) fn stall_ms(message: &[u8]) -> Option<f64> {
-    starts_with_any(message, &["Allocation Stall (", "Relocation Stall ("])
-        .then(|| trailing(message, "ms", 1.0))?
+    if !starts_with_any(message, &["Allocation Stall (", "Relocation Stall ("]) {
+        return None;
+    }
+    trailing(message, "ms", 1.0)
 }
 
 pub(super) fn add_stall(run: &mut Run, end_ms: Option<f64>, duration_ms: f64) {
@@ -60,28 +60,28 @@ pub(super) fn add_stall(run: &mut Run, end_ms: Option<f64>, duration_ms: f64) {
 
 impl Zgc {
     pub(super) fn cause(&self, id: u64) -> Cause {
-        self.open
-            .iter()
-            .find(|cycle| cycle.id == id)
-            .map_or(Cause::Other, |cycle| cycle.cause)
+        match self.index_of(id) {
+            Some(index) => self.open[index].cause,
+            None => Cause::Other,
+        }
     }
 
+    fn index_of(&self, id: u64) -> Option<usize> {
+        self.open.iter().position(|cycle| cycle.id == id)
+    }
+
+    /// Opens the cycle if it is new.
     fn cycle(&mut self, id: u64) -> &mut Cycle {
-        let at = self
-            .open
-            .iter()
-            .position(|cycle| cycle.id == id)
-            .unwrap_or_else(|| {
-                if self.open.len() == MAX_OPEN_CYCLES {
-                    self.open.remove(0);
-                }
-                self.open.push(Cycle {
-                    id,
-                    ..Cycle::default()
-                });
-                self.open.len() - 1
-            });
-        &mut self.open[at]
+        if let Some(index) = self.index_of(id) {
+            return &mut self.open[index];
+        }
+        if self.open.len() == MAX_OPEN_CYCLES {
+            self.open.remove(0);
+        }
+        self.open.push_mut(Cycle {
+            id,
+            ..Cycle::default()
+        })
     }
 
     /// `generation` is the letter of a `y:`, `Y:` or `O:` in front of `text`.
@@ -139,8 +139,10 @@ impl Zgc {
                 promoted_bytes: table.promoted,
                 ..Collection::default()
             });
-            for outer in self.open.iter_mut().filter(|outer| outer.id < id) {
-                outer.freed_inside_bytes = outer.freed_inside_bytes.saturating_add(freed_bytes);
+            for outer in &mut self.open {
+                if outer.id < id {
+                    outer.freed_inside_bytes = outer.freed_inside_bytes.saturating_add(freed_bytes);
+                }
             }
         }
         if is_whole {
@@ -151,11 +153,14 @@ impl Zgc {
 
 /// The fourth cell of a row such as `-  -  16M (25%)  18M (28%)`.
 fn relocate_end(row: &[u8]) -> Option<u64> {
-    let starts_cell = |pair: &[u8]| pair[0] == b' ' && matches!(pair[1], b'-' | b'0'..=b'9');
-    let (at, _) = row
-        .windows(2)
-        .enumerate()
-        .filter(|(_, pair)| starts_cell(pair))
-        .nth(3)?;
-    Some(size(&row[at + 1..])?.0)
+    let mut cells = 0;
+    for (at, pair) in row.windows(2).enumerate() {
+        if let [b' ', b'-' | b'0'..=b'9'] = pair {
+            cells += 1;
+            if cells == 4 {
+                return leading_size(&row[at + 1..]);
+            }
+        }
+    }
+    None
 }

@@ -12,11 +12,14 @@ fn agrees_with_the_history_server() {
     let application = clean();
     let stages = application.stages.iter().map(|stage| {
         let totals = stage.totals;
-        json!({"stage_id": stage.id, "attempt": stage.attempt, "status": format!("{:?}", stage.status).to_uppercase(),
+        json!({"stage_id": stage.id, "attempt": stage.attempt,
+            "status": format!("{:?}", stage.status).to_uppercase(),
             "tasks_completed": stage.tasks_completed, "tasks_failed": stage.tasks_failed,
             "tasks_killed": stage.tasks_killed, "executor_run_time_ms": totals.run_time_ms,
-            "jvm_gc_time_ms": totals.gc_time_ms, "memory_spilled_bytes": totals.memory_spilled_bytes,
-            "disk_spilled_bytes": totals.disk_spilled_bytes, "shuffle_read_bytes": totals.shuffle_read_bytes,
+            "jvm_gc_time_ms": totals.gc_time_ms,
+            "memory_spilled_bytes": totals.memory_spilled_bytes,
+            "disk_spilled_bytes": totals.disk_spilled_bytes,
+            "shuffle_read_bytes": totals.shuffle_read_bytes,
             "shuffle_write_bytes": totals.shuffle_write_bytes})
     });
     assert_eq!(stages.collect::<Value>(), expected["stages"]);
@@ -107,17 +110,20 @@ fn a_removed_block_is_stored_nowhere() {
 }
 
 fn stage(event: &str) -> Value {
-    json!({"Event": format!("SparkListenerStage{event}"), "Stage Info": {"Stage ID": 0, "Submission Time": 2}})
+    json!({"Event": format!("SparkListenerStage{event}"), "Stage Info": {"Stage ID": 0,
+        "Submission Time": 2}})
 }
 
 fn start(id: u64) -> Value {
     json!({"Event": "SparkListenerTaskStart", "Stage ID": 0,
-        "Task Info": {"Task ID": id, "Index": 4, "Partition ID": -1, "Launch Time": 3, "Executor ID": "1"}})
+        "Task Info": {"Task ID": id, "Index": 4, "Partition ID": -1, "Launch Time": 3,
+            "Executor ID": "1"}})
 }
 
 fn end_with(id: u64, reason: Value) -> Value {
     json!({"Event": "SparkListenerTaskEnd", "Stage ID": 0, "Task End Reason": reason,
-        "Task Info": start(id)["Task Info"], "Task Metrics": {"JVM GC Time": 10, "Executor CPU Time": -1}})
+        "Task Info": start(id)["Task Info"], "Task Metrics": {"JVM GC Time": 10,
+            "Executor CPU Time": -1}})
 }
 
 fn end(id: u64, reason: &str) -> Value {

@@ -94,27 +94,41 @@ fn with_decimal_commas(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn line_ends_commas_and_buffer_sizes_change_nothing(
-        text in any_log(), line_end in select(&["\n", "\r\n", "\r"][..]), commas: bool, buffer_bytes in 1..300usize,
+        text in any_log(),
+        line_end in select(&["\n", "\r\n", "\r"][..]),
+        commas: bool,
+        buffer_bytes in 1..300usize,
     ) {
-        let saved = if commas { with_decimal_commas(&text) } else { text.clone() }.replace('\n', line_end);
-        let logs = gc::read(vec![Box::new(BufReader::with_capacity(buffer_bytes, saved.as_bytes()))]);
+        let saved = if commas { with_decimal_commas(&text) } else { text.clone() };
+        let saved = saved.replace('\n', line_end);
+        let reader = BufReader::with_capacity(buffer_bytes, saved.as_bytes());
+        let logs = gc::read(vec![Box::new(reader)]);
         prop_assert_eq!(logs, [read_one(&text)]);
     }
 
     #[test]
     fn a_cut_log_gives_the_first_pauses_unchanged(text in any_log(), cut: Index) {
-        let pauses: Vec<_> = read_set(&[&text[..cut.index(text.len())]]).into_iter().flat_map(|log| log.pauses).collect();
+        let logs = read_set(&[&text[..cut.index(text.len())]]);
+        let pauses: Vec<_> = logs.into_iter().flat_map(|log| log.pauses).collect();
         prop_assert!(read_one(&text).pauses.starts_with(&pauses));
     }
 
     #[test]
     fn a_mangled_log_gives_finite_times(
         text in any_log(),
-        edits in prop::collection::vec((any::<Index>(), 0..30usize, r"[\[\]()>\-:,. \n0-9KMGTé]{0,4}|9{15,25}"), 1..300),
+        edits in prop::collection::vec(
+            (any::<Index>(), 0..30usize, r"[\[\]()>\-:,. \n0-9KMGTé]{0,4}|9{15,25}"),
+            1..300,
+        ),
         split: Index,
     ) {
         let mut bytes = text.into_bytes();
@@ -124,7 +138,8 @@ proptest! {
         }
         let (first, second) = bytes.split_at(split.index(bytes.len()));
         for pause in read_set(&[first, second]).iter().flat_map(|log| &log.pauses) {
-            prop_assert!(pause.duration_ms.is_finite() && pause.duration_ms >= 0.0 && pause.at_ms.is_none_or(f64::is_finite));
+            prop_assert!(pause.duration_ms.is_finite() && pause.duration_ms >= 0.0);
+            prop_assert!(pause.at_ms.is_none_or(f64::is_finite));
         }
     }
 }

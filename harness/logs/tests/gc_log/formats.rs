@@ -44,7 +44,8 @@ fn a_time_zone_is_applied() {
 
 #[test]
 fn the_applications_output_changes_nothing() {
-    let noise = "26/01/02 INFO Executor: [task 3] done\n[Stage 1:==>   (1 + 2) / 4] \nVersion: 3 (beta)\n[unclosed\n";
+    let noise = "26/01/02 INFO Executor: [task 3] done\n[Stage 1:==>   (1 + 2) / 4] \n\
+        Version: 3 (beta)\n[unclosed\n";
     for name in ["serial-17.log", "zgc-17.log", "g1-8.log", "cms-8.log"] {
         let text = fixture(name);
         assert_eq!(
@@ -104,9 +105,12 @@ fn a_full_pause_inside_a_young_one_is_one_stop() {
 
 #[test]
 fn a_scavenge_inside_a_remark_is_one_stop() {
-    let legacy = "5.000: [GC (CMS Final Remark) [YG occupancy: 50 K (90 K)]5.000: [GC (CMS Final Remark) 5.000: \
-        [ParNew: 50K->5K(90K), 0.010 secs] 150K->110K(300K), 0.011 secs] [Times: user=0.01 sys=0.00, real=0.01 secs]\n\
-        5.011: [Rescan (parallel) , 0.004 secs][1 CMS-remark: 105K(210K)] 110K(300K), 0.020 secs]\n";
+    let legacy = "5.000: [GC (CMS Final Remark) [YG occupancy: 50 K (90 K)]\
+        5.000: [GC (CMS Final Remark) 5.000: \
+        [ParNew: 50K->5K(90K), 0.010 secs] 150K->110K(300K), 0.011 secs] \
+        [Times: user=0.01 sys=0.00, real=0.01 secs]\n\
+        5.011: [Rescan (parallel) , 0.004 secs][1 CMS-remark: 105K(210K)] \
+        110K(300K), 0.020 secs]\n";
     let unified = "[5.011s] GC(4) Pause Young (CMS Final Remark) 15M->11M(30M) 11.000ms\n\
         [5.020s] GC(3) Pause Remark 15M->11M(30M) 20.000ms\n";
     for log in [legacy, unified].map(read_one) {
@@ -122,7 +126,8 @@ fn a_concurrent_phase_inside_a_legacy_pause_does_not_end_it() {
     let log = read_one(
         "7.000: [GC 7.000: [ParNew (promotion failed): 90K->90K(90K), 0.1 secs]7.100: [CMS7.200: \
          [CMS-concurrent-mark: 0.3/0.4 secs] [Times: user=0.30 sys=0.00, real=0.40 secs]\n \
-         (concurrent mode failure): 200K->80K(210K), 1.9 secs] 280K->80K(300K), [CMS Perm : 9K->9K(20K)], 2.0 secs]\n",
+         (concurrent mode failure): 200K->80K(210K), 1.9 secs] 280K->80K(300K), \
+         [CMS Perm : 9K->9K(20K)], 2.0 secs]\n",
     );
     assert_eq!(
         (log.collector, kinds(&log), total_ms(&log)),
@@ -153,13 +158,15 @@ fn titles_give_kind_cause_and_failure() {
             false,
         ),
         (
-            "GC(1) Pause Young (Mixed) (GCLocker Initiated GC) (Evacuation Failure: Pinned) 9M->2M(20M) 1.0ms",
+            "GC(1) Pause Young (Mixed) (GCLocker Initiated GC) \
+             (Evacuation Failure: Pinned) 9M->2M(20M) 1.0ms",
             Mixed,
             Cause::Allocation,
             false,
         ),
         (
-            "GC(1) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Allocation / Pinned) 9M->9M(20M) 1.0ms",
+            "GC(1) Pause Young (Normal) (G1 Evacuation Pause) \
+             (Evacuation Failure: Allocation / Pinned) 9M->9M(20M) 1.0ms",
             Young,
             Cause::Allocation,
             true,
@@ -200,7 +207,8 @@ fn titles_give_kind_cause_and_failure() {
 #[test]
 fn zgcs_subphases_are_not_pauses() {
     let log = read_one(
-        "GC(0) Pause Roots Setup 0.004ms\nGC(0) Pause Mark Try Complete 0.010ms\nGC(0) Pause Mark End 0.020ms\n",
+        "GC(0) Pause Roots Setup 0.004ms\nGC(0) Pause Mark Try Complete 0.010ms\n\
+         GC(0) Pause Mark End 0.020ms\n",
     );
     assert_eq!(total_ms(&log), 0.02);
 }
