@@ -1,4 +1,5 @@
-//! Event logs, their codecs or GC logs, according to the seeds.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gcbench_fuzz::diagnose(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    gcbench_fuzz::logs(bytes);
+});

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| gcbench_fuzz::plan(text, &[]));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    gcbench_fuzz::scenario(text);
+});
