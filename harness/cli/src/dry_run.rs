@@ -1,6 +1,7 @@
 //! What `--dry-run` prints.
 
 use gcbench_model::claim::{Claim, Expect, Test};
+use gcbench_model::method::Method;
 use gcbench_model::plan::Plan;
 use gcbench_model::production::Difference;
 use gcbench_report::plain;
@@ -49,7 +50,7 @@ pub(crate) fn describe(plan: &Plan, rounds: Option<u32>, is_gate: bool) -> Strin
             lines.push(plain(&format!("  {line}")));
         }
     }
-    let (least, most) = schedule::bounds(plan, rounds, is_gate);
+    let (least, most) = schedule::bounds(plan, &Method::current(), rounds, is_gate);
     lines.push(format!(
         "\nThe run would take {} trials.\n",
         output::range(least, most)

@@ -5,10 +5,12 @@ use gcbench_model::measure::{self, Span, TrialLogs};
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
 use gcbench_model::trial::{Outcome, Trial};
-use gcbench_report::{plain, run as report};
+use gcbench_report::plain;
+use gcbench_report::run::{self as report, English};
 use gcbench_store::RunFolder;
 use gcbench_tables::Tables;
 use gcbench_verdict::comparison::{self, Group, Observation};
+use gcbench_verdict::explain::Warning;
 use gcbench_verdict::summarize::summarize;
 use gcbench_verdict::summary::{CellDetail, Summary};
 use gcbench_verdict::{gate, tune};
@@ -29,7 +31,7 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
     }
     let goal = &folder.run().goal;
     let (run, trials) = match goal {
-        Some(goal) => tune::reported(folder.run(), goal, folder.trials()),
+        Some(goal) => tune::reported(folder.run(), goal, folder.trials(), &English),
         None => (folder.run().clone(), folder.trials().to_vec()),
     };
 
@@ -46,17 +48,16 @@ pub(crate) fn rebuild(folder: &RunFolder) -> Result<Summary> {
         detail.pauses = aggregates.pauses;
     }
 
-    let mut summary = summarize(&run, &trials, spreads);
+    let mut summary = summarize(&run, &trials, spreads, &English);
     for file in folder.damaged() {
-        summary.warnings.push(format!(
-            "{file} is damaged, so that trial is left out. --resume runs it again if it is needed."
-        ));
+        let file = file.clone();
+        summary.add_warning(&Warning::DamagedTrial { file }, &English);
     }
     if let Some(recheck) = summaries::of_run(&folder.recheck_path())? {
-        gate::add_recheck(&mut summary, &recheck);
+        gate::add_recheck(&mut summary, &recheck, &English);
     }
     if let Some(sides) = &extracts.sides {
-        summary.comparison = comparison::of_run(&run, &trials, &summary, sides);
+        summary.comparison = comparison::of_run(&run, &trials, &summary, sides, &English);
     }
     if let Some(goal) = goal {
         add_tuning(&mut summary, folder, goal)?;
@@ -142,11 +143,12 @@ fn wall_ms(trial: &Trial) -> Option<u64> {
 
 /// Adds the result of the search to the summary, and writes the settings that it recommends.
 fn add_tuning(summary: &mut Summary, folder: &RunFolder, goal: &Goal) -> Result<()> {
-    tune::add_to_summary(summary, folder.run(), goal, folder.trials());
+    tune::add_to_summary(summary, folder.run(), goal, folder.trials(), &English);
     if let Some(tuning) = &summary.tuning
         && let Some(cell_name) = &tuning.recommended
-        && let Some(conf) = tune::recommended_conf(folder.run(), cell_name)
+        && let Some(recommendation) = tune::recommendation(folder.run(), cell_name)
     {
+        let conf = report::recommended_conf(&recommendation);
         folder.write_derived(RunFolder::RECOMMENDED_FILE, conf.as_bytes())?;
     }
     Ok(())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell::CellIndex;
 use crate::fault::{Gap, Mismatch};
 use crate::metric::Metrics;
-use crate::noise::figures::Noise;
+use crate::noise::Noise;
 use crate::phases::Phases;
 
 #[derive(

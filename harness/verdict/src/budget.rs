@@ -2,52 +2,77 @@
 //! interval, and names the last round before that round starts, so the last look is as good as
 //! planned.
 
+use gcbench_model::method::Method;
 use gcbench_model::schedule::Fit;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
 
-use crate::schedule::lanes;
-
-/// No verdict comes sooner.
-pub const LEAST_ROUNDS: u32 = 3;
-
-/// For a round that takes longer than the earlier ones.
-const MARGIN: f64 = 1.1;
+use crate::lanes::lanes;
 
 /// `slots` is the whole of the round that is about to start.
-pub fn fit(slots: &[Slot], finished: &[Trial], jobs: u32, left_ms: u64) -> Fit {
-    let Some(round) = slots.first().map(|slot| slot.round) else {
+pub fn fit(method: &Method, slots: &[Slot], finished: &[Trial], jobs: u32, left_ms: u64) -> Fit {
+    let Some(&Slot { round, .. }) = slots.first() else {
         return Fit::Goes;
     };
-    let round_ms = |pick: fn(u64, u64) -> u64| -> Option<f64> {
-        // The latest trials say the most about a machine that drifts.
-        let recent = |slot: &Slot| {
-            finished
-                .iter()
-                .rev()
-                .filter(|trial| trial.cell == slot.cell)
-                .take(2)
-                .map(|trial| trial.elapsed_ms)
-                .reduce(pick)
-        };
-        let lane_ms = |lane: &Vec<Slot>| lane.iter().map(recent).sum::<Option<u64>>();
-        Some(lanes(slots, &[], jobs, 0).iter().map(lane_ms).max()?? as f64)
-    };
-    let (Some(quick_ms), Some(slow_ms)) = (round_ms(u64::min), round_ms(u64::max)) else {
+    let Some(time) = round_time(slots, finished, jobs) else {
         return Fit::Goes;
     };
-    let to_first_look = f64::from((LEAST_ROUNDS + 1).saturating_sub(round));
-    // The first round also meets cold caches, so it must miss by far to refuse the budget.
-    let doubt = if round == 2 { 1.5 } else { 1.0 };
-    if to_first_look * quick_ms > doubt * left_ms as f64 {
-        Fit::TooShort {
-            needed_ms: (to_first_look * slow_ms * MARGIN) as u64,
-        }
-    } else if round >= LEAST_ROUNDS && 2.0 * slow_ms * MARGIN > left_ms as f64 {
+    let quick_ms = time.quick_ms as f64;
+    let slow_ms = time.slow_ms as f64;
+    let left_ms = left_ms as f64;
+
+    let first_look = method.least_rounds();
+    let rounds_to_first_look = f64::from((first_look + 1).saturating_sub(round));
+    let allowed_ms = if round == 2 {
+        method.budget_margin_of_first_round * left_ms
+    } else {
+        left_ms
+    };
+    if rounds_to_first_look * quick_ms > allowed_ms {
+        let needed_ms = (rounds_to_first_look * slow_ms * method.budget_margin) as u64;
+        return Fit::TooShort { needed_ms };
+    }
+    let two_rounds_ms = 2.0 * slow_ms * method.budget_margin;
+    if round >= first_look && two_rounds_ms > left_ms {
         Fit::Last
     } else {
         Fit::Goes
     }
+}
+
+/// How long something is likely to take, at best and at worst.
+#[derive(Default)]
+struct Estimate {
+    quick_ms: u64,
+    slow_ms: u64,
+}
+
+/// That of the slowest lane. A lane with a cell that has never run tells nothing.
+fn round_time(slots: &[Slot], finished: &[Trial], jobs: u32) -> Option<Estimate> {
+    let mut longest = None;
+    for lane in lanes(slots, &[], jobs, 0) {
+        if let Some(time) = lane_time(&lane, finished) {
+            let longest: &mut Estimate = longest.get_or_insert_default();
+            longest.quick_ms = longest.quick_ms.max(time.quick_ms);
+            longest.slow_ms = longest.slow_ms.max(time.slow_ms);
+        }
+    }
+    longest
+}
+
+fn lane_time(lane: &[Slot], finished: &[Trial]) -> Option<Estimate> {
+    let mut time = Estimate::default();
+    for slot in lane {
+        // The last two trials say the most about a machine that drifts.
+        let mut latest = finished
+            .iter()
+            .rev()
+            .filter(|trial| trial.cell == slot.cell);
+        let last = latest.next()?;
+        let one_before = latest.next().unwrap_or(last);
+        time.quick_ms += last.elapsed_ms.min(one_before.elapsed_ms);
+        time.slow_ms += last.elapsed_ms.max(one_before.elapsed_ms);
+    }
+    Some(time)
 }
 
 #[cfg(test)]
@@ -62,6 +87,7 @@ mod tests {
         };
         let finished: Vec<Trial> = (0..2 * (round - 1)).map(trial).collect();
         fit(
+            &Method::current(),
             &[0, 1].map(|cell| Slot { cell, round }),
             &finished,
             jobs,

@@ -1,5 +1,8 @@
-//! What a run's verdicts mean for a build. docs/gate.md explains it for users.
+//! What a run's verdicts mean for a build.
 
+use indexmap::IndexMap;
+
+use crate::explain::{MissingProof, Reason, Wording};
 use crate::summary::{ClaimResult, Summary, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,121 +17,126 @@ pub enum Standing {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Check {
     /// The claim's id, and where it applies.
-    pub name: String,
+    pub id: String,
+    pub open_axes: IndexMap<String, String>,
     /// Among the run's claims, unless only the reference has it.
     pub position: Option<usize>,
     pub standing: Standing,
-    pub reason: String,
+    pub reason: CheckReason,
+}
+
+/// The texts are the summary's own, since a stored summary has nothing else.
+#[derive(Debug, Clone, PartialEq)]
+pub enum CheckReason {
+    ClaimRemoved,
+    TestChanged,
+    /// `missing` is unknown for a summary without codes.
+    Unproven {
+        missing: Option<MissingProof>,
+        text: String,
+    },
+    /// `earlier` is the verdict of the reference.
+    Judged {
+        verdict: Verdict,
+        earlier: Option<Verdict>,
+        text: String,
+    },
 }
 
 /// Without a `reference` each claim must be confirmed. With one, each of its decided verdicts must
 /// stand.
 pub fn checks(summary: &Summary, reference: Option<&Summary>) -> Vec<Check> {
-    let claims = reference
-        .unwrap_or(summary)
-        .claims
-        .iter()
-        .filter(|claim| !claim.implicit);
-    let wanted = claims.map(|claim| {
-        (
-            claim,
-            if reference.is_some() {
-                claim.verdict
-            } else {
-                Verdict::Confirmed
-            },
-        )
-    });
-    let check = |(claim, wanted): (&ClaimResult, Verdict)| {
-        let now = summary.same_claim(claim);
-        let (standing, reason) = match now {
-            None => (
-                Standing::Undecided,
-                "The scenario no longer has this claim.".to_owned(),
-            ),
-            Some(now) if test(now) != test(claim) => (
-                Standing::Undecided,
-                "The claim's test has changed, so the old verdict says nothing.".to_owned(),
-            ),
-            Some(ClaimResult {
-                verdict: Verdict::Confirmed,
-                unproven: Some(why),
-                ..
-            }) if wanted == Verdict::Confirmed => (Standing::Undecided, why.clone()),
-            Some(now) => {
-                let was = reference
-                    .map(|_| format!(", and was {}", wanted.phrase()))
-                    .unwrap_or_default();
-                (
-                    standing(now, wanted),
-                    format!("It is {}{was}. {}", now.verdict.phrase(), now.reason),
-                )
+    let mut checks = Vec::new();
+    for claim in &reference.unwrap_or(summary).claims {
+        let earlier = reference.is_some().then_some(claim.verdict);
+        if claim.implicit || !earlier.is_none_or(Verdict::is_decided) {
+            continue;
+        }
+        let position = summary.position_of(claim);
+        let (standing, reason) = match position {
+            None => (Standing::Undecided, CheckReason::ClaimRemoved),
+            Some(position) if !has_same_test(&summary.claims[position], claim) => {
+                (Standing::Undecided, CheckReason::TestChanged)
             }
+            Some(position) => check(&summary.claims[position], earlier),
         };
-        let position = now.and_then(|now| {
-            summary
-                .claims
-                .iter()
-                .position(|other| std::ptr::eq(other, now))
-        });
-        Check {
-            name: name(claim),
+        checks.push(Check {
+            id: claim.id.clone(),
+            open_axes: claim.open_axes.clone(),
             position,
             standing,
             reason,
+        });
+    }
+    checks
+}
+
+fn check(claim: &ClaimResult, earlier: Option<Verdict>) -> (Standing, CheckReason) {
+    let verdict = claim.verdict;
+    let wanted = earlier.unwrap_or(Verdict::Confirmed);
+    if let Some(text) = &claim.unproven
+        && verdict == Verdict::Confirmed
+        && wanted == Verdict::Confirmed
+    {
+        let missing = claim
+            .unproven_code
+            .as_deref()
+            .and_then(MissingProof::from_code);
+        return (
+            Standing::Undecided,
+            CheckReason::Unproven {
+                missing,
+                text: text.clone(),
+            },
+        );
+    }
+
+    let standing = if verdict == wanted {
+        Standing::Passed
+    } else if !verdict.is_decided() {
+        Standing::Undecided
+    } else {
+        match claim.recheck {
+            None => Standing::Suspect,
+            Some(again) if again == verdict => Standing::Failed,
+            Some(_) => Standing::Undecided,
         }
     };
-    wanted
-        .filter(|(_, wanted)| wanted.is_decided())
-        .map(check)
-        .collect()
+    (
+        standing,
+        CheckReason::Judged {
+            verdict,
+            earlier,
+            text: claim.reason.clone(),
+        },
+    )
 }
 
-fn test(claim: &ClaimResult) -> impl PartialEq {
-    let holds: Vec<&str> = claim
-        .holds
-        .iter()
-        .map(|holds| holds.condition.as_str())
-        .collect();
-    (claim.metric, claim.expect, claim.by, holds)
+fn has_same_test(one: &ClaimResult, other: &ClaimResult) -> bool {
+    (one.metric, one.expect, one.by) == (other.metric, other.expect, other.by)
+        && conditions(one).eq(conditions(other))
 }
 
-fn standing(claim: &ClaimResult, wanted: Verdict) -> Standing {
-    match claim.recheck {
-        _ if claim.verdict == wanted => Standing::Passed,
-        None if claim.verdict.is_decided() => Standing::Suspect,
-        Some(again) if again == claim.verdict && again.is_decided() => Standing::Failed,
-        _ => Standing::Undecided,
-    }
-}
-
-fn name(claim: &ClaimResult) -> String {
-    let axes: Vec<String> = claim
-        .open_axes
-        .iter()
-        .map(|(axis, value)| format!("{axis} = {value}"))
-        .collect();
-    if axes.is_empty() {
-        claim.id.clone()
-    } else {
-        format!("{} (where {})", claim.id, axes.join(", "))
-    }
+fn conditions(claim: &ClaimResult) -> impl Iterator<Item = &String> {
+    claim.holds.iter().map(|result| &result.condition)
 }
 
 /// Tells each claim of `summary` what the fresh trials of `recheck` made of it.
-pub fn add_recheck(summary: &mut Summary, recheck: &Summary) {
+pub fn add_recheck(summary: &mut Summary, recheck: &Summary, wording: &dyn Wording) {
     // Until they have all run, the claim stays suspect, and `--resume` goes on with them.
-    for claim in summary.claims.iter_mut().filter(|_| recheck.complete) {
-        let Some(verdict) = recheck.same_claim(claim).map(|again| again.verdict) else {
+    if !recheck.complete {
+        return;
+    }
+    for claim in &mut summary.claims {
+        let Some(again) = recheck.same_claim(claim) else {
             continue;
         };
-        claim.recheck = Some(verdict);
-        claim.reason += &match verdict == claim.verdict {
-            true => " Fresh trials, in recheck/, gave the same verdict.".to_owned(),
-            false => format!(
-                " Fresh trials, in recheck/, did not repeat that: there it is {}.",
-                verdict.phrase()
-            ),
+        let reason = if again.verdict == claim.verdict {
+            Reason::RecheckAgreed
+        } else {
+            Reason::RecheckDisagreed(again.verdict)
         };
+        claim.recheck = Some(again.verdict);
+        claim.add_reason(&reason, wording);
     }
 }

@@ -9,265 +9,324 @@ use gcbench_model::jvm_flags::{
 use gcbench_model::memory::{Container, MemoryLimit, OF_THE_OVERHEAD, UNCOMPRESSED_HEAP_BYTES};
 use gcbench_model::production::Production;
 use gcbench_model::run::Run;
-use gcbench_model::settings::Settings;
+use gcbench_model::settings::{Jvm, Settings};
 use gcbench_model::submit_options::option_for;
-use gcbench_model::units::{MIB, jvm_size, parse_size};
+use gcbench_model::units::{jvm_size, parse_size};
 
-type Properties = BTreeMap<String, String>;
+use crate::explain::{PasteNote, Size};
+
+const HEAP: &str = "spark.executor.memory";
+const CORES: &str = "spark.executor.cores";
+const INSTANCES: &str = "spark.executor.instances";
+const TOTAL_CORES: &str = "spark.cores.max";
+const MASTER: &str = "spark.master";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Paste {
     /// Spark's own properties, and only those that change.
-    pub(crate) properties: Properties,
+    pub(crate) properties: BTreeMap<String, String>,
     /// For each of those that an option of the line gives, that option. It would beat a `--conf`.
     pub(crate) options: BTreeMap<String, String>,
-    /// What else the user must do or know, in whole sentences.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<PasteNote>,
 }
 
 pub(crate) fn between(run: &Run, baseline: &Settings, candidate: &Settings) -> Paste {
-    let production = run.plan.production.as_ref();
-    let (before, after) = (baseline.spark_properties(), candidate.spark_properties());
-    let mut paste = Paste {
-        properties: after.clone(),
-        ..Paste::default()
+    let mut builder = Builder {
+        production: run.plan.production.as_ref(),
+        baseline,
+        candidate,
+        paste: Paste::default(),
+        removed: Vec::new(),
     };
-    paste
-        .properties
-        .retain(|name, value| before.get(name) != Some(value));
-    let mut removed: Vec<String> = before
-        .keys()
-        .filter(|name| !after.contains_key(*name))
-        .cloned()
-        .collect();
-
-    paste.settle_overhead(run.memory_limit(), baseline, candidate, &mut removed);
-    paste.settle_executors(production, baseline, candidate);
-    if let Some(production) = production {
-        paste.withhold_scaled_sizes(production, baseline, candidate);
+    builder.add_changed_properties();
+    builder.use_proven_overhead(run.memory_limit());
+    builder.scale_executors();
+    builder.withhold_scaled_heap();
+    builder.withhold_scaled_cores();
+    builder.replace_java_options();
+    if builder.is_local() {
+        builder.move_to_the_driver();
     }
-    let is_local = production.is_some_and(Production::is_local);
-    if baseline.jvm != candidate.jvm {
-        removed.retain(|name| name != EXECUTOR_OPTIONS);
-        paste.properties.remove(EXECUTOR_OPTIONS);
-        let flags = production.map_or(candidate.executor_flags(), |real| {
-            java_options(real, baseline, candidate)
-        });
-        let name = if is_local {
-            DRIVER_OPTIONS
-        } else {
-            EXECUTOR_OPTIONS
-        };
-        paste
-            .properties
-            .insert(name.to_owned(), join_java_options(&flags));
-    }
-    if is_local {
-        paste.give_to_the_driver(baseline, candidate);
-    }
-    paste.notes.extend(
-        removed
-            .iter()
-            .map(|name| format!("Take {name} out of the job's settings.")),
-    );
-    paste.name_options(production);
-    paste.notes.extend(pitfalls(baseline, candidate, is_local));
-    paste
+    builder.note_removed_properties();
+    builder.note_options_of_the_line();
+    builder.note_weak_changes();
+    builder.paste
 }
 
-impl Paste {
+struct Builder<'a> {
+    /// The real job, if the run is of one.
+    production: Option<&'a Production>,
+    baseline: &'a Settings,
+    candidate: &'a Settings,
+    paste: Paste,
+    /// The properties that only the baseline has.
+    removed: Vec<String>,
+}
+
+impl<'a> Builder<'a> {
+    fn is_local(&self) -> bool {
+        self.production.is_some_and(Production::is_local)
+    }
+
+    /// A property of the real job.
+    fn real(&self, name: &str) -> Option<&'a str> {
+        Some(self.production?.conf.get(name)?.trim())
+    }
+
+    fn real_count(&self, name: &str) -> Option<u32> {
+        self.real(name)?.parse().ok()
+    }
+
+    fn set(&mut self, name: &str, value: impl ToString) {
+        self.paste
+            .properties
+            .insert(name.to_owned(), value.to_string());
+    }
+
+    /// Says nothing of the property: neither to set it nor to remove it.
+    fn leave_out(&mut self, name: &str) {
+        self.paste.properties.remove(name);
+        self.removed.retain(|removed| removed != name);
+    }
+
+    fn add_changed_properties(&mut self) {
+        let before = self.baseline.spark_properties();
+        let after = self.candidate.spark_properties();
+        for (name, value) in &after {
+            if before.get(name) != Some(value) {
+                self.set(name, value);
+            }
+        }
+        for name in before.into_keys() {
+            if !after.contains_key(&name) {
+                self.removed.push(name);
+            }
+        }
+    }
+
     /// The overhead to paste is the one that the trials proved, which need not be the one that they
     /// were given.
-    fn settle_overhead(
-        &mut self,
-        limit: MemoryLimit,
-        baseline: &Settings,
-        candidate: &Settings,
-        removed: &mut Vec<String>,
-    ) {
-        let asked = Container::of(candidate.cluster.heap_bytes, &candidate.conf).overhead_bytes;
-        let proven = limit.proven_overhead_bytes(candidate, [baseline].into_iter());
+    fn use_proven_overhead(&mut self, limit: MemoryLimit) {
+        let before = &self.baseline.cluster;
+        let after = &self.candidate.cluster;
+        let asked = Container::of(after.heap_bytes, &self.candidate.conf).overhead_bytes;
+        let proven = limit.proven_overhead_bytes(self.candidate, [self.baseline].into_iter());
         if proven == asked {
             return;
         }
-        self.properties
-            .retain(|name, _| !OF_THE_OVERHEAD.contains(&name.as_str()));
-        removed.retain(|name| !OF_THE_OVERHEAD.contains(&name.as_str()));
-        let sizes = |it: &Settings| (it.cluster.heap_bytes, it.cluster.memory_bytes);
+        for name in OF_THE_OVERHEAD {
+            self.leave_out(name);
+        }
         if limit == MemoryLimit::None {
-            self.notes.push(
-                "The lower overhead is left out, since this runner enforced no memory limit."
-                    .to_owned(),
-            );
-        } else if sizes(baseline) != sizes(candidate) {
-            self.properties
-                .insert(OF_THE_OVERHEAD[0].to_owned(), jvm_size(proven));
+            self.paste.notes.push(PasteNote::OverheadUnproven);
+        } else if before.heap_bytes != after.heap_bytes || before.memory_bytes != after.memory_bytes
+        {
+            self.set(OF_THE_OVERHEAD[0], jvm_size(proven));
         }
     }
 
-    fn settle_executors(
-        &mut self,
-        production: Option<&Production>,
-        baseline: &Settings,
-        candidate: &Settings,
-    ) {
-        let real = |name: &str| production.and_then(|production| production.conf.get(name));
-        let real_count = |name: &str| real(name).and_then(|count| count.trim().parse::<u32>().ok());
-        let (before, after) = (&baseline.cluster, &candidate.cluster);
-        if (before.executors, before.cores) == (after.executors, after.cores) {
+    /// The trials may have had fewer executors than the job has. Then only the proportion carries
+    /// over.
+    fn scale_executors(&mut self) {
+        let before = &self.baseline.cluster;
+        let after = &self.candidate.cluster;
+        let changes_executors = before.executors != after.executors;
+        if !changes_executors && before.cores == after.cores {
             return;
         }
-        let of_cores = real_count("spark.cores.max").map(|all| all / before.cores);
-        let real_executors = real_count("spark.executor.instances")
-            .or(of_cores)
-            .unwrap_or(before.executors);
-        // The trials may have had fewer executors than the job has. Then only the proportion
-        // carries over.
+        let real_total_cores = self.real_count(TOTAL_CORES);
+        let real_executors = match (self.real_count(INSTANCES), real_total_cores) {
+            (Some(instances), _) => instances,
+            (None, Some(total_cores)) => total_cores / before.cores,
+            (None, None) => before.executors,
+        };
         let executors = (real_executors * after.executors)
             .div_ceil(before.executors)
             .max(1);
-        let is_counted_by_cores =
-            real("spark.master").is_none_or(|master| master.starts_with("spark://"));
-        if before.executors != after.executors {
-            self.properties
-                .insert("spark.executor.instances".to_owned(), executors.to_string());
+        if changes_executors {
+            self.set(INSTANCES, executors);
         }
-        let is_same_total = real_count("spark.cores.max") == Some(executors * after.cores);
-        if is_counted_by_cores
-            && !is_same_total
-            && (before.executors != after.executors || of_cores.is_some())
-        {
-            self.properties.insert(
-                "spark.cores.max".to_owned(),
-                (executors * after.cores).to_string(),
-            );
+
+        // A standalone master takes the number of executors from the total of cores.
+        let may_be_standalone = self
+            .real(MASTER)
+            .is_none_or(|master| master.starts_with("spark://"));
+        let total_cores = executors * after.cores;
+        let changes_total = match real_total_cores {
+            Some(real) => real != total_cores,
+            None => changes_executors,
+        };
+        if may_be_standalone && changes_total {
+            self.set(TOTAL_CORES, total_cores);
         }
     }
 
     /// Trials of a job that was scaled down say nothing of its real sizes, and theirs could starve
     /// it.
-    fn withhold_scaled_sizes(
-        &mut self,
-        production: &Production,
-        baseline: &Settings,
-        candidate: &Settings,
-    ) {
-        let real = |name: &str| production.conf.get(name).map(|value| value.trim());
-        let (before, after) = (&baseline.cluster, &candidate.cluster);
-        let real_heap = real(&format!("spark.{}.memory", production.role()));
+    fn withhold_scaled_heap(&mut self) {
+        let Some(production) = self.production else {
+            return;
+        };
+        let property = format!("spark.{}.memory", production.role());
+        let Some(real) = self.real(&property) else {
+            return;
+        };
         // A bare number is MiB.
-        let real_heap =
-            real_heap.and_then(|heap| parse_size(&format!("{heap}m")).or(parse_size(heap)).ok());
-        let real_cores = real("spark.executor.cores")
-            .filter(|_| !production.is_local())
-            .and_then(|it| it.parse().ok());
-        let in_mib: fn(u64) -> String = |bytes| jvm_size(bytes - bytes % MIB);
-        let counted: fn(u64) -> String = |cores| cores.max(1).to_string();
-        for (name, real, before, after, shown) in [
-            (
-                "spark.executor.memory",
-                real_heap,
-                before.heap_bytes,
-                after.heap_bytes,
-                in_mib,
-            ),
-            (
-                "spark.executor.cores",
-                real_cores,
-                before.cores.into(),
-                after.cores.into(),
-                counted,
-            ),
-        ] {
-            let Some(real) = real.filter(|real| *real != before && before != after) else {
-                continue;
-            };
-            let scaled = shown((real as f64 * after as f64 / before as f64) as u64);
-            let [real, before, after] = [real, before, after].map(shown);
-            self.properties.retain(|pasted, _| {
-                pasted != name && (name.ends_with("memory") || pasted != "spark.cores.max")
-            });
-            self.notes.push(format!(
-                "The trials compared {before} with {after} for {}, but your job has {real}. If they ran it scaled down, the \
-                 same step is {scaled}, which no trial has tried.",
-                name.replace("executor", production.role())
-            ));
+        let Ok(real) = parse_size(&format!("{real}m")).or(parse_size(real)) else {
+            return;
+        };
+        let tried = [
+            self.baseline.cluster.heap_bytes,
+            self.candidate.cluster.heap_bytes,
+        ];
+        if let Some(note) = scaled_down(property, Size::Bytes, tried, real) {
+            self.paste.properties.remove(HEAP);
+            self.paste.notes.push(note);
         }
+    }
+
+    fn withhold_scaled_cores(&mut self) {
+        let Some(real) = self.real_count(CORES) else {
+            return;
+        };
+        let tried = [self.baseline.cluster.cores, self.candidate.cluster.cores].map(u64::from);
+        if !self.is_local()
+            && let Some(note) = scaled_down(CORES.to_owned(), Size::Cores, tried, real.into())
+        {
+            self.paste.properties.remove(CORES);
+            self.paste.properties.remove(TOTAL_CORES);
+            self.paste.notes.push(note);
+        }
+    }
+
+    fn replace_java_options(&mut self) {
+        if self.baseline.jvm == self.candidate.jvm {
+            return;
+        }
+        self.leave_out(EXECUTOR_OPTIONS);
+        let flags = match self.production {
+            Some(production) => java_options(production, self.baseline, self.candidate),
+            None => self.candidate.executor_flags(),
+        };
+        let name = if self.is_local() {
+            DRIVER_OPTIONS
+        } else {
+            EXECUTOR_OPTIONS
+        };
+        self.set(name, join_java_options(&flags));
     }
 
     /// A local master runs its tasks in the driver, and ignores all that is said of executors.
-    fn give_to_the_driver(&mut self, baseline: &Settings, candidate: &Settings) {
-        if let Some(heap) = self.properties.remove("spark.executor.memory") {
-            self.properties
-                .insert("spark.driver.memory".to_owned(), heap);
+    fn move_to_the_driver(&mut self) {
+        if let Some(heap) = self.paste.properties.remove(HEAP) {
+            self.set("spark.driver.memory", heap);
         }
-        let slots = |it: &Settings| it.cluster.executors * it.cluster.cores;
-        if slots(baseline) != slots(candidate) {
-            self.properties.insert(
-                "spark.master".to_owned(),
-                format!("local[{}]", slots(candidate)),
-            );
+        let slots = task_slots(self.candidate);
+        if slots != task_slots(self.baseline) {
+            self.set(MASTER, format!("local[{slots}]"));
         }
-        self.properties
-            .retain(|name, _| !name.starts_with("spark.executor.") && name != "spark.cores.max");
+        let properties = &mut self.paste.properties;
+        properties.remove(TOTAL_CORES);
+        properties.retain(|name, _| !name.starts_with("spark.executor."));
     }
 
-    fn name_options(&mut self, production: Option<&Production>) {
-        let on_the_line = production.and_then(|production| production.options.as_ref());
-        for (name, option) in self
-            .properties
-            .keys()
-            .filter_map(|name| Some((name, option_for(name)?)))
-        {
-            match on_the_line {
-                Some(options) if options.iter().any(|it| it == option) => {
-                    self.options.insert(name.clone(), option.to_owned());
-                    self.notes.push(format!(
-                        "Replace the {option} that your line has: it beats {name}."
-                    ));
-                }
-                None if production.is_some() => {
-                    self.notes.push(format!(
-                        "If your line has {option}, change that instead: it beats {name}."
-                    ));
-                }
-                _ => {}
+    fn note_removed_properties(&mut self) {
+        for name in &self.removed {
+            self.paste
+                .notes
+                .push(PasteNote::RemoveProperty(name.clone()));
+        }
+    }
+
+    fn note_options_of_the_line(&mut self) {
+        let Some(production) = self.production else {
+            return;
+        };
+        for name in self.paste.properties.keys() {
+            let Some(option) = option_for(name) else {
+                continue;
+            };
+            let property = name.clone();
+            let Some(given) = &production.options else {
+                self.paste
+                    .notes
+                    .push(PasteNote::OptionMayOverride { option, property });
+                continue;
+            };
+            if given.contains(&option.to_owned()) {
+                self.paste.options.insert(name.clone(), option.to_owned());
+                self.paste
+                    .notes
+                    .push(PasteNote::ReplaceOption { option, property });
             }
+        }
+    }
+
+    /// Changes that do less than they seem to.
+    fn note_weak_changes(&mut self) {
+        let (baseline, candidate) = (self.baseline, self.candidate);
+        let sets_ihop = added_flags(&baseline.jvm, &candidate.jvm)
+            .any(|flag| flag.contains("InitiatingHeapOccupancyPercent"));
+        let is_adaptive = candidate.jvm.collector == Some(Collector::G1)
+            && candidate.runtime.jdk() != Some(8)
+            && !candidate.jvm.options.contains(&FIXED_IHOP.to_owned());
+        if sets_ihop && is_adaptive {
+            self.paste.notes.push(PasteNote::AdaptiveIhop);
+        }
+        if baseline.cluster.heap_bytes < UNCOMPRESSED_HEAP_BYTES
+            && candidate.cluster.heap_bytes >= UNCOMPRESSED_HEAP_BYTES
+            && candidate.jvm.collector != Some(Collector::Zgc)
+        {
+            self.paste.notes.push(PasteNote::UncompressedPointers);
+        }
+        if self.is_local() && candidate.speculates() && !baseline.speculates() {
+            self.paste.notes.push(PasteNote::LocalSpeculation);
         }
     }
 }
 
+fn task_slots(settings: &Settings) -> u32 {
+    settings.cluster.executors * settings.cluster.cores
+}
+
+/// `None` if the size does not change, or the baseline had the real one.
+fn scaled_down(
+    property: String,
+    size: fn(u64) -> Size,
+    [before, after]: [u64; 2],
+    real: u64,
+) -> Option<PasteNote> {
+    if real == before || before == after {
+        return None;
+    }
+    Some(PasteNote::ScaledDown {
+        property,
+        baseline: size(before),
+        candidate: size(after),
+        real: size(real),
+        scaled: size((real as f64 * after as f64 / before as f64) as u64),
+    })
+}
+
 /// The whole new value of the real job's extra Java options, which replaces the old one.
 fn java_options(production: &Production, baseline: &Settings, candidate: &Settings) -> Vec<String> {
-    let listed = |kind: &str| {
-        jvm_flags::listed(
-            &production.conf,
-            &format!("spark.{}.{kind}JavaOptions", production.role()),
-        )
-    };
+    let role = production.role();
+    let defaults = jvm_flags::listed(
+        &production.conf,
+        &format!("spark.{role}.defaultJavaOptions"),
+    );
+    let mut flags = jvm_flags::listed(&production.conf, &format!("spark.{role}.extraJavaOptions"));
     let (before, after) = (&baseline.jvm, &candidate.jvm);
+    flags.retain(|flag| !is_replaced(flag, before, after));
+    flags.extend(added_flags(before, after).cloned());
+
     // Only a collector that changes is named. gcbench names the other only because the job has it
     // anyway.
-    let collector = after
-        .collector
-        .filter(|_| before.collector != after.collector);
-    let is_replaced = |flag: &String| {
-        let is_the_same = |new: &String| {
-            !before.options.contains(new) && jvm_flags::name(new) == jvm_flags::name(flag)
-        };
-        before.collector != after.collector && jvm_flags::collector_of(flag).is_some()
-            || before.options.contains(flag) && !after.options.contains(flag)
-            || jvm_flags::holds_one_value(flag) && after.options.iter().any(is_the_same)
+    let collector = if before.collector == after.collector {
+        None
+    } else {
+        after.collector
     };
-    let mut flags = listed("extra");
-    flags.retain(|flag| !is_replaced(flag));
-    flags.extend(
-        after
-            .options
-            .iter()
-            .filter(|flag| !before.options.contains(flag))
-            .cloned(),
-    );
     let jdk = if baseline.runtime == candidate.runtime {
         production.jdk
     } else {
@@ -276,42 +335,24 @@ fn java_options(production: &Production, baseline: &Settings, candidate: &Settin
     jvm_flags::with_collector(
         collector,
         &flags,
-        &listed("default"),
+        &defaults,
         jdk.or(candidate.runtime.jdk()),
     )
 }
 
-/// Changes that do less than they seem to.
-fn pitfalls(baseline: &Settings, candidate: &Settings, is_local: bool) -> Vec<String> {
-    let mut found = Vec::new();
-    let is_new = |flag: &&String| !baseline.jvm.options.contains(flag);
-    let sets_ihop = candidate
-        .jvm
+fn added_flags<'a>(before: &'a Jvm, after: &'a Jvm) -> impl Iterator<Item = &'a String> {
+    after
         .options
         .iter()
-        .filter(is_new)
-        .any(|it| it.contains("InitiatingHeapOccupancyPercent"));
-    let is_adaptive = candidate.jvm.collector == Some(Collector::G1)
-        && candidate.runtime.jdk() != Some(8)
-        && !candidate.jvm.options.iter().any(|flag| flag == FIXED_IHOP);
-    if sets_ihop && is_adaptive {
-        found.push(format!(
-            "InitiatingHeapOccupancyPercent holds only for G1's first few cycles, unless you add {FIXED_IHOP}."
-        ));
-    }
-    let is_compressed = |it: &Settings| it.cluster.heap_bytes < UNCOMPRESSED_HEAP_BYTES;
-    if is_compressed(baseline)
-        && !is_compressed(candidate)
-        && candidate.jvm.collector != Some(Collector::Zgc)
-    {
-        found.push(
-            "A heap of 32g or more loses compressed pointers, so up to about 48g it may hold less than 31g.".into(),
-        );
-    }
-    if is_local && candidate.speculates() && !baseline.speculates() {
-        found.push(
-            "Speculation needs a second host, so it does nothing under a local master.".to_owned(),
-        );
-    }
-    found
+        .filter(|flag| !before.options.contains(flag))
+}
+
+/// Whether a flag of the real job must go in the change from `before` to `after`.
+fn is_replaced(flag: &String, before: &Jvm, after: &Jvm) -> bool {
+    let names_old_collector =
+        before.collector != after.collector && jvm_flags::collector_of(flag).is_some();
+    let is_dropped = before.options.contains(flag) && !after.options.contains(flag);
+    let gets_new_value = jvm_flags::holds_one_value(flag)
+        && added_flags(before, after).any(|added| jvm_flags::name(added) == jvm_flags::name(flag));
+    names_old_collector || is_dropped || gets_new_value
 }

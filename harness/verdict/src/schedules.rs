@@ -6,8 +6,7 @@ use gcbench_model::run::Run;
 use gcbench_model::schedule::{FirstVerdict, Fit, Round, Schedule, Terms};
 use gcbench_model::trial::Trial;
 
-use crate::budget::{self, LEAST_ROUNDS};
-use crate::{schedule, tune};
+use crate::{budget, schedule, tune};
 
 /// Runs every cell until its claims are decided. An A/B and a gate are claims too.
 #[derive(Debug, Clone, Copy)]
@@ -19,13 +18,14 @@ impl Schedule for Claims {
     }
 
     fn fit(&self, run: &Run, finished: &[Trial], lanes: u32, left_ms: u64) -> Fit {
-        budget::fit(&schedule::round(run, finished), finished, lanes, left_ms)
+        let slots = schedule::round(run, finished);
+        budget::fit(&run.method, &slots, finished, lanes, left_ms)
     }
 
     fn first_verdict(&self, run: &Run) -> FirstVerdict {
-        let (least_trials, _) = schedule::bounds(&run.plan, run.rounds, run.patient);
+        let (least_trials, _) = schedule::bounds(&run.plan, &run.method, run.rounds, run.patient);
         FirstVerdict {
-            rounds: LEAST_ROUNDS,
+            rounds: run.method.least_rounds(),
             trials: least_trials,
         }
     }
@@ -54,10 +54,10 @@ impl Schedule for Search<'_> {
         )
     }
 
-    fn first_verdict(&self, _: &Run) -> FirstVerdict {
+    fn first_verdict(&self, run: &Run) -> FirstVerdict {
         FirstVerdict {
-            rounds: LEAST_ROUNDS,
-            trials: tune::LEAST_TRIALS,
+            rounds: run.method.least_rounds(),
+            trials: tune::least_trials(&run.method),
         }
     }
 

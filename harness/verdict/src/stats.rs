@@ -1,13 +1,10 @@
-//! Paired t intervals, on log ratios or on differences.
+//! t intervals, on log ratios or on differences: paired by round, or Welch's.
 
+use gcbench_model::method::Method;
 use gcbench_model::metric::{Metric, Scale};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::summary::Effect;
-
-/// A round's ratio counts as at most this many to one, either way. Zero has no logarithm, and
-/// without a cap the gap between 0 ms and 5 ms would drown the gap between both and 1,000 ms.
-pub(crate) const RATIO_CAP: f64 = 100.0;
+use crate::effect::Effect;
 
 /// Beyond any real figure, and small enough that no square or exponential of it overflows.
 const LARGEST_FIGURE: f64 = 1e18;
@@ -44,64 +41,92 @@ pub(crate) struct Sample {
     pub(crate) capped_at: Option<f64>,
 }
 
+/// The candidate against the baseline in one round.
+struct RoundShift {
+    shift: f64,
+    /// How far the smallest step of the measurement would move it.
+    step: f64,
+    is_capped: bool,
+}
+
+impl RoundShift {
+    fn of(pair: Pair, scale: Scale, resolution: f64, cap: f64) -> RoundShift {
+        if scale == Scale::Difference {
+            return RoundShift {
+                shift: pair.candidate - pair.baseline,
+                step: resolution,
+                is_capped: false,
+            };
+        }
+        let least_within_cap = pair.baseline.max(pair.candidate) / cap;
+        let least = resolution.max(least_within_cap);
+        let baseline = pair.baseline.max(least);
+        let candidate = pair.candidate.max(least);
+        RoundShift {
+            shift: (candidate / baseline).ln(),
+            step: resolution / baseline.min(candidate),
+            is_capped: least_within_cap > pair.baseline.min(pair.candidate).max(resolution),
+        }
+    }
+}
+
 impl Sample {
-    /// `None` without a pair.
-    pub(crate) fn new(metric: Metric, scale: Scale, cap: f64, pairs: &[Pair]) -> Option<Sample> {
+    /// A round's ratio counts as at most `cap` to one, either way. `None` without a pair.
+    pub(crate) fn new(
+        method: &Method,
+        metric: Metric,
+        scale: Scale,
+        cap: f64,
+        pairs: &[Pair],
+    ) -> Option<Sample> {
         if pairs.is_empty() {
             return None;
         }
-        let resolution = metric.resolution();
-        let bounded = |figure: f64| figure.clamp(0.0, LARGEST_FIGURE);
-        let figures = || {
-            pairs
-                .iter()
-                .map(|pair| (bounded(pair.baseline), bounded(pair.candidate)))
-        };
-        // Each round's shift, and how far one step of the measurement would move it.
-        let shifts = || {
-            figures().map(|(baseline, candidate)| match scale {
-                Scale::Difference => (candidate - baseline, resolution),
-                Scale::Ratio => {
-                    let least = resolution.max(baseline.max(candidate) / cap);
-                    let (baseline, candidate) = (baseline.max(least), candidate.max(least));
-                    (
-                        (candidate / baseline).ln(),
-                        resolution / baseline.min(candidate),
-                    )
-                }
-            })
-        };
-        let count = pairs.len() as f64;
-        let shift = shifts().map(|(shift, _)| shift).sum::<f64>() / count;
-        let variance = shifts()
-            .map(|(each, _)| (each - shift).powi(2))
-            .sum::<f64>()
-            / (count - 1.0).max(1.0);
-        let least_variance = shifts().map(|(_, step)| step * step).sum::<f64>() / count;
+        let resolution = method.resolution(metric);
+        let mut baselines = Vec::with_capacity(pairs.len());
+        let mut candidates = Vec::with_capacity(pairs.len());
+        let mut shifts = Vec::with_capacity(pairs.len());
+        let mut squared_steps = 0.0;
+        let mut is_capped = false;
+        for pair in pairs {
+            let baseline = pair.baseline.clamp(0.0, LARGEST_FIGURE);
+            let candidate = pair.candidate.clamp(0.0, LARGEST_FIGURE);
+            let round = RoundShift::of(
+                Pair {
+                    baseline,
+                    candidate,
+                },
+                scale,
+                resolution,
+                cap,
+            );
+            baselines.push(baseline);
+            candidates.push(candidate);
+            shifts.push(round.shift);
+            squared_steps += round.step * round.step;
+            is_capped |= round.is_capped;
+        }
+        let least_variance = squared_steps / pairs.len() as f64;
 
         // One zero would make a geometric mean zero, whatever the other rounds showed.
-        let geometric = scale == Scale::Ratio
-            && figures().all(|(baseline, candidate)| baseline.min(candidate) > 0.0);
-        let mean = |side: fn((f64, f64)) -> f64| match geometric {
-            true => (figures().map(side).map(f64::ln).sum::<f64>() / count).exp(),
-            false => figures().map(side).sum::<f64>() / count,
+        let has_zero = baselines.contains(&0.0) || candidates.contains(&0.0);
+        let cell_mean = if scale == Scale::Ratio && !has_zero {
+            geometric_mean
+        } else {
+            mean
         };
-        let capped = scale == Scale::Ratio
-            && figures().any(|(a, b)| a.max(b) / cap > a.min(b).max(resolution));
         Some(Sample {
             metric,
             scale,
             rounds: pairs.len() as u32,
-            shift,
-            deviation: variance.max(least_variance).sqrt(),
+            shift: mean(&shifts),
+            deviation: variance(&shifts).max(least_variance).sqrt(),
             means: Pair {
-                baseline: mean(|figures| figures.0),
-                candidate: mean(|figures| figures.1),
+                baseline: cell_mean(&baselines),
+                candidate: cell_mean(&candidates),
             },
-            least_candidate: figures()
-                .map(|(_, candidate)| candidate)
-                .fold(f64::INFINITY, f64::min),
-            capped_at: capped.then_some(cap),
+            least_candidate: candidates.into_iter().fold(f64::INFINITY, f64::min),
+            capped_at: is_capped.then_some(cap),
         })
     }
 
@@ -116,12 +141,26 @@ impl Sample {
         })
     }
 
-    pub(crate) fn is_all_zero(&self) -> bool {
-        self.means.baseline == 0.0 && self.means.candidate == 0.0
+    /// Whether it is a ratio of nothing but zeros.
+    pub(crate) fn has_no_ratio(&self) -> bool {
+        self.scale == Scale::Ratio && self.means.baseline == 0.0 && self.means.candidate == 0.0
+    }
+
+    /// Whether the cap on ratios has left the estimate short of what the cells' own means show.
+    pub(crate) fn is_understated(&self) -> bool {
+        if self.capped_at.is_none() {
+            return false;
+        }
+        let predicted = self.means.baseline * self.on_scale(self.shift);
+        if self.shift < 0.0 {
+            self.means.candidate <= predicted
+        } else {
+            self.means.candidate >= predicted
+        }
     }
 
     /// A shift as users read it: a ratio or a difference.
-    pub(crate) fn on_scale(&self, shift: f64) -> f64 {
+    fn on_scale(&self, shift: f64) -> f64 {
         match self.scale {
             Scale::Ratio => shift.exp().clamp(1.0 / LARGEST_FIGURE, LARGEST_FIGURE),
             Scale::Difference => shift,
@@ -141,73 +180,101 @@ impl Sample {
     }
 }
 
+/// One side of Welch's interval. On the ratio scale it is of logarithms.
+struct UnpairedSide {
+    mean: f64,
+    variance_of_mean: f64,
+    freedom: f64,
+}
+
+impl UnpairedSide {
+    fn of(figures: &[f64], scale: Scale, resolution: f64) -> UnpairedSide {
+        let mut figures = figures.to_vec();
+        if scale == Scale::Ratio {
+            for figure in &mut figures {
+                *figure = figure.max(resolution).ln();
+            }
+        }
+        let count = figures.len() as f64;
+        let mean = mean(&figures);
+        let step = match scale {
+            Scale::Ratio => resolution / mean.exp(),
+            Scale::Difference => resolution,
+        };
+        UnpairedSide {
+            mean,
+            variance_of_mean: variance(&figures).max(step * step) / count,
+            freedom: count - 1.0,
+        }
+    }
+}
+
 /// Welch's interval, for figures that come in no pairs. It needs two on each side; `None` without
 /// one on each.
 pub(crate) fn unpaired(
+    method: &Method,
     metric: Metric,
     scale: Scale,
-    sides: [&[f64]; 2],
+    [baseline, candidate]: [&[f64]; 2],
     confidence: f64,
 ) -> Option<Effect> {
-    let resolution = metric.resolution();
-    let on_scale = |shift: f64| {
-        if scale == Scale::Ratio {
-            shift.exp()
-        } else {
-            shift
-        }
+    if baseline.is_empty() || candidate.is_empty() {
+        return None;
+    }
+    let baseline = UnpairedSide::of(baseline, scale, method.resolution(metric));
+    let candidate = UnpairedSide::of(candidate, scale, method.resolution(metric));
+    let shift = candidate.mean - baseline.mean;
+    let reach = welch_reach(&baseline, &candidate, confidence);
+    let on_scale = match scale {
+        Scale::Ratio => f64::exp,
+        Scale::Difference => std::convert::identity,
     };
-    // The mean, its variance and that variance's degrees of freedom.
-    let [
-        (before, before_variance, before_freedom),
-        (after, after_variance, after_freedom),
-    ] = sides.map(|figures| {
-        let count = figures.len() as f64;
-        let shifted = |figure: &f64| {
-            if scale == Scale::Ratio {
-                figure.max(resolution).ln()
-            } else {
-                *figure
-            }
-        };
-        let mean = figures.iter().map(shifted).sum::<f64>() / count;
-        let variance = figures
-            .iter()
-            .map(|figure| (shifted(figure) - mean).powi(2))
-            .sum::<f64>()
-            / (count - 1.0);
-        let step = if scale == Scale::Ratio {
-            resolution / mean.exp()
-        } else {
-            resolution
-        };
-        (mean, variance.max(step * step) / count, count - 1.0)
-    });
-    let variance = before_variance + after_variance;
+    Some(Effect {
+        metric,
+        scale,
+        baseline: on_scale(baseline.mean),
+        candidate: on_scale(candidate.mean),
+        estimate: on_scale(shift),
+        low: reach.map(|reach| on_scale(shift - reach)),
+        high: reach.map(|reach| on_scale(shift + reach)),
+    })
+}
+
+fn welch_reach(one: &UnpairedSide, other: &UnpairedSide, confidence: f64) -> Option<f64> {
+    if one.freedom.min(other.freedom) < 1.0 {
+        return None;
+    }
+    let variance = one.variance_of_mean + other.variance_of_mean;
     let freedom = variance.powi(2)
-        / (before_variance.powi(2) / before_freedom + after_variance.powi(2) / after_freedom);
-    let distribution = StudentsT::new(0.0, 1.0, freedom)
-        .ok()
-        .filter(|_| before_freedom.min(after_freedom) >= 1.0);
-    let reach = distribution.map(|it| it.inverse_cdf(0.5 + confidence / 2.0) * variance.sqrt());
-    sides
-        .iter()
-        .all(|figures| !figures.is_empty())
-        .then(|| Effect {
-            metric,
-            scale,
-            baseline: on_scale(before),
-            candidate: on_scale(after),
-            estimate: on_scale(after - before),
-            low: reach.map(|reach| on_scale(after - before - reach)),
-            high: reach.map(|reach| on_scale(after - before + reach)),
-        })
+        / (one.variance_of_mean.powi(2) / one.freedom
+            + other.variance_of_mean.powi(2) / other.freedom);
+    let distribution = StudentsT::new(0.0, 1.0, freedom).ok()?;
+    Some(distribution.inverse_cdf(0.5 + confidence / 2.0) * variance.sqrt())
 }
 
 /// How many standard errors a two-sided interval reaches. `None` for fewer than two rounds.
 pub(crate) fn critical_t(rounds: u32, confidence: f64) -> Option<f64> {
     let distribution = StudentsT::new(0.0, 1.0, f64::from(rounds) - 1.0).ok()?;
     Some(distribution.inverse_cdf(0.5 + confidence / 2.0))
+}
+
+pub(crate) fn mean(figures: &[f64]) -> f64 {
+    figures.iter().sum::<f64>() / figures.len() as f64
+}
+
+pub(crate) fn geometric_mean(figures: &[f64]) -> f64 {
+    let logarithms = figures.iter().copied().map(f64::ln);
+    (logarithms.sum::<f64>() / figures.len() as f64).exp()
+}
+
+/// Zero for a single figure.
+fn variance(figures: &[f64]) -> f64 {
+    let mean = mean(figures);
+    let mut squares = 0.0;
+    for figure in figures {
+        squares += (figure - mean).powi(2);
+    }
+    squares / (figures.len() as f64 - 1.0).max(1.0)
 }
 
 #[cfg(test)]
@@ -222,7 +289,7 @@ mod tests {
                 candidate,
             })
             .collect();
-        Sample::new(metric, metric.scale(), RATIO_CAP, &pairs).unwrap()
+        Sample::new(&Method::current(), metric, metric.scale(), 100.0, &pairs).unwrap()
     }
 
     #[test]
@@ -256,7 +323,13 @@ mod tests {
     #[test]
     fn welchs_interval_matches_the_tables_and_needs_two_figures_on_each_side() {
         let welch = |before: &[f64], after: &[f64]| {
-            unpaired(Metric::StallMs, Scale::Difference, [before, after], 0.95)
+            unpaired(
+                &Method::current(),
+                Metric::StallMs,
+                Scale::Difference,
+                [before, after],
+                0.95,
+            )
         };
         // Equal variances of 100 give four degrees of freedom, for which t is 2.776.
         let effect = welch(&[90.0, 100.0, 110.0], &[140.0, 150.0, 160.0]).unwrap();

@@ -2,200 +2,189 @@
 
 use std::collections::BTreeMap;
 
+use gcbench_model::claim::{Claim, Test};
 use gcbench_model::metric::Metric;
-use gcbench_model::noise;
 use gcbench_model::phases::Phases;
-use gcbench_model::plan::{Cell, CellIndex, Plan};
+use gcbench_model::plan::CellIndex;
 use gcbench_model::run::{FORMAT, Run, RunnerKind};
-use gcbench_model::trial::{Outcome, Trial};
-use indexmap::IndexMap;
+use gcbench_model::trial::Trial;
 
-use crate::judge;
-use crate::paste;
-use crate::schedule;
-use crate::summary::{CellSummary, Change, Spread, Summary, TrialSummary};
+use crate::explain::{ConditionCount, MissingProof, Wording};
+use crate::judge::{Judgement, judge};
+use crate::summary::{
+    CellSummary, Change, ClaimResult, ConditionResult, Spread, Summary, TrialSummary,
+};
+use crate::{claim_rounds, paste, warnings};
 
-/// `spreads` has an entry for each cell.
-pub fn summarize(run: &Run, trials: &[Trial], spreads: Vec<BTreeMap<Metric, Spread>>) -> Summary {
-    let cells = &run.plan.cells;
-    let mut claims = judge::judge(run, trials);
-    for (result, claim) in claims.iter_mut().zip(&run.plan.claims) {
-        if let Some(baseline) = claim.baseline {
-            let (baseline, candidate) =
-                (&cells[baseline].settings, &cells[claim.candidate].settings);
-            result.changes = changes(&baseline.normal_form(), &candidate.normal_form());
-            let paste = paste::between(run, baseline, candidate);
-            (result.paste, result.paste_options, result.paste_notes) =
-                (paste.properties, paste.options, paste.notes);
-        }
-    }
-    Summary {
+/// `spreads` has an entry for each cell. For a search, give this what [`crate::tune::reported`]
+/// returns.
+pub fn summarize(
+    run: &Run,
+    trials: &[Trial],
+    spreads: Vec<BTreeMap<Metric, Spread>>,
+    wording: &dyn Wording,
+) -> Summary {
+    let mut summary = Summary {
         format: FORMAT,
         scenario: run.plan.scenario.clone(),
         title: run.plan.title.clone(),
         runner: run.runner,
         gcbench_version: run.gcbench_version.clone(),
         started: run.started,
-        elapsed_ms: trials.iter().map(|trial| trial.elapsed_ms).sum(),
+        elapsed_ms: 0,
         seed: run.seed,
-        complete: schedule::next(run, trials).is_none(),
+        complete: claim_rounds::current_round(run, trials).is_empty(),
         command: run.command.clone(),
         machine: run.machine.clone(),
         runtimes: run.runtimes.clone(),
-        warnings: warnings(run, trials),
+        warnings: Vec::new(),
+        warning_codes: Vec::new(),
         differences: run.differences.clone(),
         comparison: None,
         tuning: None,
-        claims,
-        cells: cells
-            .iter()
-            .zip(spreads)
-            .enumerate()
-            .map(|(at, (cell, spread))| of_cell(run, trials, at, cell, spread))
-            .collect(),
-        trials: trials
-            .iter()
-            .map(|trial| of_trial(&run.plan, trial))
-            .collect(),
+        claims: Vec::new(),
+        cells: Vec::new(),
+        trials: Vec::new(),
+    };
+    for (claim, judgement) in run.plan.claims.iter().zip(judge(run, trials)) {
+        let mut result = claim_result(run, claim, judgement, wording);
+        add_changes(&mut result, run, claim, wording);
+        summary.claims.push(result);
+    }
+    for (cell, metrics) in (0..run.plan.cells.len()).zip(spreads) {
+        summary.cells.push(cell_summary(run, trials, cell, metrics));
+    }
+    for trial in trials {
+        summary.elapsed_ms += trial.elapsed_ms;
+        summary.trials.push(TrialSummary::of(&run.plan, trial));
+    }
+    for warning in warnings::of_run(run, trials) {
+        summary.add_warning(&warning, wording);
+    }
+    summary
+}
+
+fn claim_result(
+    run: &Run,
+    claim: &Claim,
+    judgement: Judgement,
+    wording: &dyn Wording,
+) -> ClaimResult {
+    let cells = &run.plan.cells;
+    let mut result = ClaimResult {
+        id: claim.id.clone(),
+        says: claim.says.clone(),
+        source: claim.source.clone(),
+        open_axes: claim.open_axes.clone(),
+        implicit: claim.implicit,
+        verdict: judgement.verdict,
+        reason: String::new(),
+        reason_codes: Vec::new(),
+        baseline: claim.baseline.map(|cell| cells[cell].name.clone()),
+        candidate: cells[claim.candidate].name.clone(),
+        metric: None,
+        expect: None,
+        by: None,
+        scale: None,
+        estimate: None,
+        low: None,
+        high: None,
+        confidence: judgement.confidence,
+        rounds: judgement.rounds,
+        rounds_to_settle: judgement.rounds_to_settle,
+        least_tolerance: judgement.least_tolerance,
+        recheck: None,
+        effect: judgement.effect,
+        price: judgement.price,
+        given: condition_results(judgement.given, wording),
+        holds: condition_results(judgement.holds, wording),
+        changes: Vec::new(),
+        paste: BTreeMap::new(),
+        paste_options: BTreeMap::new(),
+        paste_notes: Vec::new(),
+        paste_note_codes: Vec::new(),
+        unproven: judgement
+            .missing_proof
+            .map(|missing| wording.missing_proof(missing)),
+        unproven_code: judgement
+            .missing_proof
+            .map(MissingProof::code)
+            .map(String::from),
+    };
+    if let Test::Effect { metric, expect, by } = claim.test {
+        result.metric = Some(metric);
+        result.expect = Some(expect);
+        result.by = Some(by);
+        result.scale = Some(by.scale());
+    }
+    if let Some(effect) = &result.effect {
+        result.estimate = Some(effect.estimate);
+        result.low = effect.low;
+        result.high = effect.high;
+    }
+    for reason in &judgement.reasons {
+        result.add_reason(reason, wording);
+    }
+    result
+}
+
+fn condition_results(counts: Vec<ConditionCount>, wording: &dyn Wording) -> Vec<ConditionResult> {
+    let mut results = Vec::new();
+    for count in counts {
+        results.push(ConditionResult {
+            seen: wording.seen(&count.seen),
+            condition: count.condition,
+            held: count.held,
+            tested: count.tested,
+        });
+    }
+    results
+}
+
+/// What turns the baseline into the candidate, and how to do that in the real job.
+fn add_changes(result: &mut ClaimResult, run: &Run, claim: &Claim, wording: &dyn Wording) {
+    let Some(baseline) = claim.baseline else {
+        return;
+    };
+    let baseline = &run.plan.cells[baseline].settings;
+    let candidate = &run.plan.cells[claim.candidate].settings;
+    result.changes = Change::between(&baseline.normal_form(), &candidate.normal_form());
+
+    let paste = paste::between(run, baseline, candidate);
+    result.paste = paste.properties;
+    result.paste_options = paste.options;
+    for note in &paste.notes {
+        result.paste_notes.push(wording.paste_note(note));
+        result.paste_note_codes.push(note.code().to_owned());
     }
 }
 
-pub(crate) fn of_trial(plan: &Plan, trial: &Trial) -> TrialSummary {
-    TrialSummary {
-        cell: plan.cells[trial.cell].axes.clone(),
-        cell_name: plan.cells[trial.cell].name.clone(),
-        round: trial.round,
-        outcome: trial.outcome,
-        detail: trial.detail.clone(),
-        dir: Trial::dir(trial.number),
-        metrics: trial.measurement.metrics.clone(),
-        phases: trial.phases,
-        noise: trial.measurement.noise,
-        hosts: trial.hosts.clone(),
-    }
-}
-
-/// A cluster need not give back all that gcbench's own runners do.
-fn uncollected(run: &Run, trials: &[Trial]) -> Vec<String> {
-    let good = || {
-        trials
-            .iter()
-            .filter(|trial| run.runner == RunnerKind::Cluster && trial.outcome == Outcome::Ok)
-    };
-    let warning = |(metric, what, figures): (Metric, &str, &str)| {
-        let count = good()
-            .filter(|trial| trial.measurement.metrics.get(metric).is_none())
-            .count();
-        (count > 0).then(|| {
-            format!(
-                "In {count} of {} trials the {what} of an executor did not come back whole, or its clock was off, so \
-                 {figures} unknown there. The trial's folder `received` has what came.",
-                good().count()
-            )
-        })
-    };
-    let kinds = [
-        (Metric::PauseTotalMs, "GC log", "the GC figures are"),
-        (Metric::CpuMs, "samples", "CPU time and peak memory are"),
-    ];
-    kinds.into_iter().filter_map(warning).collect()
-}
-
-fn warnings(run: &Run, trials: &[Trial]) -> Vec<String> {
-    let unbudgeted: Vec<Trial> = trials
-        .iter()
-        .map(|trial| Trial {
-            in_last_round: false,
-            ..trial.clone()
-        })
-        .collect();
-    let last_round = trials
-        .iter()
-        .find(|trial| trial.in_last_round)
-        .map(|trial| trial.round);
-    let budget = last_round.filter(|_| schedule::next(run, &unbudgeted).is_some()).map(|round| {
-        format!("--budget made round {round} the last, and its verdicts final. A longer one gives narrower intervals.")
-    });
-    let notes = run
-        .notes
-        .iter()
-        .cloned()
-        .chain(budget)
-        .chain(unclaimed_faults(run, trials))
-        .chain(uncollected(run, trials));
-    let noise = noise::warnings(&run.plan, trials);
-    notes.chain(noise.iter().map(ToString::to_string)).collect()
-}
-
-fn of_cell(
+fn cell_summary(
     run: &Run,
     trials: &[Trial],
     index: CellIndex,
-    cell: &Cell,
     metrics: BTreeMap<Metric, Spread>,
 ) -> CellSummary {
-    let own = || trials.iter().filter(|trial| trial.cell == index);
     let mut outcomes = BTreeMap::new();
-    own().for_each(|trial| *outcomes.entry(trial.outcome).or_default() += 1);
+    let mut collector = None;
+    let mut phases = Vec::new();
+    for trial in trials {
+        if trial.cell == index {
+            *outcomes.entry(trial.outcome).or_default() += 1;
+            collector = collector.or(trial.measurement.collector);
+            phases.extend(trial.phases);
+        }
+    }
+    let cell = &run.plan.cells[index];
+    let task_slots = cell.settings.cluster.executors * cell.settings.cluster.cores * run.jobs;
     CellSummary {
         name: cell.name.clone(),
         cell: cell.axes.clone(),
         settings: cell.settings.normal_form(),
-        collector: own().find_map(|trial| trial.measurement.collector),
-        oversubscribed: run.runner != RunnerKind::Cluster
-            && cell.settings.cluster.executors * cell.settings.cluster.cores * run.jobs
-                > run.machine.cpus,
+        collector,
+        oversubscribed: run.runner != RunnerKind::Cluster && task_slots > run.machine.cpus,
         outcomes,
         metrics,
-        phases: Phases::mean(&own().filter_map(|trial| trial.phases).collect::<Vec<_>>()),
+        phases: Phases::mean(&phases),
     }
-}
-
-pub(crate) fn changes(
-    before: &IndexMap<String, String>,
-    after: &IndexMap<String, String>,
-) -> Vec<Change> {
-    let names = after
-        .keys()
-        .chain(before.keys().filter(|name| !after.contains_key(*name)));
-    names
-        .map(|name| Change {
-            setting: name.clone(),
-            baseline: before.get(name).cloned(),
-            candidate: after.get(name).cloned(),
-        })
-        .filter(|change| change.baseline != change.candidate)
-        .collect()
-}
-
-/// A verdict tells of the faults of its own cells. These cells have none to do so.
-fn unclaimed_faults(run: &Run, trials: &[Trial]) -> impl Iterator<Item = String> {
-    let is_claimed = |index| {
-        run.plan
-            .claims
-            .iter()
-            .any(|claim| claim.cells().any(|cell| cell == index))
-    };
-    run.plan
-        .cells
-        .iter()
-        .enumerate()
-        .filter(move |(index, _)| !is_claimed(*index))
-        .filter_map(|(index, cell)| {
-            let fault = trials
-                .iter()
-                .filter(|trial| trial.cell == index)
-                .find_map(|trial| {
-                    let gap = trial
-                        .measurement
-                        .gaps
-                        .first()
-                        .filter(|_| trial.outcome == Outcome::Ok);
-                    trial.measurement.mismatches.first().or(gap)
-                })?;
-            Some(format!(
-                "Do not rely on the figures of {}: {fault}.",
-                cell.name
-            ))
-        })
 }

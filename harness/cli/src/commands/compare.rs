@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use gcbench_diagnosis::Logs;
-use gcbench_report::run::comparison as report;
+use gcbench_report::run::{English, comparison as report};
 use gcbench_store::RunFolder;
 use gcbench_verdict::comparison::{self, Group, Observation};
+use gcbench_verdict::explain::Warning;
 
 use crate::exit::Exit;
 use crate::failure::{Failure, Result};
@@ -53,7 +54,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
             "both sides hold the same application, which cannot be compared with itself",
         ));
     }
-    let comparison = comparison::of_logs(&groups, question.metric, tolerance);
+    let comparison = comparison::of_logs(&groups, question.metric, tolerance, &English);
     output::result(&match arguments.format {
         Format::Text => report::terminal(&comparison, output::width()),
         Format::Json => format::json(&comparison),
@@ -88,7 +89,6 @@ fn group_of_logs(path: &Path) -> Result<Group> {
         return Err(Failure::bad_input(error.to_string()));
     }
     let (trials, warnings) = logs.into_trials();
-    let warnings = gcbench_report::logs::warnings(&warnings);
     Ok(Group::of_logs(path.display().to_string(), trials, warnings))
 }
 
@@ -108,9 +108,8 @@ fn group_of_run(folder: &RunFolder, wanted: Option<&String>) -> Result<Group> {
         }
     }
     if folder.has_dropped_its_logs() {
-        group.warnings.push(format!(
-            "The raw logs of {shown} were dropped, so its stages and its heap are not known."
-        ));
+        let run = shown.to_string();
+        group.warnings.push(Warning::LogsDropped { run });
     }
     Ok(group)
 }

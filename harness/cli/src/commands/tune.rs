@@ -13,7 +13,7 @@ use gcbench_runner::Request;
 use gcbench_scenario::{self as scenario, Rivals};
 use gcbench_store::{Destination, RunFolder};
 use gcbench_verdict::schedules;
-use gcbench_verdict::tune::Advice;
+use gcbench_verdict::summary::Advice;
 
 use crate::command_line::flags;
 use crate::exit::Exit;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use gcbench_model::plan::Plan;
 use gcbench_report::plain;
-use gcbench_report::run::{Suite, junit};
+use gcbench_report::run::{Suite, check_line, junit};
 use gcbench_verdict::gate::{Check, Standing};
 use gcbench_verdict::summary::{FiledSummary, Summary};
 
@@ -78,8 +78,8 @@ impl Gate {
                 Standing::Undecided | Standing::Suspect => (Exit::Undecided, "undecided", WARNING),
                 Standing::Failed => (Exit::CheckFailed, "failed", BAD),
             };
-            let (name, why) = (plain(&check.name), plain(first_sentence(&check.reason)));
-            output::status(&format!("{style}{word}:{style:#} {name}. {why}"));
+            let line = plain(&check_line(check));
+            output::status(&format!("{style}{word}:{style:#} {line}"));
             worst = worst.worst(exit);
         }
         if self.decides_exit() {
@@ -126,10 +126,6 @@ fn decided_a_claim_of(summary: &Summary, plan: &Plan) -> bool {
         }
     }
     false
-}
-
-fn first_sentence(text: &str) -> &str {
-    text.split_inclusive(". ").next().unwrap_or(text).trim_end()
 }
 
 fn write_with_folders(path: &Path, text: &str) -> std::io::Result<()> {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::Args;
+use gcbench_model::method::Method;
 use gcbench_scenario::Planned;
-use gcbench_verdict::judge::MOST_PLANNED_ROUNDS;
 
 use crate::command_line::insert_options;
 use crate::experiment::Experiment;
@@ -55,7 +55,7 @@ impl RunOptions {
     pub(crate) fn rounds(&self) -> Option<u32> {
         match (self.trials.rounds, self.trials.budget) {
             // Stopping early would leave too few rounds to tell how noisy a machine is.
-            (None, None) if self.noise => Some(MOST_PLANNED_ROUNDS),
+            (None, None) if self.noise => Some(Method::current().most_rounds()),
             (rounds, _) => rounds,
         }
     }

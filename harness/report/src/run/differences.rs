@@ -2,27 +2,48 @@
 
 use gcbench_model::production::Difference;
 
+use super::claim::setting_value;
 use crate::table::{Entry, Table};
 use crate::text::plain;
 
-fn sides(difference: &Difference) -> [String; 2] {
-    let of_flags = difference.setting.ends_with("JavaOptions");
-    let shown = |value: &Option<String>, word: &str| match value {
-        Some(flags) if of_flags => format!("{word} {flags}"),
-        None if of_flags => String::new(),
-        Some(value) if value.is_empty() => "empty".to_owned(),
-        Some(value) => value.clone(),
-        None => "not set".to_owned(),
-    };
-    [
-        shown(&difference.production, "has"),
-        shown(&difference.trial, "adds"),
-    ]
+/// For the terminal. `None` if there is none.
+pub fn differences(differences: &[Difference]) -> Option<String> {
+    if differences.is_empty() {
+        return None;
+    }
+    let mut text = String::from("How the baseline differs from your job:");
+    for difference in differences {
+        text.push('\n');
+        text += &plain(&format!("  {}: {}", difference.setting, change(difference)));
+    }
+    Some(text)
 }
 
-fn line(difference: &Difference) -> String {
-    let change = match (
-        difference.setting.ends_with("JavaOptions"),
+pub(super) fn table(differences: &[Difference]) -> Option<Table> {
+    if differences.is_empty() {
+        return None;
+    }
+    let mut rows = Vec::new();
+    for difference in differences {
+        let [production, trial] = sides(difference);
+        rows.push(vec![
+            Entry::text(plain(&difference.setting)),
+            Entry::text(plain(&production)),
+            Entry::text(plain(&trial)),
+        ]);
+    }
+    Some(Table::of_known(&["What", "Your job", "The baseline"], rows))
+}
+
+/// Each side of such a difference has only the flags that the other lacks. This goes by the
+/// property's name, since older runs have no codes.
+fn is_of_flags(difference: &Difference) -> bool {
+    difference.setting.ends_with("JavaOptions")
+}
+
+fn change(difference: &Difference) -> String {
+    match (
+        is_of_flags(difference),
         &difference.production,
         &difference.trial,
     ) {
@@ -30,32 +51,22 @@ fn line(difference: &Difference) -> String {
         (true, Some(lost), None) => format!("leaves out {lost}"),
         (true, None, Some(added)) => format!("adds {added}"),
         _ => sides(difference).join(" → "),
-    };
-    plain(&format!("  {}: {change}", difference.setting))
+    }
 }
 
-/// For the terminal. `None` if there is none.
-pub fn differences(differences: &[Difference]) -> Option<String> {
-    let lines: Vec<String> = differences.iter().map(line).collect();
-    (!lines.is_empty()).then(|| {
-        format!(
-            "How the baseline differs from your job:\n{}",
-            lines.join("\n")
-        )
-    })
+fn sides(difference: &Difference) -> [String; 2] {
+    let production = difference.production.as_ref();
+    let trial = difference.trial.as_ref();
+    if is_of_flags(difference) {
+        [flags("has", production), flags("adds", trial)]
+    } else {
+        [setting_value(production), setting_value(trial)].map(String::from)
+    }
 }
 
-pub(super) fn table(differences: &[Difference]) -> Option<Table> {
-    let row = |difference: &Difference| {
-        let texts = [difference.setting.clone()]
-            .into_iter()
-            .chain(sides(difference));
-        texts.map(|text| Entry::text(plain(&text))).collect()
-    };
-    (!differences.is_empty()).then(|| {
-        Table::of_known(
-            &["What", "Your job", "The baseline"],
-            differences.iter().map(row).collect(),
-        )
-    })
+fn flags(verb: &str, flags: Option<&String>) -> String {
+    match flags {
+        Some(flags) => format!("{verb} {flags}"),
+        None => String::new(),
+    }
 }

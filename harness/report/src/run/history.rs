@@ -1,22 +1,20 @@
 //! history.html: each metric over the runs of a scenario.
 
-use gcbench_model::metric::Metric;
-use gcbench_model::units::Unit;
-use gcbench_verdict::summary::{ClaimResult, FiledSummary, Summary};
+use gcbench_model::metric::{Metric, Scale};
+use gcbench_verdict::summary::{ClaimResult, FiledSummary, ScenarioRuns, Summary};
+use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::charts::trend::{self, Calendar, Reading};
-use super::claim::{ClaimView, is_sound, shift, shift_unit};
-use super::html::Figure;
-use super::index::RunEntry;
-use super::tables::{distinct, headline_metrics};
-use super::view::{facts, title};
+use super::about::{date, setup, title};
+use super::charts::trend::{self, Calendar, Reading, Trend};
+use super::claim::place;
+use super::figure::Figure;
+use super::run_entry::RunEntry;
+use super::shift::{shift, shift_unit};
 use crate::chart::series_hex;
 use crate::table::Entry;
+use crate::template;
 use crate::text::capitalized;
-
-/// Those of a run's facts that make its figures incomparable with another's.
-const CONDITIONS: [&str; 5] = ["Machine", "System", "Runner", "Runtime", "gcbench"];
 
 #[derive(Serialize)]
 struct Page {
@@ -24,10 +22,11 @@ struct Page {
     scenarios: Vec<History>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct History {
     name: String,
     title: String,
+    /// Of machine or version.
     changes: Vec<String>,
     effects: Vec<Figure>,
     legend: Vec<Entry>,
@@ -39,180 +38,176 @@ struct History {
 
 /// `None` unless some scenario has a history.
 pub fn history_html(runs: &[FiledSummary]) -> Option<String> {
-    let names = distinct(runs.iter().map(|run| run.summary.scenario.as_str()));
-    let groups = names
-        .into_iter()
-        .map(|name| FiledSummary::of_scenario(runs, name))
-        .filter(|own| is_history(own));
-    let page = Page {
+    let mut page = Page {
         title: "Runs over time",
-        scenarios: groups.map(|own| History::new(&own)).collect(),
+        scenarios: Vec::new(),
     };
-    (!page.scenarios.is_empty())
-        .then(|| crate::template::html(include_str!("../../templates/history.html.hbs"), &page))
-}
-
-/// Runs beside a `default` are variants of it, and no series.
-pub(super) fn is_history(runs: &[&FiledSummary]) -> bool {
-    runs.len() > 1 && !runs[0].is_default()
+    for scenario in ScenarioRuns::group(runs) {
+        if scenario.is_history() {
+            page.scenarios.push(History::new(&scenario));
+        }
+    }
+    if page.scenarios.is_empty() {
+        return None;
+    }
+    Some(template::html(
+        include_str!("../../templates/history.html.hbs"),
+        &page,
+    ))
 }
 
 impl History {
-    fn new(latest_first: &[&FiledSummary]) -> History {
-        let runs: Vec<&Summary> = latest_first.iter().rev().map(|run| &run.summary).collect();
-        let latest = &latest_first[0].summary;
-        let dates: Vec<String> = runs
-            .iter()
-            .map(|run| run.started.strftime("%Y-%m-%d").to_string())
-            .collect();
-        let changed = |at: usize| {
-            Some((
-                at,
-                format!("{}: {}", dates[at], change(runs[at - 1], runs[at])?),
-            ))
-        };
-        let (marks, changes) = (1..runs.len()).filter_map(changed).unzip();
-        let calendar = Calendar {
-            dates,
-            changes: marks,
-        };
-        let cells = distinct(
-            runs.iter()
-                .rev()
-                .flat_map(|run| &run.cells)
-                .map(|cell| cell.name.as_str()),
-        );
-        let figures = |metrics: Vec<Metric>| {
-            metrics
-                .into_iter()
-                .filter_map(|metric| of_metric(&calendar, &runs, &cells, metric))
-                .collect()
-        };
-        let headline = headline_metrics(latest);
-        let legend = cells.iter().enumerate().map(|(at, name)| Entry {
-            swatch: Some(series_hex(at)),
-            ..Entry::text(*name)
-        });
-        History {
+    fn new(scenario: &ScenarioRuns) -> History {
+        let latest = &scenario.main().summary;
+        let mut history = History {
             name: latest.scenario.clone(),
             title: title(latest),
-            changes,
-            effects: latest
-                .claims
-                .iter()
-                .filter_map(|claim| of_claim(&calendar, &runs, claim))
-                .collect(),
-            legend: legend.collect(),
-            others: figures(
-                Metric::ALL
-                    .iter()
-                    .copied()
-                    .filter(|metric| !headline.contains(metric))
-                    .collect(),
-            ),
-            headline: figures(headline),
-            runs: latest_first.iter().map(|run| RunEntry::new(run)).collect(),
+            ..History::default()
+        };
+        let mut runs = Vec::new();
+        let mut cells = IndexSet::new();
+        for run in scenario.all() {
+            history.runs.push(RunEntry::new(run));
+            runs.push(&run.summary);
+            for cell in &run.summary.cells {
+                cells.insert(cell.name.as_str());
+            }
+        }
+        runs.reverse();
+
+        let mut calendar = Calendar::default();
+        for (index, run) in runs.iter().enumerate() {
+            calendar.dates.push(date(run));
+            if index > 0
+                && let Some(change) = change_of_setup(runs[index - 1], run)
+            {
+                calendar.changes.push(index);
+                history.changes.push(format!("{}: {change}", date(run)));
+            }
+        }
+        for (index, name) in cells.iter().enumerate() {
+            history.legend.push(Entry {
+                swatch: Some(series_hex(index)),
+                ..Entry::text(*name)
+            });
+        }
+
+        let series = Series {
+            runs,
+            cells,
+            calendar,
+        };
+        for claim in &latest.claims {
+            history.effects.extend(series.of_claim(claim));
+        }
+        let headline = latest.headline_metrics();
+        for &metric in &headline {
+            history.headline.extend(series.of_metric(metric));
+        }
+        for &metric in Metric::ALL {
+            if !headline.contains(&metric) {
+                history.others.extend(series.of_metric(metric));
+            }
+        }
+        history
+    }
+}
+
+fn change_of_setup(before: &Summary, after: &Summary) -> Option<String> {
+    let mut changes = Vec::new();
+    for ((name, then), (_, now)) in setup(before).into_iter().zip(setup(after)) {
+        if then != now {
+            changes.push(format!("{name}: {then} → {now}."));
+        }
+    }
+    (!changes.is_empty()).then_some(changes.join(" "))
+}
+
+struct Series<'a> {
+    /// The earliest comes first.
+    runs: Vec<&'a Summary>,
+    /// The names of the cells that any of them has.
+    cells: IndexSet<&'a str>,
+    calendar: Calendar,
+}
+
+impl Series<'_> {
+    /// `None` for a metric that was never above zero.
+    fn of_metric(&self, metric: Metric) -> Option<Figure> {
+        let mut trend = Trend {
+            unit: metric.unit(),
+            is_of_shifts: false,
+            lines: Vec::new(),
+        };
+        for cell in &self.cells {
+            let mut line = Vec::new();
+            for run in &self.runs {
+                line.push(metric_reading(run, cell, metric));
+            }
+            trend.lines.push(line);
+        }
+        if !trend.readings().any(|reading| reading.high > 0.0) {
+            return None;
+        }
+        Some(self.figure(Entry::text(capitalized(metric.label())), &trend))
+    }
+
+    /// `None` for a fact.
+    fn of_claim(&self, claim: &ClaimResult) -> Option<Figure> {
+        let (metric, scale) = claim.metric.zip(claim.scale)?;
+        let mut line = Vec::new();
+        for run in &self.runs {
+            line.push(effect_reading(run, claim, metric, scale));
+        }
+        let trend = Trend {
+            unit: shift_unit(metric, scale),
+            is_of_shifts: true,
+            lines: vec![line],
+        };
+        let note = match place(&claim.open_axes) {
+            Some(place) => format!("{}, where {place}", metric.label()),
+            None => metric.label().to_owned(),
+        };
+        let caption = Entry {
+            note: Some(note),
+            ..Entry::text(&claim.id)
+        };
+        Some(self.figure(caption, &trend))
+    }
+
+    fn figure(&self, caption: Entry, trend: &Trend) -> Figure {
+        Figure {
+            chart: Some(trend::draw(&self.calendar, &caption.text, trend)),
+            caption,
         }
     }
 }
 
-fn change(before: &Summary, after: &Summary) -> Option<String> {
-    let fact = |summary: &Summary, name: &str| {
-        let values = facts(summary)
-            .into_iter()
-            .filter(|(own, _)| *own == name)
-            .map(|(_, value)| value);
-        values.collect::<Vec<_>>().join(" and ")
-    };
-    let changes = CONDITIONS.iter().filter_map(|name| {
-        let (then, now) = (fact(before, name), fact(after, name));
-        (then != now).then(|| format!("{name}: {then} → {now}."))
-    });
-    Some(changes.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
-}
-
-/// `None` for a metric that was never above zero.
-fn of_metric(
-    calendar: &Calendar,
-    runs: &[&Summary],
-    cells: &[&str],
-    metric: Metric,
-) -> Option<Figure> {
-    let reading = |run: &Summary, name: &str| {
-        let spread = run
-            .cells
-            .iter()
-            .find(|cell| cell.name == name)?
-            .metrics
-            .get(&metric)?;
-        Some(Reading {
-            value: spread.median,
-            low: spread.min,
-            high: spread.max,
-        })
-    };
-    let lines: Vec<Vec<_>> = cells
-        .iter()
-        .map(|name| runs.iter().map(|run| reading(run, name)).collect())
-        .collect();
-    let is_seen = lines
-        .iter()
-        .flatten()
-        .flatten()
-        .any(|reading| reading.high > 0.0);
-    is_seen.then(|| {
-        figure(
-            calendar,
-            Entry::text(capitalized(metric.label())),
-            metric.unit(),
-            &lines,
-            false,
-        )
+fn metric_reading(run: &Summary, cell_name: &str, metric: Metric) -> Option<Reading> {
+    let cell = run.cells.iter().find(|cell| cell.name == cell_name)?;
+    let spread = cell.metrics.get(&metric)?;
+    Some(Reading {
+        value: spread.median,
+        low: spread.min,
+        high: spread.max,
     })
 }
 
-fn of_claim(calendar: &Calendar, runs: &[&Summary], claim: &ClaimResult) -> Option<Figure> {
-    let (metric, scale) = claim.metric.zip(claim.scale)?;
-    let reading = |run: &&Summary| {
-        let effect = run
-            .same_claim(claim)
-            .filter(|claim| is_sound(claim))?
-            .effect
-            .as_ref();
-        let effect = effect.filter(|effect| (effect.metric, effect.scale) == (metric, scale))?;
-        let bound = |bound: Option<f64>| shift(bound.unwrap_or(effect.estimate), scale);
-        Some(Reading {
-            value: bound(None),
-            low: bound(effect.low),
-            high: bound(effect.high),
-        })
-    };
-    let place = ClaimView::new(claim)
-        .place
-        .map(|place| format!(", where {place}"))
-        .unwrap_or_default();
-    let caption = Entry {
-        note: Some(format!("{}{place}", metric.label())),
-        ..Entry::text(&claim.id)
-    };
-    Some(figure(
-        calendar,
-        caption,
-        shift_unit(metric, scale),
-        &[runs.iter().map(reading).collect()],
-        true,
-    ))
-}
-
-fn figure(
-    calendar: &Calendar,
-    caption: Entry,
-    unit: Unit,
-    lines: &[Vec<Option<Reading>>],
-    shifts: bool,
-) -> Figure {
-    Figure {
-        chart: Some(trend::draw(calendar, &caption.text, unit, lines, shifts)),
-        caption,
+/// `None` unless the run measured the claim soundly, and in the same way.
+fn effect_reading(
+    run: &Summary,
+    claim: &ClaimResult,
+    metric: Metric,
+    scale: Scale,
+) -> Option<Reading> {
+    let result = run.same_claim(claim)?;
+    let effect = result.effect.as_ref()?;
+    if !result.verdict.is_sound() || effect.metric != metric || effect.scale != scale {
+        return None;
     }
+    Some(Reading {
+        value: shift(effect.estimate, scale),
+        low: shift(effect.low.unwrap_or(effect.estimate), scale),
+        high: shift(effect.high.unwrap_or(effect.estimate), scale),
+    })
 }

@@ -1,5 +1,6 @@
 //! report.html
 
+use gcbench_model::timeline::Timeline;
 use gcbench_model::trial::Outcome;
 use gcbench_verdict::summary::{CellDetail, Summary};
 use serde::Serialize;
@@ -7,10 +8,12 @@ use serde::Serialize;
 use super::charts::interval::{self, IntervalFigure};
 use super::charts::{points, timeline};
 use super::comparison::Report;
-use super::tables;
+use super::figure::Figure;
 use super::view::RunView;
-use crate::chart::{Chart, series};
+use super::{details, tables};
+use crate::chart::series;
 use crate::table::{Entry, Table};
+use crate::template;
 use crate::text::{capitalized, counted};
 
 #[derive(Serialize)]
@@ -29,109 +32,97 @@ struct Page {
     stages: Option<Table>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Figure {
-    pub(super) caption: Entry,
-    pub(super) chart: Option<Chart>,
-}
-
 /// One page that needs no other file, no network and no JavaScript. `details` may lack any cell or
 /// timeline.
 pub fn html(summary: &Summary, details: &[CellDetail]) -> String {
-    let metrics = if summary.trials.is_empty() {
-        Vec::new()
-    } else {
-        tables::headline_metrics(summary)
-    };
-    let points = metrics.into_iter().map(|metric| Figure {
-        caption: Entry::text(capitalized(metric.label())),
-        chart: Some(points::draw(summary, metric)),
-    });
-    let color = |name: &str| {
-        series(
-            summary
-                .cells
-                .iter()
-                .position(|cell| cell.name == name)
-                .unwrap_or(0),
-        )
-    };
     let mut run = RunView::new(summary);
-    run.warnings.retain(|warning| {
-        summary
-            .comparison
-            .as_ref()
-            .is_none_or(|shown| !shown.warnings.contains(warning))
-    });
+    // The comparison shows its own warnings, higher up.
+    if let Some(comparison) = &summary.comparison {
+        run.warnings
+            .retain(|warning| !comparison.warnings.contains(warning));
+    }
+    let page = Page {
+        ab: Report::of_run(summary),
+        caveats: caveats(summary, run.warnings.len()),
+        intervals: intervals(summary),
+        points: points(summary),
+        timelines: timelines(summary, details),
+        pauses: details::pauses(summary, details),
+        stages: details::stages(summary, details),
+        run,
+    };
+    template::html(include_str!("../../templates/run.html.hbs"), &page)
+}
+
+fn caveats(summary: &Summary, warnings: usize) -> String {
     let failed = summary
         .trials
         .iter()
         .filter(|trial| trial.outcome != Outcome::Ok)
         .count();
-    let caveats = [(run.warnings.len(), "warning"), (failed, "failed trial")]
-        .into_iter()
-        .filter(|(count, _)| *count > 0);
-    let page = Page {
-        run,
-        ab: Report::of_run(summary),
-        caveats: caveats
-            .map(|(count, noun)| counted(count, noun))
-            .collect::<Vec<_>>()
-            .join(" and "),
-        intervals: summary
-            .claims
-            .iter()
-            .map(|claim| interval::draw(claim, color(&claim.candidate)))
-            .collect(),
-        points: points.collect(),
-        timelines: timelines(summary, details),
-        pauses: tables::pauses(summary, details),
-        stages: tables::stages(summary, details),
-    };
-    crate::template::html(include_str!("../../templates/run.html.hbs"), &page)
+    let mut parts = Vec::new();
+    if warnings > 0 {
+        parts.push(counted(warnings, "warning"));
+    }
+    if failed > 0 {
+        parts.push(counted(failed, "failed trial"));
+    }
+    parts.join(" and ")
+}
+
+fn intervals(summary: &Summary) -> Vec<Option<IntervalFigure>> {
+    let mut figures = Vec::new();
+    for claim in &summary.claims {
+        let cell = tables::position_of_cell(summary, &claim.candidate).unwrap_or(0);
+        figures.push(interval::draw(claim, series(cell)));
+    }
+    figures
+}
+
+fn points(summary: &Summary) -> Vec<Figure> {
+    let mut figures = Vec::new();
+    if summary.trials.is_empty() {
+        return figures;
+    }
+    for metric in summary.headline_metrics() {
+        figures.push(Figure {
+            caption: Entry::text(capitalized(metric.label())),
+            chart: Some(points::draw(summary, metric)),
+        });
+    }
+    figures
 }
 
 /// A figure for every cell, or none if no cell has a timeline.
 fn timelines(summary: &Summary, details: &[CellDetail]) -> Vec<Figure> {
-    let of = |name: &str| {
-        let timeline = details
-            .iter()
-            .find(|detail| detail.cell_name == name)?
-            .timeline
-            .as_ref();
-        timeline.filter(|timeline| !timeline.executors.is_empty())
-    };
-    let known: Vec<_> = summary
-        .cells
-        .iter()
-        .filter_map(|cell| of(&cell.name))
-        .collect();
-    if known.is_empty() {
-        return Vec::new();
-    }
-    let scales = timeline::scales(&known);
-    let figures = summary.cells.iter().enumerate().map(|(index, cell)| {
-        let note = of(&cell.name).map_or("no GC log".to_owned(), |timeline| {
-            let trial = summary
-                .trials
-                .iter()
-                .find(|trial| trial.cell_name == cell.name && trial.round == timeline.round);
-            let outcome = trial
-                .map(|trial| format!(", {}", trial.outcome.phrase()))
-                .unwrap_or_default();
-            format!(
-                "round {}, {}{outcome}",
-                timeline.round,
-                counted(timeline.executors.len(), "executor")
-            )
-        });
-        Figure {
-            caption: Entry {
-                note: Some(note),
-                ..tables::cell_name(summary, &cell.name)
-            },
-            chart: of(&cell.name).map(|timeline| timeline::draw(timeline, &scales, series(index))),
+    let mut cells = Vec::new();
+    for cell in &summary.cells {
+        let mut caption = tables::cell_name(summary, &cell.name);
+        let own = timeline_of(details, &cell.name);
+        if let Some(own) = own {
+            caption.note = Some(about_timeline(summary, &cell.name, own));
         }
-    });
-    figures.collect()
+        cells.push((caption, own));
+    }
+    timeline::figures(cells)
+}
+
+fn timeline_of<'a>(details: &'a [CellDetail], cell_name: &str) -> Option<&'a Timeline> {
+    let detail = details
+        .iter()
+        .find(|detail| detail.cell_name == cell_name)?;
+    let timeline = detail.timeline.as_ref()?;
+    (!timeline.executors.is_empty()).then_some(timeline)
+}
+
+/// As in `round 2, 1 executor, finished`.
+fn about_timeline(summary: &Summary, cell_name: &str, timeline: &Timeline) -> String {
+    let executors = counted(timeline.executors.len(), "executor");
+    let about = format!("round {}, {executors}", timeline.round);
+    for trial in &summary.trials {
+        if trial.cell_name == cell_name && trial.round == timeline.round {
+            return format!("{about}, {}", trial.outcome.phrase());
+        }
+    }
+    about
 }

@@ -1,20 +1,18 @@
 //! index.html and index.md: the verdicts of a folder of runs.
 
-use gcbench_verdict::summary::{ClaimResult, FiledSummary, Verdict};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use gcbench_verdict::summary::{ClaimCounts, ClaimResult, FiledSummary, ScenarioRuns};
 use serde::Serialize;
 
-use super::claim::{ClaimView, Price, is_sound};
-use super::history::is_history;
-use super::tables::distinct;
-use super::view::{byline, command_line, title};
+use super::about::title;
+use super::claim::{ClaimView, verdict_label};
+use super::price::Price;
+use super::run_entry::{RunEntry, run_name};
 use crate::template;
-use crate::text::{capitalized, counted};
+use crate::text::counted;
 use crate::tone::Tone;
 
 /// Of a series. Its history lists them all.
 const LATEST_RUNS: usize = 5;
-const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub fn index_html(runs: &[FiledSummary]) -> String {
     template::html(
@@ -33,7 +31,7 @@ pub fn index_markdown(runs: &[FiledSummary]) -> String {
 #[derive(Serialize)]
 struct IndexView {
     title: &'static str,
-    tally: String,
+    counts: String,
     has_history: bool,
     scenarios: Vec<ScenarioView>,
 }
@@ -43,18 +41,8 @@ struct ScenarioView {
     name: String,
     title: String,
     claims: Vec<ClaimEntry>,
-    /// The one that speaks for the scenario comes first.
+    /// The scenario's main run comes first.
     runs: Vec<RunEntry>,
-}
-
-#[derive(Serialize)]
-pub(super) struct RunEntry {
-    name: String,
-    /// Its folder, as part of a URL.
-    link: String,
-    byline: String,
-    incomplete: bool,
-    command: [String; 1],
 }
 
 #[derive(Serialize)]
@@ -62,7 +50,6 @@ struct ClaimEntry {
     #[serde(flatten)]
     view: ClaimView,
     effect: String,
-    /// After the last verdict of a claim that has several.
     note: Option<String>,
     elsewhere: Vec<Elsewhere>,
 }
@@ -79,61 +66,41 @@ struct Elsewhere {
 
 impl IndexView {
     fn new(runs: &[FiledSummary]) -> IndexView {
-        let names = distinct(runs.iter().map(|run| run.summary.scenario.as_str()));
-        let groups: Vec<_> = names
-            .into_iter()
-            .map(|name| FiledSummary::of_scenario(runs, name))
-            .collect();
+        let scenarios = ScenarioRuns::group(runs);
         IndexView {
             title: "Claims put to the test",
-            tally: tally(&groups.iter().map(|group| group[0]).collect::<Vec<_>>()),
-            has_history: groups.iter().any(|group| is_history(group)),
-            scenarios: groups
-                .iter()
-                .map(|group| ScenarioView::new(group))
-                .collect(),
+            counts: counts(&scenarios),
+            has_history: scenarios.iter().any(ScenarioRuns::is_history),
+            scenarios: scenarios.iter().map(ScenarioView::new).collect(),
         }
     }
 }
 
 impl ScenarioView {
-    fn new(runs: &[&FiledSummary]) -> ScenarioView {
-        let runs = if is_history(runs) {
-            &runs[..runs.len().min(LATEST_RUNS)]
-        } else {
-            runs
-        };
-        let entry = |claim: &ClaimResult| ClaimEntry {
-            view: ClaimView::new(claim),
-            effect: effect(claim),
-            note: note(runs[0], claim),
-            elsewhere: runs[1..]
-                .iter()
-                .filter_map(|run| Elsewhere::find(run, claim))
-                .collect(),
-        };
-        ScenarioView {
-            name: runs[0].summary.scenario.clone(),
-            title: title(&runs[0].summary),
-            claims: runs[0].summary.claims.iter().map(entry).collect(),
-            runs: runs.iter().map(|run| RunEntry::new(run)).collect(),
+    fn new(scenario: &ScenarioRuns) -> ScenarioView {
+        let mut runs = scenario.all().to_vec();
+        if scenario.is_history() {
+            runs.truncate(LATEST_RUNS);
         }
-    }
-}
-
-impl RunEntry {
-    pub(super) fn new(run: &FiledSummary) -> RunEntry {
-        let names: Vec<_> = run
-            .folder
-            .iter()
-            .map(|name| utf8_percent_encode(name, ESCAPED_IN_LINKS).to_string())
-            .collect();
-        RunEntry {
-            name: variant(run).to_owned(),
-            link: names.join("/"),
-            byline: byline(&run.summary),
-            incomplete: !run.summary.complete,
-            command: [command_line(&run.summary)],
+        let main = scenario.main();
+        let mut claims = Vec::new();
+        for claim in &main.summary.claims {
+            let mut elsewhere = Vec::new();
+            for run in &runs[1..] {
+                elsewhere.extend(Elsewhere::find(run, claim));
+            }
+            claims.push(ClaimEntry {
+                view: ClaimView::new(claim),
+                effect: effect(claim),
+                note: note(main, claim),
+                elsewhere,
+            });
+        }
+        ScenarioView {
+            name: main.summary.scenario.clone(),
+            title: title(&main.summary),
+            claims,
+            runs: runs.into_iter().map(RunEntry::new).collect(),
         }
     }
 }
@@ -141,9 +108,9 @@ impl RunEntry {
 impl Elsewhere {
     fn find(run: &FiledSummary, wanted: &ClaimResult) -> Option<Elsewhere> {
         let claim = run.summary.same_claim(wanted)?;
-        let ClaimView { verdict, tone, .. } = ClaimView::new(claim);
+        let (verdict, tone) = verdict_label(claim);
         Some(Elsewhere {
-            run: variant(run).to_owned(),
+            run: run_name(run),
             verdict,
             tone,
             effect: effect(claim),
@@ -152,78 +119,45 @@ impl Elsewhere {
     }
 }
 
-fn variant(run: &FiledSummary) -> &str {
-    run.folder.last().map_or("", String::as_str)
-}
-
+/// A claim with several verdicts has its note once, after the last.
 fn note(run: &FiledSummary, claim: &ClaimResult) -> Option<String> {
+    let note = run.notes.get(&claim.id)?;
     let last = run
         .summary
         .claims
         .iter()
         .rfind(|other| other.id == claim.id)?;
-    run.notes
-        .get(&claim.id)
-        .filter(|_| std::ptr::eq(last, claim))
-        .cloned()
+    std::ptr::eq(last, claim).then_some(note.clone())
 }
 
 fn effect(claim: &ClaimResult) -> String {
     match &claim.effect {
-        Some(effect) if is_sound(claim) && effect.low.is_some() => {
-            format!(
-                "{}: {}",
-                capitalized(effect.metric.label()),
-                Price::new(effect, true).phrase()
-            )
+        Some(effect) if claim.verdict.is_sound() && effect.low.is_some() => {
+            let price = Price::new(effect);
+            format!("{}: {}", price.label, price.phrase())
         }
         _ => claim.reason.clone(),
     }
 }
 
-/// Counts claims, not verdicts: one that holds on only one side of its matrix is neither true nor
-/// false.
-fn tally(runs: &[&FiledSummary]) -> String {
-    const KINDS: [&str; 4] = [
-        "confirmed",
-        "refuted",
-        "true only under a condition",
-        "undecided",
-    ];
-    let mut counts = [0; KINDS.len()];
-    for run in runs {
-        let claims = || run.summary.claims.iter().filter(|claim| !claim.implicit);
-        for id in distinct(claims().map(|claim| claim.id.as_str())) {
-            let verdicts = distinct(
-                claims()
-                    .filter(|claim| claim.id == id)
-                    .map(|claim| claim.verdict),
-            );
-            let kind = match verdicts[..] {
-                [Verdict::Confirmed] => 0,
-                [Verdict::Refuted] => 1,
-                _ if verdicts.contains(&Verdict::Confirmed)
-                    && verdicts.contains(&Verdict::Refuted) =>
-                {
-                    2
-                }
-                _ => 3,
-            };
-            counts[kind] += 1;
+fn counts(scenarios: &[ScenarioRuns]) -> String {
+    let counts = ClaimCounts::of(scenarios);
+    let mut parts = Vec::new();
+    for (count, kind) in [
+        (counts.confirmed, "confirmed"),
+        (counts.refuted, "refuted"),
+        (counts.conditional, "true only under a condition"),
+        (counts.undecided, "undecided"),
+    ] {
+        if count > 0 {
+            parts.push(format!("{count} {kind}"));
         }
     }
-    let parts = counts.iter().zip(KINDS).filter(|(count, _)| **count > 0);
-    let parts: Vec<_> = parts
-        .map(|(count, kind)| format!("{count} {kind}"))
-        .collect();
-    let whole = format!(
-        "{} in {}",
-        counted(counts.iter().sum(), "claim"),
-        counted(runs.len(), "scenario")
-    );
+    let claims = counted(counts.total(), "claim");
+    let scenarios = counted(scenarios.len(), "scenario");
     if parts.is_empty() {
-        format!("{whole}.")
+        format!("{claims} in {scenarios}.")
     } else {
-        format!("{whole}: {}.", parts.join(", "))
+        format!("{claims} in {scenarios}: {}.", parts.join(", "))
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use gcbench_verdict::gate::{Check, Standing};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::check;
 use crate::text::plain;
 
 /// One scenario of a gate.
@@ -18,34 +19,8 @@ pub struct Suite {
 /// Only a failure that fresh trials have repeated is one here. An undecided claim is skipped.
 pub fn junit(suites: &[Suite]) -> String {
     let mut report = Report::new("gcbench");
-    for Suite {
-        scenario,
-        elapsed,
-        checks,
-    } in suites
-    {
-        let case = |name: &str, mut status: TestCaseStatus, reason: &str| {
-            status.set_message(plain(reason));
-            let mut case = TestCase::new(plain(name), status);
-            case.set_classname(plain(scenario))
-                .set_system_out(plain(reason));
-            case
-        };
-        let mut suite = TestSuite::new(plain(scenario));
-        suite.set_time(*elapsed);
-        match checks {
-            Ok(checks) => suite.add_test_cases(
-                checks
-                    .iter()
-                    .map(|it| case(&it.name, status(it.standing), &it.reason)),
-            ),
-            Err(error) => suite.add_test_case(case(
-                "run",
-                TestCaseStatus::non_success(NonSuccessKind::Error),
-                error,
-            )),
-        };
-        report.add_test_suite(suite);
+    for suite in suites {
+        report.add_test_suite(test_suite(suite));
     }
     // Jenkins's schema allows this attribute on a suite, but not on the root.
     let on_the_root = format!(r#" skipped="{}""#, report.skipped);
@@ -53,6 +28,33 @@ pub fn junit(suites: &[Suite]) -> String {
         .to_string()
         .expect("writing to a string cannot fail")
         .replacen(&on_the_root, "", 1)
+}
+
+fn test_suite(suite: &Suite) -> TestSuite {
+    let mut tests = TestSuite::new(plain(&suite.scenario));
+    tests.set_time(suite.elapsed);
+    match &suite.checks {
+        Ok(checks) => {
+            for check in checks {
+                let name = check::name(check);
+                let reason = check::full_reason(&check.reason);
+                tests.add_test_case(test_case(suite, &name, status(check.standing), &reason));
+            }
+        }
+        Err(error) => {
+            let status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            tests.add_test_case(test_case(suite, "run", status, error));
+        }
+    }
+    tests
+}
+
+fn test_case(suite: &Suite, name: &str, mut status: TestCaseStatus, reason: &str) -> TestCase {
+    status.set_message(plain(reason));
+    let mut case = TestCase::new(plain(name), status);
+    case.set_classname(plain(&suite.scenario));
+    case.set_system_out(plain(reason));
+    case
 }
 
 fn status(standing: Standing) -> TestCaseStatus {

@@ -4,15 +4,16 @@ use gcbench_verdict::summary::Summary;
 
 use super::comparison::Report;
 use super::view::RunView;
+use crate::template;
 
 /// The whole report but its charts, as GitHub's Markdown. For a comparison, only what suits a pull
 /// request.
 pub fn markdown(summary: &Summary) -> String {
-    if let Some(report) = Report::of_run(summary) {
-        return report.markdown();
+    match Report::of_run(summary) {
+        Some(report) => report.markdown(),
+        None => template::markdown(
+            include_str!("../../templates/run.md.hbs"),
+            &RunView::new(summary),
+        ),
     }
-    crate::template::markdown(
-        include_str!("../../templates/run.md.hbs"),
-        &RunView::new(summary),
-    )
 }

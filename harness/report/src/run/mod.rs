@@ -1,27 +1,40 @@
-//! The reports of a run.
+//! The reports of a run, of a comparison and of a folder of runs.
 
+mod about;
 mod bencher;
 mod charts;
+mod check;
 mod claim;
 pub mod comparison;
+mod details;
 mod differences;
+mod english;
+mod failures;
+mod figure;
 mod generated;
 mod history;
 mod html;
 mod index;
 mod junit;
 mod markdown;
+mod price;
+mod recommended;
+mod run_entry;
+mod shift;
 mod tables;
 mod terminal;
 mod tuning;
 mod view;
 
 pub use bencher::bencher;
+pub use check::check_line;
 pub use differences::differences;
+pub use english::English;
 pub use generated::is_generated;
 pub use history::history_html;
 pub use html::html;
 pub use index::{index_html, index_markdown};
 pub use junit::{Suite, junit};
 pub use markdown::markdown;
+pub use recommended::recommended_conf;
 pub use terminal::terminal;

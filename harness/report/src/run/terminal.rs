@@ -4,7 +4,7 @@ use anstyle::Style;
 use gcbench_verdict::summary::Summary;
 
 use super::claim::ClaimView;
-use super::comparison::Report;
+use super::comparison::{self, Report};
 use super::view::RunView;
 use crate::screen::{BOLD, DIM, Screen};
 use crate::text::counted;
@@ -13,11 +13,12 @@ use crate::tone::Tone;
 /// Enough to see what went wrong, without pushing the verdicts off the screen.
 const FAILURES_SHOWN: usize = 6;
 const LABEL_WIDTH: usize = 13;
+const PLAIN: Style = Style::new();
 
 /// The claims and one table, wrapped to `width` columns and styled with ANSI escapes.
 pub fn terminal(summary: &Summary, width: usize) -> String {
     if let Some(report) = Report::of_run(summary) {
-        return report.terminal(width);
+        return comparison::on_screen(&report, width);
     }
     let view = RunView::new(summary);
     let mut screen = Screen::new(width);
@@ -33,40 +34,13 @@ pub fn terminal(summary: &Summary, width: usize) -> String {
         screen.paragraph(&tuning.about_search, DIM);
         screen.blank();
         screen.paragraph(&tuning.advice, tuning.tone.style());
-        screen.paragraph(&tuning.reason, Style::new());
+        screen.paragraph(&tuning.reason, PLAIN);
     }
     for claim in &view.claims {
         screen.blank();
         write_claim(&mut screen, claim);
     }
-    if !view.warnings.is_empty() || !view.failures.is_empty() {
-        screen.blank();
-    }
-    for warning in &view.warnings {
-        screen.labelled("Warning: ", Tone::Unsure.style(), warning, Style::new());
-    }
-    for failure in view.failures.iter().take(FAILURES_SHOWN) {
-        let detail = failure
-            .detail
-            .as_ref()
-            .map(|detail| format!(": {detail}"))
-            .unwrap_or_default();
-        screen.labelled(
-            "Failed:  ",
-            Tone::Bad.style(),
-            &format!("{}{detail}", failure.what),
-            Style::new(),
-        );
-    }
-    if view.failures.len() > FAILURES_SHOWN {
-        let more = counted(view.failures.len() - FAILURES_SHOWN, "more failure");
-        screen.labelled(
-            "Failed:  ",
-            Tone::Bad.style(),
-            &format!("see the report for {more}"),
-            Style::new(),
-        );
-    }
+    write_problems(&mut screen, &view);
     screen.blank();
     screen.table(&view.headline);
     screen.paragraph("Medians of the trials that ended well.", DIM);
@@ -74,51 +48,66 @@ pub fn terminal(summary: &Summary, width: usize) -> String {
 }
 
 fn write_claim(screen: &mut Screen, claim: &ClaimView) {
-    let place = claim
-        .place
-        .as_ref()
-        .map(|place| format!(" (where {place})"))
-        .unwrap_or_default();
+    let says = match &claim.place {
+        Some(place) => format!("{} (where {place})", claim.says),
+        None => claim.says.clone(),
+    };
     screen.labelled(
         &format!("{}: ", claim.verdict),
         claim.tone.style(),
-        &format!("{}{place}", claim.says),
+        &says,
         BOLD,
     );
-    screen.labelled("  ", Style::new(), &claim.reason, Style::new());
-    let mut item = |label: &str, text: &str, style| {
-        screen.labelled(&format!("  {label:LABEL_WIDTH$}"), DIM, text, style)
-    };
+    screen.labelled("  ", PLAIN, &claim.reason, PLAIN);
     for price in &claim.price {
-        item(&price.label, &price.phrase(), Style::new());
+        write_item(screen, &price.label, &price.phrase(), PLAIN);
     }
     for condition in &claim.conditions {
         let style = if condition.broken {
             Tone::Unsure.style()
         } else {
-            Style::new()
+            PLAIN
         };
-        item(
-            condition.role,
-            &format!("{}: {}", condition.text, condition.result),
-            style,
-        );
+        let text = format!("{}: {}", condition.text, condition.result);
+        write_item(screen, condition.role, &text, style);
     }
-    let labels = |first| std::iter::once(first).chain(std::iter::repeat(""));
-    for (change, label) in claim.changes.iter().zip(labels("Tested")) {
-        item(label, change, Style::new());
+    write_list(screen, "Tested", &claim.changes);
+
+    let mut steps = claim.paste_notes.clone();
+    if !claim.paste.is_empty() {
+        steps.push("Give spark-submit:".to_owned());
     }
-    let lead = (!claim.paste.is_empty()).then_some("Give spark-submit:");
-    for (text, label) in claim
-        .paste_notes
-        .iter()
-        .map(String::as_str)
-        .chain(lead)
-        .zip(labels("To apply"))
-    {
-        item(label, text, Style::new());
-    }
+    write_list(screen, "To apply", &steps);
     for line in &claim.paste {
         screen.unwrapped(2 + LABEL_WIDTH, line);
+    }
+}
+
+fn write_item(screen: &mut Screen, label: &str, text: &str, style: Style) {
+    screen.labelled(&format!("  {label:LABEL_WIDTH$}"), DIM, text, style);
+}
+
+/// Only the first item has the label.
+fn write_list(screen: &mut Screen, mut label: &str, items: &[String]) {
+    for item in items {
+        write_item(screen, label, item, PLAIN);
+        label = "";
+    }
+}
+
+fn write_problems(screen: &mut Screen, view: &RunView) {
+    if !view.warnings.is_empty() || !view.failures.is_empty() {
+        screen.blank();
+    }
+    for warning in &view.warnings {
+        screen.labelled("Warning: ", Tone::Unsure.style(), warning, PLAIN);
+    }
+    for failure in view.failures.iter().take(FAILURES_SHOWN) {
+        screen.labelled("Failed:  ", Tone::Bad.style(), &failure.line(), PLAIN);
+    }
+    if view.failures.len() > FAILURES_SHOWN {
+        let more = counted(view.failures.len() - FAILURES_SHOWN, "more failure");
+        let text = format!("see the report for {more}");
+        screen.labelled("Failed:  ", Tone::Bad.style(), &text, PLAIN);
     }
 }

@@ -2,18 +2,18 @@
 
 use gcbench_model::goal::Aim;
 use gcbench_model::units::jvm_size;
-use gcbench_verdict::summary::Summary;
-use gcbench_verdict::tune::{Advice, CURRENT, Searched, Tuning};
+use gcbench_verdict::summary::{Advice, Searched, Summary, Tuning};
+use gcbench_verdict::tune::CURRENT;
 use serde::Serialize;
 
-use super::charts::cliff;
+use super::charts::heaps;
 use crate::chart::Chart;
 use crate::table::{Entry, Table};
 use crate::text::{counted, shortened};
 use crate::tone::Tone;
 
 /// Room for a failure and its exception.
-const FATE_CHARS: usize = 200;
+const RESULT_CHARS: usize = 200;
 
 #[derive(Serialize)]
 pub(super) struct TuningView {
@@ -22,7 +22,7 @@ pub(super) struct TuningView {
     pub(super) reason: String,
     pub(super) about_search: String,
     pub(super) search: Table,
-    cliff: Option<Chart>,
+    heaps: Option<Chart>,
 }
 
 impl TuningView {
@@ -33,65 +33,61 @@ impl TuningView {
             (Advice::Keep, _) => ("Keep what you have.".to_owned(), Tone::Neutral),
             _ => ("No recommendation.".to_owned(), Tone::Unsure),
         };
+        let trials = counted(tuning.trials.len(), "trial");
+        let cells = counted(tuning.searched.len(), "cell");
+        let mut about_search = format!("The search ran {trials} of {cells}.");
+        if !summary.claims.is_empty() {
+            about_search += " These figures chose the winner, and so flatter it.";
+        }
         Some(TuningView {
             advice,
             tone,
             reason: tuning.reason.clone(),
-            about_search: format!(
-                "The search ran {} of {}.{}",
-                counted(tuning.trials.len(), "trial"),
-                counted(tuning.searched.len(), "cell"),
-                if summary.claims.is_empty() {
-                    ""
-                } else {
-                    " These figures chose the winner, and so flatter it."
-                }
-            ),
+            about_search,
             search: table(tuning),
-            cliff: (tuning.aim == Aim::SmallestHeap).then(|| cliff::draw(tuning)),
+            heaps: match tuning.aim {
+                Aim::SmallestHeap => Some(heaps::draw(tuning)),
+                Aim::Minimize(_) => None,
+            },
         })
     }
 }
 
+/// In the order of the heaps, or else with the best cell first.
 fn table(tuning: &Tuning) -> Table {
-    let metric = tuning.aim.metric();
-    let least = |cell: &Searched| cell.figures.iter().copied().reduce(f64::min);
-    let mut cells: Vec<&Searched> = tuning.searched.iter().collect();
+    let mut cells = Vec::from_iter(&tuning.searched);
     if tuning.aim != Aim::SmallestHeap {
-        cells.sort_by(|a, b| {
-            least(a)
-                .unwrap_or(f64::MAX)
-                .total_cmp(&least(b).unwrap_or(f64::MAX))
-        });
+        let least = |cell: &Searched| cell.least().unwrap_or(f64::MAX);
+        cells.sort_by(|a, b| least(a).total_cmp(&least(b)));
     }
-    let row = |cell: &&Searched| {
-        let fate = match &cell.fate {
-            _ if tuning.recommended.as_ref() == Some(&cell.name) => "is recommended".to_owned(),
-            Some(fate) => shortened(fate, FATE_CHARS),
-            None => String::new(),
-        };
-        // The other cells are named after their heaps.
-        let is_named_without_heap =
-            tuning.aim == Aim::SmallestHeap && cell.name == tuning.searched[CURRENT].name;
-        let heap = if is_named_without_heap {
-            format!(" ({})", jvm_size(cell.heap_bytes))
-        } else {
-            String::new()
-        };
-        vec![
-            Entry::text(format!("{}{heap}", cell.name)),
-            Entry::figure((cell.figures.len() + cell.failed).to_string()),
-            Entry::amount(metric.unit(), least(cell)),
-            Entry::amount(metric.unit(), cell.figures.iter().copied().reduce(f64::max)),
-            Entry {
-                alert: cell.failed > 0,
-                ..Entry::text(fate)
-            },
-        ]
+    let mut rows = Vec::new();
+    for cell in cells {
+        rows.push(row(tuning, cell));
+    }
+    let least = format!("Least {}", tuning.aim.metric().label());
+    Table::of_known(&["Cell", "Trials", &least, "Most", "Result"], rows)
+}
+
+fn row(tuning: &Tuning, cell: &Searched) -> Vec<Entry> {
+    let mut name = cell.name.clone();
+    // The other cells are named after their heaps.
+    if tuning.aim == Aim::SmallestHeap && cell.name == tuning.searched[CURRENT].name {
+        name += &format!(" ({})", jvm_size(cell.heap_bytes));
+    }
+    let result = if tuning.recommended.as_ref() == Some(&cell.name) {
+        "is recommended".to_owned()
+    } else {
+        shortened(cell.fate.as_deref().unwrap_or_default(), RESULT_CHARS)
     };
-    let lowest = format!("Least {}", metric.label());
-    Table::of_known(
-        &["Cell", "Trials", &lowest, "Most", "Result"],
-        cells.iter().map(row).collect(),
-    )
+    let unit = tuning.aim.metric().unit();
+    vec![
+        Entry::text(name),
+        Entry::figure((cell.figures.len() + cell.failed).to_string()),
+        Entry::amount(unit, cell.least()),
+        Entry::amount(unit, cell.most()),
+        Entry {
+            alert: cell.failed > 0,
+            ..Entry::text(result)
+        },
+    ]
 }

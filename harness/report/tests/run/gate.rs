@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use gcbench_report::run::{Suite, bencher, comparison, junit};
-use gcbench_verdict::comparison::Comparison;
-use gcbench_verdict::gate::{Check, Standing};
+use gcbench_verdict::gate::{Check, CheckReason, Standing};
+use gcbench_verdict::summary::Comparison;
 use serde_json::{Value, json};
 
 use crate::samples;
@@ -82,10 +82,14 @@ fn the_markdown_fits_a_comment_and_users_words_stay_text() {
 #[test]
 fn in_junit_only_a_repeated_failure_is_one() {
     let check = |standing| Check {
-        name: "a <b>".into(),
+        id: "a <b>".into(),
+        open_axes: Default::default(),
         position: None,
         standing,
-        reason: "Why\u{0}.".into(),
+        reason: CheckReason::Unproven {
+            missing: None,
+            text: "Why\u{0}.".into(),
+        },
     };
     let checks = [
         Standing::Passed,

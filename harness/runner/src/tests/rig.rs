@@ -11,8 +11,8 @@ use gcbench_model::progress::Notice;
 use gcbench_model::trial::{Measurement, Outcome};
 use gcbench_scenario as scenario;
 use gcbench_store::{Destination, RunFolder};
+use gcbench_verdict::judge::judge;
 use gcbench_verdict::schedules::Claims;
-use gcbench_verdict::summarize::summarize;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
@@ -168,8 +168,6 @@ impl Rig {
     /// That of the first claim, as the JSON has it.
     pub(super) fn verdict(&self) -> serde_json::Value {
         let stored = self.stored();
-        let spreads = vec![Default::default(); self.plan.cells.len()];
-        let summary = summarize(stored.run(), stored.trials(), spreads);
-        serde_json::to_value(summary).unwrap()["claims"][0]["verdict"].take()
+        serde_json::to_value(judge(stored.run(), stored.trials())[0].verdict).unwrap()
     }
 }

@@ -3,6 +3,7 @@
 use gcbench_model::memory::MemoryLimit;
 use gcbench_model::run::Run;
 use gcbench_model::units::MIB;
+use gcbench_report::run::English;
 use gcbench_verdict::summarize::summarize;
 use serde_json::json;
 
@@ -21,7 +22,7 @@ fn pasted_from(runner: &str, scenario: &str) -> (String, String) {
         "notes": [], "plan": plan(scenario),
     }))
     .unwrap();
-    let claim = summarize(&run, &[], vec![Default::default(); 2])
+    let claim = summarize(&run, &[], vec![Default::default(); 2], &English)
         .claims
         .remove(0);
     let named = |(name, value): (&String, &String)| {

@@ -1,8 +1,7 @@
 //! What a comparison keeps of each application, so that no two sets of logs need to be in memory
 //! together.
 
-use std::path::PathBuf;
-
+use gcbench_logs::event::Application;
 use gcbench_model::measure::{self, Span, TrialLogs};
 use gcbench_model::metric::{Metric, Metrics};
 use gcbench_model::run::Run;
@@ -11,6 +10,8 @@ use gcbench_model::trial::{Outcome, Trial};
 use indexmap::IndexMap;
 
 use super::stages::{self, Profile};
+use crate::explain::Machine;
+use crate::warnings::first_fault;
 
 /// Properties that name an application or its hosts, and so differ between any two.
 const OWN_TO_AN_APPLICATION: [&str; 10] = [
@@ -26,16 +27,10 @@ const OWN_TO_AN_APPLICATION: [&str; 10] = [
     "spark.kubernetes.executor.podNamePrefix",
 ];
 
-/// One side of a comparison.
-#[derive(Debug, Clone, Default)]
-pub struct Group {
-    pub name: String,
-    pub observations: Vec<Observation>,
-    pub warnings: Vec<String>,
-}
-
 #[derive(Debug, Clone, Default)]
 pub struct Observation {
+    /// The name of its log, unless it was a trial.
+    pub(super) source: Option<String>,
     pub(super) started_ms: i64,
     pub(super) ended_well: bool,
     /// Why its figures cannot be relied on.
@@ -47,149 +42,95 @@ pub struct Observation {
     pub(super) settings: Option<IndexMap<String, String>>,
     /// Spark's own, and the versions.
     pub(super) properties: IndexMap<String, String>,
-    pub(super) machine: Option<String>,
+    pub(super) machine: Option<Machine>,
     pub(super) stages: Profile,
-    timeline: Option<Timeline>,
+    pub(super) timeline: Option<Timeline>,
 }
 
 impl Observation {
     pub fn of_trial(run: &Run, trial: &Trial, logs: &TrialLogs) -> Observation {
-        let (settings, measurement) = (&run.plan.cells[trial.cell].settings, &trial.measurement);
-        let ended_well = trial.outcome == Outcome::Ok;
-        let (machine, runner) = (&run.machine, run.runner.name());
-        let model = machine.cpu_model.as_deref().unwrap_or(&machine.arch);
+        let settings = &run.plan.cells[trial.cell].settings;
+        let from_logs = match (&logs.application, Span::of(settings, logs)) {
+            (Some(application), Some(span)) => {
+                Observation::of_span(trial.round, application, &span, logs)
+            }
+            _ => Observation::default(),
+        };
+        let cpu_model = run.machine.cpu_model.as_ref().unwrap_or(&run.machine.arch);
         Observation {
             started_ms: trial.started.as_millisecond(),
-            ended_well,
-            fault: measurement
-                .mismatches
-                .first()
-                .or(measurement.gaps.first().filter(|_| ended_well))
-                .cloned(),
+            ended_well: trial.outcome == Outcome::Ok,
+            fault: first_fault(trial),
             answer: trial.answer.clone(),
             output: trial.output.clone(),
-            metrics: measurement.metrics.clone(),
+            metrics: trial.measurement.metrics.clone(),
             settings: Some(settings.normal_form()),
-            machine: Some(format!(
-                "the {runner} runner on {} CPUs of {model}",
-                machine.cpus
-            )),
-            ..Observation::of_span(trial.round, Span::of(settings, logs).as_ref(), logs)
+            machine: Some(Machine {
+                runner: run.runner.name(),
+                cpus: run.machine.cpus,
+                cpu_model: cpu_model.clone(),
+            }),
+            ..from_logs
         }
     }
 
-    fn of_span(round: u32, span: Option<&Span>, logs: &TrialLogs) -> Observation {
-        let (Some(application), Some(span)) = (&logs.application, span) else {
-            return Observation::default();
+    /// Of an application that gcbench did not run. `number` stands for its round.
+    pub(super) fn of_application(
+        source: String,
+        number: u32,
+        application: &Application,
+        span: &Span,
+        logs: &TrialLogs,
+    ) -> Observation {
+        let metrics = measure::figures(application, span, logs);
+        Observation {
+            source: Some(source),
+            ended_well: application.ended_at_ms.is_some()
+                && metrics.get(Metric::FailedJobs) == Some(0.0),
+            fault: application.warnings.first().map(ToString::to_string),
+            metrics,
+            ..Observation::of_span(number, application, span, logs)
+        }
+    }
+
+    fn of_span(
+        round: u32,
+        application: &Application,
+        span: &Span,
+        logs: &TrialLogs,
+    ) -> Observation {
+        let timeline = if logs.gc.is_empty() {
+            None
+        } else {
+            Some(measure::timeline(round, span, logs))
         };
-        let is_shared = |name: &String| {
-            !OWN_TO_AN_APPLICATION
-                .iter()
-                .any(|own| name.starts_with(own))
-        };
-        let versions = [
-            ("Spark", &application.spark_version),
-            ("Java", &application.java_version),
-        ];
-        let versions = versions
-            .into_iter()
-            .filter_map(|(name, version)| Some((name.to_owned(), version.clone()?)));
         Observation {
             started_ms: span.start_ms,
-            properties: versions
-                .chain(application.properties.clone())
-                .filter(|(name, _)| is_shared(name))
-                .collect(),
+            properties: comparable_properties(application),
             stages: stages::profile(application, span),
-            timeline: (!logs.gc.is_empty()).then(|| measure::timeline(round, span, logs)),
+            timeline,
             ..Observation::default()
         }
     }
 }
 
-impl Group {
-    pub fn named(name: &str) -> Group {
-        Group {
-            name: name.to_owned(),
-            ..Group::default()
+fn comparable_properties(application: &Application) -> IndexMap<String, String> {
+    let mut properties = IndexMap::new();
+    for (name, version) in [
+        ("Spark", &application.spark_version),
+        ("Java", &application.java_version),
+    ] {
+        if let Some(version) = version {
+            properties.insert(name.to_owned(), version.clone());
         }
     }
-
-    /// Whether an application is on both sides.
-    pub fn overlaps(&self, other: &Group) -> bool {
-        let is_same = |a: &Observation, b: &Observation| {
-            (a.started_ms, &a.metrics) == (b.started_ms, &b.metrics)
-        };
-        self.observations
+    for (name, value) in &application.properties {
+        if !OWN_TO_AN_APPLICATION
             .iter()
-            .any(|own| other.observations.iter().any(|theirs| is_same(own, theirs)))
-    }
-
-    pub fn of_logs(
-        name: String,
-        trials: Vec<(PathBuf, TrialLogs)>,
-        mut warnings: Vec<String>,
-    ) -> Group {
-        let (mut observations, mut seen) = (Vec::new(), Vec::new());
-        for (source, logs) in trials {
-            let (Some(application), Some(span)) = (&logs.application, Span::of_logs(&logs)) else {
-                warnings.push(format!("{} ran no job, and is left out.", source.display()));
-                continue;
-            };
-            // A copy would pass for a second sample that agrees perfectly.
-            let identity = (
-                application.app_id.clone(),
-                application.attempt_id.clone(),
-                span.start_ms,
-            );
-            if seen.contains(&identity) {
-                warnings.push(format!(
-                    "{} is a copy of another log, and is left out.",
-                    source.display()
-                ));
-                continue;
-            }
-            seen.push(identity);
-            let metrics = measure::figures(application, &span, &logs);
-            observations.push(Observation {
-                ended_well: application.ended_at_ms.is_some()
-                    && metrics.get(Metric::FailedJobs) == Some(0.0),
-                fault: application
-                    .warnings
-                    .first()
-                    .map(|fault| format!("in {}, {fault}", source.display())),
-                metrics,
-                ..Observation::of_span(observations.len() as u32 + 1, Some(&span), &logs)
-            });
-        }
-        Group {
-            name,
-            observations,
-            warnings,
+            .any(|own| name.starts_with(own))
+        {
+            properties.insert(name.clone(), value.clone());
         }
     }
-
-    pub(super) fn finished(&self) -> impl Iterator<Item = &Observation> {
-        self.observations
-            .iter()
-            .filter(|observation| observation.ended_well)
-    }
-
-    /// The output of its applications, if there are several and all gave the same.
-    pub(super) fn repeated_output(&self) -> Option<&String> {
-        let first = self.finished().next()?.output.as_ref();
-        first.filter(|_| {
-            self.finished().count() > 1 && self.finished().all(|it| it.output.as_ref() == first)
-        })
-    }
-
-    /// That of the application with the median wall time.
-    pub(super) fn typical_timeline(&self) -> Option<&Timeline> {
-        let mut timelines: Vec<&Timeline> = self
-            .finished()
-            .filter_map(|it| it.timeline.as_ref())
-            .collect();
-        timelines.sort_by(|a, b| a.span_ms.total_cmp(&b.span_ms));
-        timelines.get(timelines.len() / 2).copied()
-    }
+    properties
 }

@@ -1,23 +1,29 @@
 //! The comparison of a run's two cells, whose trials were interleaved and are paired by round.
 
-use gcbench_model::claim::{Expect, Test};
-use gcbench_model::plan::Plan;
-use gcbench_model::plan::SIDES;
-use gcbench_model::run::{FORMAT, Run};
+use gcbench_model::claim::{Expect, Margin, Test};
+use gcbench_model::plan::{Plan, SIDES};
+use gcbench_model::run::Run;
 use gcbench_model::trial::Trial;
 
-use super::{Choice, Comparison, Group, choose, effects, sides, stages};
-use crate::judge::{self, Ledger};
-use crate::summary::{Summary, Verdict};
+use super::choice::choose;
+use super::figures;
+use super::group::Group;
+use crate::explain::{ChoiceReason, Warning, Wording};
+use crate::judge::{self, Evidence};
+use crate::summary::{Choice, ClaimResult, Comparison, Side, Summary, Verdict};
 
 /// Whether `plan` has the shape that `gcbench ab` gives it.
 pub fn is_ab(plan: &Plan) -> bool {
-    let [claim] = &plan.claims[..] else {
+    let ([baseline, candidate], [claim]) = (&plan.cells[..], &plan.claims[..]) else {
         return false;
     };
-    plan.cells.iter().map(|cell| &cell.name).eq(SIDES)
+    let Test::Effect { metric, expect, .. } = claim.test else {
+        return false;
+    };
+    [&baseline.name, &candidate.name] == SIDES
         && claim.cells().eq([0, 1])
-        && matches!(claim.test, Test::Effect { metric, expect: Expect::Same | Expect::NoHigher, .. } if metric.is_cost())
+        && metric.is_cost()
+        && matches!(expect, Expect::Same | Expect::NoHigher)
 }
 
 /// `groups` has the observations of each cell. `None` unless [`is_ab`].
@@ -26,78 +32,80 @@ pub fn of_run(
     trials: &[Trial],
     summary: &Summary,
     groups: &[Group; 2],
+    wording: &dyn Wording,
 ) -> Option<Comparison> {
-    let (claim, result) = run
-        .plan
-        .claims
-        .first()
-        .zip(summary.claims.first())
-        .filter(|_| is_ab(&run.plan))?;
+    if !is_ab(&run.plan) {
+        return None;
+    }
+    let claim = run.plan.claims.first()?;
+    let result = summary.claims.first()?;
     let Test::Effect { metric, expect, by } = claim.test else {
         return None;
     };
-    let ledger = Ledger::of(run, trials);
-    let [mut baseline, mut candidate] = sides(groups);
-    for (cell, side) in [&mut baseline, &mut candidate].into_iter().enumerate() {
-        let failed = judge::failed_trials(&ledger, claim, cell);
-        (side.finished, side.failed) =
-            ((side.finished + side.failed).saturating_sub(failed), failed);
+    let evidence = Evidence::of(run, trials);
+
+    let mut comparison = figures::undecided(groups, metric, by);
+    set_failed(&mut comparison.baseline, evidence.failed_trials(claim, 0));
+    set_failed(&mut comparison.candidate, evidence.failed_trials(claim, 1));
+    let failed = (comparison.baseline.failed, comparison.candidate.failed);
+    if summary.complete {
+        comparison.choice = choice(result, failed, expect, by);
     }
-    let rose_from_zero = result.verdict == Verdict::Refuted
-        && result.effect.as_ref().is_some_and(|it| it.baseline == 0.0);
-    let is_flawed = matches!(result.verdict, Verdict::NotExercised | Verdict::Invalid);
-    let choice = match (baseline.failed, candidate.failed) {
-        _ if is_flawed
-            || !summary.complete
-            || result.recheck.is_some_and(|it| it != result.verdict) =>
-        {
-            Choice::Undecided
-        }
-        (0, 0) if rose_from_zero => Choice::Baseline,
-        (0, 0) => result
-            .effect
-            .as_ref()
-            .map_or(Choice::Undecided, |effect| choose(effect, expect, by)),
-        (0, _) if result.verdict.is_decided() => Choice::Baseline,
-        (_, 0) if result.verdict.is_decided() => Choice::Candidate,
-        _ => Choice::Undecided,
-    };
+    comparison.reason = result.reason.clone();
+    comparison.reason_codes = result.reason_codes.clone();
+
     // An effect on the tolerance's line never settles the claim, but may well settle the choice.
-    let has_interval = result
-        .effect
-        .as_ref()
-        .is_some_and(|effect| effect.low.is_some());
-    let is_open =
-        choice == Choice::Undecided && result.verdict == Verdict::Inconclusive && summary.complete;
-    let advice = (is_open
-        && has_interval
-        && expect == Expect::Same
-        && baseline.failed + candidate.failed == 0)
-        .then(|| judge::rounds_to_choose(&ledger, claim, metric))
-        .flatten()
-        .filter(|&rounds| result.rounds_to_settle.is_none_or(|more| rounds < more))
-        .map(|rounds| {
-            format!(" But --rounds {rounds} would be likely to tell which side to choose.")
-        });
-    let proof = judge::proof(&ledger, claim);
-    let doubt = proof.clone().err().filter(|_| !is_flawed);
-    Some(Comparison {
-        format: FORMAT,
-        choice,
-        reason: result.reason.clone() + &advice.unwrap_or_default(),
-        metric,
-        tolerance: by,
-        baseline,
-        candidate,
-        effects: effects(metric, result.effect.clone(), |other| {
-            judge::price(&ledger, claim, other)
-        }),
-        proof: proof.ok(),
-        changes: result.changes.clone(),
-        stages: stages::shifts(groups),
-        warnings: doubt
-            .into_iter()
-            .chain(summary.warnings.iter().cloned())
-            .collect(),
-    })
+    let is_open = summary.complete
+        && comparison.choice == Choice::Undecided
+        && result.verdict == Verdict::Inconclusive;
+    let lacks_only_rounds = result.low.is_some() && expect == Expect::Same && failed == (0, 0);
+    if is_open
+        && lacks_only_rounds
+        && let Some(rounds) = judge::rounds_to_choose(&evidence, claim, metric)
+        && rounds < result.rounds_to_settle.unwrap_or(u32::MAX)
+    {
+        comparison.add_reason(&ChoiceReason::RoundsToChoose(rounds), wording);
+    }
+
+    comparison.effects.extend(result.effect.clone());
+    comparison.effects.extend(figures::price(metric, |other| {
+        judge::price(&evidence, claim, other)
+    }));
+    comparison.changes = result.changes.clone();
+    match judge::proof(&evidence, claim) {
+        Ok(proof) => comparison.set_proof(proof, wording),
+        Err(missing) if result.verdict.is_sound() => {
+            comparison.add_warning(&Warning::Unproven(missing), wording)
+        }
+        Err(_) => {}
+    }
+    comparison.warnings.extend_from_slice(&summary.warnings);
+    comparison
+        .warning_codes
+        .extend_from_slice(&summary.warning_codes);
+    Some(comparison)
+}
+
+/// The claim may count a trial as failed though it exited with 0.
+fn set_failed(side: &mut Side, failed: usize) {
+    side.finished = (side.finished + side.failed).saturating_sub(failed);
+    side.failed = failed;
+}
+
+/// `failed` counts the trials of the baseline and of the candidate.
+fn choice(result: &ClaimResult, failed: (usize, usize), expect: Expect, by: Margin) -> Choice {
+    let verdict = result.verdict;
+    if !verdict.is_sound() || result.recheck.unwrap_or(verdict) != verdict {
+        return Choice::Undecided;
+    }
+    match (failed, &result.effect) {
+        // A rise from zero needs no interval.
+        ((0, 0), Some(effect)) if verdict == Verdict::Refuted && effect.baseline == 0.0 => {
+            Choice::Baseline
+        }
+        ((0, 0), Some(effect)) => choose(effect, expect, by),
+        ((0, 1..), _) if verdict.is_decided() => Choice::Baseline,
+        ((1.., 0), _) if verdict.is_decided() => Choice::Candidate,
+        _ => Choice::Undecided,
+    }
 }

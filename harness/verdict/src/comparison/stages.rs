@@ -7,7 +7,7 @@ use gcbench_logs::event::{Application, Stage};
 use gcbench_model::measure::{Span, median};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Group, StageFigures, StageShift};
+use crate::summary::{StageFigures, StageShift};
 
 /// The stages of a loop share one of these.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -22,21 +22,28 @@ pub(super) type Profile = IndexMap<Work, StageFigures>;
 
 impl Work {
     fn of(stage: &Stage) -> Work {
-        // `WholeStageCodegen (3)` is numbered through its query, and says nothing of what it does.
-        let scopes = stage.rdds.iter().filter_map(|rdd| rdd.scope.as_deref());
-        let operations: BTreeSet<&str> = scopes
-            .filter(|it| !it.starts_with("WholeStageCodegen"))
-            .map(str::trim)
-            .collect();
+        let mut operations = BTreeSet::new();
+        for rdd in &stage.rdds {
+            // `WholeStageCodegen (3)` is numbered through its query, and does not say what it does.
+            if let Some(scope) = &rdd.scope
+                && !scope.starts_with("WholeStageCodegen")
+            {
+                operations.insert(scope.trim().to_owned());
+            }
+        }
         Work {
             name: call_site(&stage.name),
-            operations: operations.into_iter().map(String::from).collect(),
+            operations: operations.into_iter().collect(),
         }
     }
 
+    /// The call site without its place, as in `count`.
+    fn action(&self) -> Option<&str> {
+        self.name.split(" at ").next()
+    }
+
     fn does_the_same_as(&self, other: &Work) -> bool {
-        self.operations == other.operations
-            && self.name.split(" at ").next() == other.name.split(" at ").next()
+        self.operations == other.operations && self.action() == other.action()
     }
 }
 
@@ -56,16 +63,14 @@ fn call_site(stage_name: &str) -> String {
 
 pub(super) fn profile(application: &Application, span: &Span) -> Profile {
     let mut profile = Profile::new();
-    for stage in application
-        .stages
-        .iter()
-        .filter(|stage| span.has_stage(stage))
-    {
+    for stage in &application.stages {
+        if !span.has_stage(stage) {
+            continue;
+        }
         let figures = profile.entry(Work::of(stage)).or_default();
-        figures.wall_ms += stage
-            .completed_at_ms
-            .zip(stage.submitted_at_ms)
-            .map_or(0, |(end, start)| end - start) as f64;
+        if let Some((start_ms, end_ms)) = stage.submitted_at_ms.zip(stage.completed_at_ms) {
+            figures.wall_ms += (end_ms - start_ms) as f64;
+        }
         figures.task_ms += stage.totals.run_time_ms as f64;
         figures.gc_ms += stage.totals.gc_time_ms as f64;
         figures.spilled_bytes += stage.totals.disk_spilled_bytes as f64;
@@ -73,98 +78,120 @@ pub(super) fn profile(application: &Application, span: &Span) -> Profile {
     profile
 }
 
-fn typical(group: &Group) -> Profile {
-    let profiles = || {
-        group
-            .finished()
-            .map(|observation| &observation.stages)
-            .filter(|profile| !profile.is_empty())
-    };
-    let figures = |work: &Work| {
-        let of = |figure: fn(&StageFigures) -> f64| {
-            median(
-                profiles()
-                    .map(|profile| profile.get(work).map_or(0.0, figure))
-                    .collect(),
-            )
-            .unwrap_or(0.0)
-        };
-        StageFigures {
-            wall_ms: of(|it| it.wall_ms),
-            task_ms: of(|it| it.task_ms),
-            gc_ms: of(|it| it.gc_ms),
-            spilled_bytes: of(|it| it.spilled_bytes),
-        }
-    };
-    let works: IndexSet<&Work> = profiles().flat_map(Profile::keys).collect();
-    works
-        .into_iter()
-        .map(|work| (work.clone(), figures(work)))
-        .collect()
+/// Each side has a profile for each of its applications.
+pub(super) fn shifts(baseline: &[&Profile], candidate: &[&Profile]) -> Vec<StageShift> {
+    if baseline.is_empty() || candidate.is_empty() {
+        return Vec::new();
+    }
+    matched(median_profile(baseline), median_profile(candidate))
 }
 
-pub(super) fn shifts([baseline, candidate]: &[Group; 2]) -> Vec<StageShift> {
-    let (before, after) = (typical(baseline), typical(candidate));
-    if before.is_empty() || after.is_empty() {
-        Vec::new()
-    } else {
-        matched(before, after)
+fn median_profile(profiles: &[&Profile]) -> Profile {
+    let mut works = IndexSet::new();
+    for profile in profiles {
+        works.extend(profile.keys());
     }
+    let mut medians = Profile::new();
+    for work in works {
+        medians.insert(work.clone(), median_figures(profiles, work));
+    }
+    medians
+}
+
+/// An application without such a stage counts as zero.
+fn median_figures(profiles: &[&Profile], work: &Work) -> StageFigures {
+    let mut wall_ms = Vec::new();
+    let mut task_ms = Vec::new();
+    let mut gc_ms = Vec::new();
+    let mut spilled_bytes = Vec::new();
+    for profile in profiles {
+        let figures = profile.get(work).copied().unwrap_or_default();
+        wall_ms.push(figures.wall_ms);
+        task_ms.push(figures.task_ms);
+        gc_ms.push(figures.gc_ms);
+        spilled_bytes.push(figures.spilled_bytes);
+    }
+    StageFigures {
+        wall_ms: median(wall_ms).unwrap_or(0.0),
+        task_ms: median(task_ms).unwrap_or(0.0),
+        gc_ms: median(gc_ms).unwrap_or(0.0),
+        spilled_bytes: median(spilled_bytes).unwrap_or(0.0),
+    }
+}
+
+/// The ways in which two stages can be the same one.
+#[derive(Clone, Copy)]
+enum Match {
+    Exact,
+    SameWork,
+    SameCallSite,
 }
 
 fn matched(mut before: Profile, mut after: Profile) -> Vec<StageShift> {
-    let like = |work: &Work, profile: &Profile| -> Vec<Work> {
-        profile
-            .keys()
-            .filter(|other| other.does_the_same_as(work))
-            .cloned()
-            .collect()
-    };
-    // Where an edit has moved lines, one stage can land on another's line. Then only their order
-    // tells them apart.
-    let has_moved = |work: &&Work| {
-        let (then, now) = (like(work, &before), like(work, &after));
-        then.len() == now.len() && then.iter().any(|work| !now.contains(work))
-    };
-    let moved: Vec<Work> = before.keys().filter(has_moved).cloned().collect();
-    type Rule<'a> = &'a dyn Fn(&Work, &Work) -> bool;
-    let rules: [Rule; 3] = [
-        &|then, now| then == now && !moved.contains(then),
-        &|then, now| then.does_the_same_as(now),
-        &|then, now| then.name == now.name,
-    ];
+    let moved = moved_stages(&before, &after);
     let mut shifts = Vec::new();
-    let mut add = |work: Work, baseline, candidate| {
-        shifts.push(StageShift {
-            name: work.name,
-            operations: work.operations,
-            baseline,
-            candidate,
-        });
-    };
-    for rule in rules {
-        before.retain(|then, figures| {
-            let found = after
-                .keys()
-                .position(|now| rule(then, now))
-                .and_then(|at| after.shift_remove_index(at));
-            found
-                .map(|(now, new_figures)| add(now, Some(*figures), Some(new_figures)))
-                .is_none()
-        });
+    for way in [Match::Exact, Match::SameWork, Match::SameCallSite] {
+        for (old, old_figures) in std::mem::take(&mut before) {
+            let position = after.keys().position(|new| match way {
+                Match::Exact => old == *new && !moved.contains(&old),
+                Match::SameWork => old.does_the_same_as(new),
+                Match::SameCallSite => old.name == new.name,
+            });
+            if let Some(position) = position
+                && let Some((new, new_figures)) = after.shift_remove_index(position)
+            {
+                shifts.push(shift(new, Some(old_figures), Some(new_figures)));
+            } else {
+                before.insert(old, old_figures);
+            }
+        }
     }
-    before
-        .into_iter()
-        .for_each(|(work, figures)| add(work, Some(figures), None));
-    after
-        .into_iter()
-        .for_each(|(work, figures)| add(work, None, Some(figures)));
-    shifts.sort_by(|a, b| {
-        b.shift(|it| it.wall_ms)
-            .abs()
-            .total_cmp(&a.shift(|it| it.wall_ms).abs())
-    });
+    for (work, figures) in before {
+        shifts.push(shift(work, Some(figures), None));
+    }
+    for (work, figures) in after {
+        shifts.push(shift(work, None, Some(figures)));
+    }
+    shifts.sort_by(|a, b| size_ms(b).total_cmp(&size_ms(a)));
     shifts
+}
+
+/// Where an edit has moved lines, one stage can land on another's line. Then only their order tells
+/// them apart.
+fn moved_stages(before: &Profile, after: &Profile) -> Vec<Work> {
+    let mut moved = Vec::new();
+    for work in before.keys() {
+        let old = doing_the_same(before, work);
+        let new = doing_the_same(after, work);
+        if old.len() == new.len() && !old.is_subset(&new) {
+            moved.push(work.clone());
+        }
+    }
+    moved
+}
+
+fn doing_the_same<'a>(profile: &'a Profile, work: &Work) -> IndexSet<&'a Work> {
+    profile
+        .keys()
+        .filter(|other| other.does_the_same_as(work))
+        .collect()
+}
+
+fn shift(
+    work: Work,
+    baseline: Option<StageFigures>,
+    candidate: Option<StageFigures>,
+) -> StageShift {
+    StageShift {
+        name: work.name,
+        operations: work.operations,
+        baseline,
+        candidate,
+    }
+}
+
+fn size_ms(shift: &StageShift) -> f64 {
+    shift.difference().wall_ms.abs()
 }
 
 #[cfg(test)]

@@ -1,143 +1,155 @@
 //! Whether the cells of a claim computed the same thing.
 
 use gcbench_model::claim::Claim;
-use gcbench_model::plan::CellIndex;
+use gcbench_model::plan::{CellIndex, SIDES};
 use gcbench_model::settings::Job;
 use gcbench_model::trial::Trial;
 
-use super::ledger::{ALL_ROUNDS, Ledger, ended_well};
-use super::wording;
+use super::evidence::{ALL_ROUNDS, Evidence, ended_well};
+use crate::explain::{Answer, MissingProof, Proof, Reason};
 
-/// The rounds in which a cell's output must repeat itself to count. They are fixed, so that no
-/// later trial can lift the flaw.
-const REPEATED_IN_ROUNDS: u32 = 3;
-
-pub(super) fn difference(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {
-    differing_answers(ledger, claim, last_round)
-        .or_else(|| differing_outputs(ledger, claim, last_round))
+/// What shows that they did not, in the trials up to `last_round`.
+pub(super) fn difference(evidence: &Evidence, claim: &Claim, last_round: u32) -> Option<Reason> {
+    for cell in claim.cells() {
+        if let Some(reason) = differing_answers(evidence, claim, cell, last_round) {
+            return Some(reason);
+        }
+    }
+    differing_outputs(evidence, claim, last_round)
 }
 
-fn finished<'a>(
-    ledger: &'a Ledger,
+/// Looks at the cell's whole answer group: when cells disagree, none is known to be right.
+fn differing_answers(
+    evidence: &Evidence,
+    claim: &Claim,
     cell: CellIndex,
     last_round: u32,
-) -> impl Iterator<Item = &'a Trial> {
-    ledger
-        .trials(cell, last_round)
-        .iter()
-        .copied()
-        .filter(|trial| ended_well(trial))
-}
-
-/// `workload.verify` is a demand to compare, even if the cells were given different arguments.
-fn must_agree(ledger: &Ledger, claim: &Claim, one: CellIndex, other: CellIndex) -> bool {
-    let cells = &ledger.plan.cells;
-    let is_verified = |cell: CellIndex| {
-        claim.cells().any(|own| own == cell)
-            && cells[cell].settings.workload.surroundings.verify.is_some()
-    };
-    cells[one].answer_group == cells[other].answer_group || is_verified(one) && is_verified(other)
-}
-
-/// Looks at the whole answer group of each of the claim's cells: when cells disagree, none is known
-/// to be right.
-fn differing_answers(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {
-    let count = ledger.plan.cells.len();
-    let (first, other) = claim.cells().filter(|&own| own < count).find_map(|own| {
-        let others = (0..count).filter(|&cell| cell != own && must_agree(ledger, claim, own, cell));
-        let mut trials = [own]
-            .into_iter()
-            .chain(others)
-            .flat_map(|cell| finished(ledger, cell, last_round));
-        let first = trials.next()?;
-        Some((first, trials.find(|trial| trial.answer != first.answer)?))
-    })?;
-    let gave = |trial: &Trial| match &trial.answer {
-        Some(answer) => format!("{} gave \"{answer}\"", wording::trial(ledger, trial)),
-        None => format!("{} gave no answer", wording::trial(ledger, trial)),
-    };
-    Some(format!(
-        "Trials that should compute the same answer did not: {}, but {}.",
-        gave(first),
-        gave(other)
-    ))
-}
-
-/// Output that holds a time or a random number differs in every trial, and so proves nothing.
-fn differing_outputs(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {
-    let repeated = |cell| {
-        let mut outputs =
-            finished(ledger, cell, last_round.min(REPEATED_IN_ROUNDS)).map(|trial| &trial.output);
-        let first = outputs.next()?;
-        (outputs.next()? == first && outputs.all(|output| output == first)).then_some(first)
-    };
-    let (baseline, candidate) = (claim.baseline?, claim.candidate);
-    (repeated(baseline)? != repeated(candidate)? && must_agree(ledger, claim, baseline, candidate)).then(|| {
-        format!(
-            "The job's output with {} is not the same as with {}, though each repeats itself. If it may differ, set \
-             workload.verify to a command that prints only what must agree.",
-            ledger.name(candidate),
-            ledger.name(baseline)
-        )
+) -> Option<Reason> {
+    let mut trials = finished(evidence, cell, last_round);
+    for other in 0..evidence.plan.cells.len() {
+        if other != cell && must_agree(evidence, claim, cell, other) {
+            trials.extend(finished(evidence, other, last_round));
+        }
+    }
+    let first = trials.first()?;
+    let other = trials.iter().find(|trial| trial.answer != first.answer)?;
+    Some(Reason::AnswersDiffer {
+        first: answer(evidence, first),
+        other: answer(evidence, other),
     })
 }
 
-/// Why nothing shows that two cells of a user's job computed the same, where they are meant to.
-pub(super) fn missing_proof(ledger: &Ledger, claim: &Claim) -> Option<String> {
-    let app = |cell: CellIndex| match &ledger.plan.cells.get(cell)?.settings.workload.job {
-        Job::App { app, .. } => Some(app),
-        Job::BuiltIn { .. } => None,
+fn answer(evidence: &Evidence, trial: &Trial) -> Answer {
+    Answer {
+        trial: evidence.trial_name(trial),
+        answer: trial.answer.clone(),
+    }
+}
+
+fn differing_outputs(evidence: &Evidence, claim: &Claim, last_round: u32) -> Option<Reason> {
+    let baseline = claim.baseline?;
+    let before = repeated_output(evidence, baseline, last_round)?;
+    let after = repeated_output(evidence, claim.candidate, last_round)?;
+    if before == after || !must_agree(evidence, claim, baseline, claim.candidate) {
+        return None;
+    }
+    Some(Reason::OutputsDiffer {
+        baseline: evidence.name(baseline),
+        candidate: evidence.name(claim.candidate),
+    })
+}
+
+/// The output of a cell, or its lack of one, if several trials agree on it. Output that holds a
+/// time or a random number differs in every trial, and so proves nothing. Only the first rounds
+/// count, so that no later trial can lift the flaw.
+fn repeated_output<'a>(
+    evidence: &Evidence<'a>,
+    cell: CellIndex,
+    last_round: u32,
+) -> Option<&'a Option<String>> {
+    let last_round = last_round.min(evidence.method.rounds_to_repeat_output);
+    let trials = finished(evidence, cell, last_round);
+    let (first, others) = trials.split_first()?;
+    let is_repeated = !others.is_empty() && others.iter().all(|trial| trial.output == first.output);
+    is_repeated.then_some(&first.output)
+}
+
+fn finished<'a>(evidence: &Evidence<'a>, cell: CellIndex, last_round: u32) -> Vec<&'a Trial> {
+    let mut trials = evidence.trials(cell, last_round).to_vec();
+    trials.retain(|trial| ended_well(trial));
+    trials
+}
+
+/// `workload.verify` is a demand to compare, even if the cells were given different arguments.
+fn must_agree(evidence: &Evidence, claim: &Claim, one: CellIndex, other: CellIndex) -> bool {
+    let cells = &evidence.plan.cells;
+    let Some((one_cell, other_cell)) = cells.get(one).zip(cells.get(other)) else {
+        return false;
     };
-    let (baseline, candidate) = (claim.baseline?, claim.candidate);
-    let is_of_two_builds = app(baseline)? != app(candidate)?;
+    one_cell.answer_group == other_cell.answer_group
+        || (is_verified(evidence, claim, one) && is_verified(evidence, claim, other))
+}
+
+fn is_verified(evidence: &Evidence, claim: &Claim, cell: CellIndex) -> bool {
+    let is_of_claim = cell == claim.candidate || Some(cell) == claim.baseline;
+    is_of_claim
+        && evidence.plan.cells[cell]
+            .settings
+            .workload
+            .surroundings
+            .verify
+            .is_some()
+}
+
+/// Why nothing shows that two cells of a user's job computed the same, where they are meant to.
+pub(super) fn missing_proof(evidence: &Evidence, claim: &Claim) -> Option<MissingProof> {
+    let baseline = claim.baseline?;
+    let candidate = claim.candidate;
+    let Job::App { app: old_app, .. } = &evidence.settings(baseline)?.workload.job else {
+        return None;
+    };
+    let Job::App { app: new_app, .. } = &evidence.settings(candidate)?.workload.job else {
+        return None;
+    };
+    let missing = proof(evidence, claim).err()?;
+    let is_ab = [evidence.name(baseline), evidence.name(candidate)] == SIDES;
+    if is_ab {
+        return Some(missing);
+    }
     // A scenario may well claim that one of its cells cannot finish.
-    let both_finished = claim
-        .cells()
-        .all(|cell| finished(ledger, cell, ALL_ROUNDS).next().is_some());
-    let is_ab = claim
-        .cells()
-        .map(|cell| ledger.name(cell))
-        .eq(gcbench_model::plan::SIDES);
-    let is_needed = is_ab
-        || both_finished && (is_of_two_builds || must_agree(ledger, claim, baseline, candidate));
-    proof(ledger, claim).err().filter(|_| is_needed)
+    if missing == MissingProof::SideNeverFinished {
+        return None;
+    }
+    let is_of_two_builds = old_app != new_app;
+    (is_of_two_builds || must_agree(evidence, claim, baseline, candidate)).then_some(missing)
 }
 
 /// What shows that both cells computed the same, or else why nothing does.
-pub(crate) fn proof(ledger: &Ledger, claim: &Claim) -> Result<String, String> {
-    let trials: Vec<&Trial> = claim
-        .cells()
-        .flat_map(|cell| finished(ledger, cell, ALL_ROUNDS))
-        .collect();
-    let all_agree = |what: fn(&Trial) -> &Option<String>| {
-        trials
-            .iter()
-            .all(|trial| what(trial).is_some() && what(trial) == what(trials[0]))
-    };
-    let why = if claim
-        .cells()
-        .any(|cell| finished(ledger, cell, ALL_ROUNDS).next().is_none())
-    {
-        return Err("A side never finished, so there are no answers to compare.".to_owned());
-    } else if all_agree(|trial| &trial.answer) {
-        return Ok(format!(
-            "All {} finished trials gave the same answer.",
-            trials.len()
-        ));
-    } else if all_agree(|trial| &trial.output) {
-        return Ok(format!(
-            "All {} finished trials gave the same output.",
-            trials.len()
-        ));
-    } else if trials
-        .iter()
-        .all(|trial| trial.answer.is_none() && trial.output.is_none())
-    {
-        "The job printed and wrote nothing that gcbench could compare"
+pub(crate) fn proof(evidence: &Evidence, claim: &Claim) -> Result<Proof, MissingProof> {
+    let mut answers = Vec::new();
+    let mut outputs = Vec::new();
+    for cell in claim.cells() {
+        let trials = finished(evidence, cell, ALL_ROUNDS);
+        if trials.is_empty() {
+            return Err(MissingProof::SideNeverFinished);
+        }
+        for trial in trials {
+            answers.push(trial.answer.as_deref());
+            outputs.push(trial.output.as_deref());
+        }
+    }
+    let trials = answers.len();
+    if are_known_and_equal(&answers) {
+        Ok(Proof::SameAnswer { trials })
+    } else if are_known_and_equal(&outputs) {
+        Ok(Proof::SameOutput { trials })
+    } else if answers.iter().chain(&outputs).all(Option::is_none) {
+        Err(MissingProof::NoOutput)
     } else {
-        "The output was not the same in every trial"
-    };
-    Err(format!(
-        "{why}, so nothing shows that both sides compute the same. workload.verify can check that."
-    ))
+        Err(MissingProof::OutputVaries)
+    }
+}
+
+fn are_known_and_equal(texts: &[Option<&str>]) -> bool {
+    texts.iter().all(|text| text.is_some() && *text == texts[0])
 }

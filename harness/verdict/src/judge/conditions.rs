@@ -6,10 +6,9 @@ use gcbench_logs::gc::Collector;
 use gcbench_model::claim::{Claim, Condition, Operand, Side};
 use gcbench_model::metric::Metric;
 use gcbench_model::trial::{Outcome, Trial};
-use gcbench_model::units::Unit;
 
-use super::ledger::{ALL_ROUNDS, Ledger, ended_well};
-use crate::summary::ConditionResult;
+use super::evidence::{ALL_ROUNDS, Evidence, ended_well};
+use crate::explain::{ConditionCount, Seen};
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 enum Value {
@@ -18,189 +17,187 @@ enum Value {
     Collector(Collector),
 }
 
-/// Why a condition could not be tested in a round.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Untested<'a> {
-    /// The trial ended well and does not know the metric.
-    Unknown(&'a Trial, Metric),
-    TrialFailed(&'a Trial),
-    NotRun,
+/// The trials of a claim's cells in one round.
+struct Round<'a> {
+    baseline: Option<&'a Trial>,
+    candidate: Option<&'a Trial>,
+}
+
+impl<'a> Round<'a> {
+    /// Each round up to `last_round` in which one of the cells ran.
+    fn all(evidence: &Evidence<'a>, claim: &Claim, last_round: u32) -> Vec<Round<'a>> {
+        let mut numbers = BTreeSet::new();
+        for trial in evidence.trials_of(claim, last_round) {
+            numbers.insert(trial.round);
+        }
+        let mut rounds = Vec::new();
+        for number in numbers {
+            rounds.push(Round {
+                baseline: claim.baseline.and_then(|cell| evidence.trial(cell, number)),
+                candidate: evidence.trial(claim.candidate, number),
+            });
+        }
+        rounds
+    }
+
+    fn trial(&self, side: Side) -> Option<&'a Trial> {
+        match side {
+            Side::Baseline => self.baseline,
+            Side::Candidate => self.candidate,
+        }
+    }
 }
 
 /// One condition over the rounds.
-pub(super) struct Tally<'a> {
+pub(super) struct ConditionTest<'a> {
     pub(super) condition: &'a Condition,
-    /// The two operands, in each round in which both were known.
-    tested: Vec<[Value; 2]>,
-    untested: Vec<Untested<'a>>,
+    /// The values of the two operands, in each round in which both were known.
+    left: Vec<Value>,
+    right: Vec<Value>,
+    /// A trial that ended well, and does not know a metric of the condition.
+    pub(super) first_unknown: Option<(&'a Trial, Metric)>,
+    /// A trial whose failure left the condition untested.
+    pub(super) first_failed: Option<&'a Trial>,
 }
 
-impl<'a> Tally<'a> {
-    /// The premise, on which the figures of a failed trial have no bearing.
-    pub(super) fn of_given(ledger: &Ledger<'a>, claim: &'a Claim, last_round: u32) -> Vec<Self> {
-        claim
-            .given
-            .iter()
-            .map(|condition| Tally::new(ledger, claim, condition, last_round, &|_| false))
-            .collect()
+impl<'a> ConditionTest<'a> {
+    /// The figures of a failed trial have no bearing on a premise.
+    pub(super) fn of_premises(
+        evidence: &Evidence<'a>,
+        claim: &'a Claim,
+        last_round: u32,
+    ) -> Vec<Self> {
+        let mut tests = Vec::new();
+        for premise in &claim.given {
+            let rounds = Round::all(evidence, claim, last_round);
+            tests.push(ConditionTest::new(premise, &rounds, &[]));
+        }
+        tests
     }
 
-    /// A fact. The figures of a failed trial cover part of the job, so they count only if the claim
-    /// is about that cell's outcome too: a crash after a second must not confirm `wall_ms < 10s`.
-    pub(super) fn of_holds(
-        ledger: &Ledger<'a>,
+    /// The figures of a failed trial cover part of the job, so they count only if the claim is
+    /// about that cell's outcome too: a crash after a second must not confirm `wall_ms < 10s`.
+    pub(super) fn of_fact(
+        evidence: &Evidence<'a>,
         claim: &Claim,
         holds: &'a [Condition],
     ) -> Vec<Self> {
-        let expects_failure = |side: Side| {
-            let names_outcome =
-                |each: &Condition| [each.left, each.right].contains(&Operand::OutcomeOf(side));
-            holds.iter().chain(&claim.given).any(names_outcome)
-        };
-        holds
-            .iter()
-            .map(|condition| Tally::new(ledger, claim, condition, ALL_ROUNDS, &expects_failure))
-            .collect()
+        let mut may_fail = Vec::new();
+        for condition in holds.iter().chain(&claim.given) {
+            for operand in [condition.left, condition.right] {
+                if let Operand::OutcomeOf(side) = operand {
+                    may_fail.push(side);
+                }
+            }
+        }
+        let rounds = Round::all(evidence, claim, ALL_ROUNDS);
+        let mut tests = Vec::new();
+        for condition in holds {
+            tests.push(ConditionTest::new(condition, &rounds, &may_fail));
+        }
+        tests
     }
 
-    fn new(
-        ledger: &Ledger<'a>,
-        claim: &Claim,
-        condition: &'a Condition,
-        last_round: u32,
-        reads_failed: &dyn Fn(Side) -> bool,
-    ) -> Self {
-        let mut rounds: Vec<u32> = ledger
-            .trials_of(claim, last_round)
-            .map(|trial| trial.round)
-            .collect();
-        rounds.sort_unstable();
-        rounds.dedup();
-        let mut tally = Tally {
+    /// `may_fail` has the sides whose figures count even in a failed trial.
+    fn new(condition: &'a Condition, rounds: &[Round<'a>], may_fail: &[Side]) -> Self {
+        let mut test = ConditionTest {
             condition,
-            tested: Vec::new(),
-            untested: Vec::new(),
+            left: Vec::new(),
+            right: Vec::new(),
+            first_unknown: None,
+            first_failed: None,
         };
         for round in rounds {
-            let trial = |side| {
-                claim
-                    .cell(side)
-                    .and_then(|cell| ledger.trial(cell, round))
-                    .ok_or(Untested::NotRun)
-            };
-            let value = |operand| match operand {
-                Operand::Number(number) => Ok(Value::Number(number)),
-                Operand::Outcome(outcome) => Ok(Value::Outcome(outcome)),
-                Operand::OutcomeOf(side) => Ok(Value::Outcome(trial(side)?.outcome)),
-                Operand::Collector(collector) => Ok(Value::Collector(collector)),
-                // A trial without a GC log is invalid or has failed, which the verdict says anyway.
-                Operand::CollectorOf(side) => trial(side)?
-                    .measurement
-                    .collector
-                    .map(Value::Collector)
-                    .ok_or(Untested::NotRun),
-                Operand::Metric(side, metric) => {
-                    let trial = trial(side)?;
-                    match trial.measurement.metrics.get(metric) {
-                        Some(number) if ended_well(trial) || reads_failed(side) => {
-                            Ok(Value::Number(number))
-                        }
-                        None if ended_well(trial) => Err(Untested::Unknown(trial, metric)),
-                        _ => Err(Untested::TrialFailed(trial)),
-                    }
+            let left = test.read(condition.left, round, may_fail);
+            let right = test.read(condition.right, round, may_fail);
+            if let Some((left, right)) = left.zip(right) {
+                test.left.push(left);
+                test.right.push(right);
+            }
+        }
+        test
+    }
+
+    /// The operand's value in a round. Where a metric has none, this notes why.
+    fn read(&mut self, operand: Operand, round: &Round<'a>, may_fail: &[Side]) -> Option<Value> {
+        match operand {
+            Operand::Number(number) => Some(Value::Number(number)),
+            Operand::Outcome(outcome) => Some(Value::Outcome(outcome)),
+            Operand::Collector(collector) => Some(Value::Collector(collector)),
+            Operand::OutcomeOf(side) => Some(Value::Outcome(round.trial(side)?.outcome)),
+            // A trial without a GC log is invalid or has failed, which the verdict says anyway.
+            Operand::CollectorOf(side) => {
+                Some(Value::Collector(round.trial(side)?.measurement.collector?))
+            }
+            Operand::Metric(side, metric) => {
+                let trial = round.trial(side)?;
+                if let Some(figure) = trial.measurement.metrics.get(metric)
+                    && (ended_well(trial) || may_fail.contains(&side))
+                {
+                    return Some(Value::Number(figure));
                 }
-            };
-            match (value(condition.left), value(condition.right)) {
-                (Ok(left), Ok(right)) => tally.tested.push([left, right]),
-                (left, right) => tally
-                    .untested
-                    .extend(left.err().into_iter().chain(right.err())),
+                if ended_well(trial) {
+                    self.first_unknown.get_or_insert((trial, metric));
+                } else {
+                    self.first_failed.get_or_insert(trial);
+                }
+                None
             }
         }
-        tally
     }
 
-    pub(super) fn tested(&self) -> u32 {
-        self.tested.len() as u32
+    fn rounds_held(&self) -> usize {
+        let rounds = self.left.iter().zip(&self.right);
+        rounds
+            .filter(|(left, right)| self.condition.operator.holds(left, right))
+            .count()
     }
 
-    /// The rounds in which it was false.
-    pub(super) fn broken(&self) -> u32 {
-        self.tested
-            .iter()
-            .filter(|[left, right]| !self.condition.operator.holds(left, right))
-            .count() as u32
+    pub(super) fn was_ever_false(&self) -> bool {
+        self.rounds_held() < self.left.len()
     }
 
-    pub(super) fn unknown(&self) -> Option<(&'a Trial, Metric)> {
-        self.untested.iter().find_map(|untested| match *untested {
-            Untested::Unknown(trial, metric) => Some((trial, metric)),
-            _ => None,
-        })
-    }
-
-    pub(super) fn failed_trial(&self) -> Option<&'a Trial> {
-        self.untested.iter().find_map(|untested| match *untested {
-            Untested::TrialFailed(trial) => Some(trial),
-            _ => None,
-        })
-    }
-
-    /// The measured operands' values, as in `129 MiB to 131 MiB` or `3 against 7 to 9`.
-    pub(super) fn seen(&self) -> Option<String> {
-        let show = |(position, operand): (usize, Operand)| {
-            let values = self.tested.iter().map(move |values| values[position]);
-            match operand {
-                Operand::Metric(_, metric) => show_range(metric.unit(), values),
-                Operand::OutcomeOf(_) | Operand::CollectorOf(_) => Some(show_names(values)),
-                Operand::Number(_) | Operand::Outcome(_) | Operand::Collector(_) => None,
-            }
-        };
-        let operands = [self.condition.left, self.condition.right];
-        let shown = operands
-            .into_iter()
-            .enumerate()
-            .filter_map(show)
-            .collect::<Vec<_>>()
-            .join(" against ");
-        (!self.tested.is_empty() && !shown.is_empty()).then_some(shown)
-    }
-
-    pub(super) fn result(&self) -> ConditionResult {
-        ConditionResult {
+    pub(super) fn count(&self) -> ConditionCount {
+        let left = seen(self.condition.left, &self.left);
+        let right = seen(self.condition.right, &self.right);
+        ConditionCount {
             condition: self.condition.text.clone(),
-            held: self.tested() - self.broken(),
-            tested: self.tested(),
-            seen: self.seen(),
+            held: self.rounds_held() as u32,
+            tested: self.left.len() as u32,
+            seen: left.into_iter().chain(right).collect(),
         }
     }
 }
 
-fn show_names(values: impl Iterator<Item = Value>) -> String {
-    let names = values.filter_map(|value| match value {
-        Value::Outcome(outcome) => Some(outcome.name().to_owned()),
-        Value::Collector(collector) => Some(collector.to_string()),
-        Value::Number(_) => None,
-    });
-    names
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect::<Vec<_>>()
-        .join(" or ")
-}
-
-fn show_range(unit: Unit, values: impl Iterator<Item = Value> + Clone) -> Option<String> {
-    let numbers = values.filter_map(|value| match value {
-        Value::Number(number) => Some(number),
-        Value::Outcome(_) | Value::Collector(_) => None,
-    });
-    let (least, most) = (
-        unit.show(numbers.clone().reduce(f64::min)?),
-        unit.show(numbers.reduce(f64::max)?),
-    );
-    Some(if least == most {
-        least
-    } else {
-        format!("{least} to {most}")
-    })
+/// `None` for a constant, and for an operand without values.
+fn seen(operand: Operand, values: &[Value]) -> Option<Seen> {
+    if values.is_empty() {
+        return None;
+    }
+    let mut least = f64::INFINITY;
+    let mut most = f64::NEG_INFINITY;
+    let mut names = BTreeSet::new();
+    for value in values {
+        match *value {
+            Value::Number(number) => {
+                least = least.min(number);
+                most = most.max(number);
+            }
+            Value::Outcome(outcome) => {
+                names.insert(outcome.name().to_owned());
+            }
+            Value::Collector(collector) => {
+                names.insert(collector.to_string());
+            }
+        }
+    }
+    match operand {
+        Operand::Metric(_, metric) => Some(Seen::Range {
+            unit: metric.unit(),
+            least,
+            most,
+        }),
+        Operand::OutcomeOf(_) | Operand::CollectorOf(_) => Some(Seen::Names(names)),
+        Operand::Number(_) | Operand::Outcome(_) | Operand::Collector(_) => None,
+    }
 }

@@ -1,21 +1,56 @@
 //! Follows a claimed effect through its rounds, to the one that settles it.
 
 use gcbench_model::claim::{Claim, Expect, Margin, Test};
-use gcbench_model::metric::{Metric, Scale};
+use gcbench_model::method::Look;
 
+use super::decision::Decision;
+use super::evidence::{ALL_ROUNDS, Evidence};
 use super::failures::Failures;
-use super::ledger::{ALL_ROUNDS, Ledger};
-use super::looks::{Look, MOST_ROUNDS_ADVISED, Region};
-use super::{Ruling, flaws, wording};
+use super::range::ClaimedRange;
+use super::{flaws, looks};
+use crate::effect::Verdict;
+use crate::explain::{Claimed, Measured, Reason};
 use crate::stats::{Interval, Sample};
-use crate::summary::Verdict;
 
-pub(super) struct Comparison<'a> {
-    pub(super) ledger: &'a Ledger<'a>,
+/// Bounds on the last round in which a claim needs its cells.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct RoundsNeeded {
+    pub(crate) least: u32,
+    pub(crate) most: u32,
+}
+
+pub(crate) fn rounds_needed(evidence: &Evidence, claim: &Claim) -> RoundsNeeded {
+    let Test::Effect { metric, expect, by } = claim.test else {
+        let rounds = evidence.least_rounds();
+        return RoundsNeeded {
+            least: rounds,
+            most: rounds,
+        };
+    };
+    let claimed = Claimed { metric, expect, by };
+    let progress = EffectTest {
+        evidence,
+        claim,
+        claimed,
+    }
+    .progress();
+    if progress.is_settled {
+        RoundsNeeded {
+            least: progress.round,
+            most: progress.round,
+        }
+    } else {
+        RoundsNeeded {
+            least: progress.look.round,
+            most: progress.last_look.round,
+        }
+    }
+}
+
+pub(super) struct EffectTest<'a> {
+    pub(super) evidence: &'a Evidence<'a>,
     pub(super) claim: &'a Claim,
-    pub(super) metric: Metric,
-    pub(super) expect: Expect,
-    pub(super) by: Margin,
+    pub(super) claimed: Claimed,
 }
 
 /// How far a claim has come.
@@ -25,194 +60,254 @@ pub(super) struct Progress {
     pub(super) round: u32,
     /// The look of that round, or else the next.
     pub(super) look: Look,
-    pub(super) settled: bool,
+    last_look: Look,
+    pub(super) is_settled: bool,
 }
 
 /// A verdict and the figures behind it.
-pub(super) struct Finding {
-    pub(super) ruling: Ruling,
+pub(super) struct EffectResult {
+    pub(super) decision: Decision,
     pub(super) progress: Progress,
     pub(super) sample: Option<Sample>,
     pub(super) interval: Option<Interval>,
     pub(super) rounds_to_settle: Option<u32>,
 }
 
-impl<'a> Comparison<'a> {
-    /// `None` for a fact.
-    pub(super) fn new(ledger: &'a Ledger<'a>, claim: &'a Claim) -> Option<Self> {
-        let Test::Effect { metric, expect, by } = claim.test else {
-            return None;
-        };
-        Some(Comparison {
-            ledger,
-            claim,
-            metric,
-            expect,
-            by,
-        })
-    }
-
+impl EffectTest<'_> {
     /// Whether a round settles the claim depends on no later round, so a settled claim stays
     /// settled.
-    pub(super) fn progress(&self) -> Progress {
-        let done = self.ledger.whole_rounds(self.claim);
-        let looks = self.ledger.looks(self.claim);
-        let last = looks[looks.len() - 1];
-        let look_from = |round: u32| {
-            looks
-                .iter()
-                .copied()
-                .find(|look| look.round >= round)
-                .unwrap_or(last)
-        };
-        let settles =
-            |&round: &u32| round == last.round || self.ends_early(round, look_from(round));
-        match (looks[0].round..=done).find(settles) {
-            Some(round) => Progress {
-                round,
-                look: look_from(round),
-                settled: true,
-            },
-            None => Progress {
-                round: done,
-                look: look_from(done + 1),
-                settled: false,
-            },
+    fn progress(&self) -> Progress {
+        let rounds_done = self.evidence.whole_rounds(self.claim);
+        let looks = self.evidence.looks(self.claim);
+        let last_look = looks[looks.len() - 1];
+        let mut next_look = 0;
+        for round in looks[0].round..=rounds_done {
+            let look = looks[next_look];
+            if round == last_look.round || self.ends_early(round, look) {
+                return Progress {
+                    round,
+                    look,
+                    last_look,
+                    is_settled: true,
+                };
+            }
+            if round == look.round {
+                next_look += 1;
+            }
+        }
+        Progress {
+            round: rounds_done,
+            look: looks[next_look],
+            last_look,
+            is_settled: false,
         }
     }
 
+    /// `look` is that of `round`, or else the next.
     fn ends_early(&self, round: u32, look: Look) -> bool {
-        if flaws::find(self.ledger, self.claim, round).is_some() {
+        if flaws::gravest(self.evidence, self.claim, round).is_some() {
             return true;
         }
-        let may_give_up = round == look.round && look.is_late();
+        let is_at_look = round == look.round;
+        let may_give_up = is_at_look && !look.early;
         if let Some(failures) = self.failures(round) {
             return failures.is_settled() || may_give_up;
         }
-        let is_over = |sample: Sample| {
-            self.verdict(&sample, look) != Verdict::Inconclusive
-                || may_give_up && self.region().is_hopeless(&sample)
+        if !is_at_look {
+            return false;
+        }
+        let Some(sample) = self.sample(round) else {
+            return false;
         };
-        round == look.round && self.sample(round).is_some_and(is_over)
+        if self.verdict(&sample, look) != Verdict::Inconclusive {
+            return true;
+        }
+        may_give_up && looks::is_hopeless(self.evidence.method, self.range(), &sample)
     }
 
-    fn region(&self) -> Region {
-        Region::claimed(self.expect, self.by)
+    fn range(&self) -> ClaimedRange {
+        ClaimedRange::new(self.claimed.expect, self.claimed.by)
     }
 
     fn failures(&self, last_round: u32) -> Option<Failures> {
-        Failures::find(
-            self.ledger,
-            self.claim,
-            self.metric,
-            self.expect,
-            last_round,
-        )
+        Failures::find(self.evidence, self.claim, self.claimed, last_round)
     }
 
     fn sample(&self, last_round: u32) -> Option<Sample> {
-        let pairs = self.ledger.pairs(self.claim, self.metric, last_round);
-        Sample::new(
-            self.metric,
-            self.by.scale(),
-            self.region().ratio_cap(),
-            &pairs,
-        )
+        let Claimed { metric, by, .. } = self.claimed;
+        let pairs = self.evidence.pairs(self.claim, metric, last_round);
+        let cap = self.range().ratio_cap(self.evidence.method);
+        Sample::new(self.evidence.method, metric, by.scale(), cap, &pairs)
+    }
+
+    fn interval(&self, sample: &Sample, look: Look) -> Option<Interval> {
+        if sample.has_no_ratio() {
+            return None;
+        }
+        looks::interval(self.evidence.method, look, sample)
     }
 
     fn verdict(&self, sample: &Sample, look: Look) -> Verdict {
-        if has_no_ratio(sample) {
+        if sample.has_no_ratio() {
             return Verdict::NotExercised;
         }
         if self.rises_from_zero(sample) {
-            return if self.expect == Expect::Higher {
-                Verdict::Confirmed
-            } else {
-                Verdict::Refuted
+            return match self.claimed.expect {
+                Expect::Higher => Verdict::Confirmed,
+                Expect::Lower | Expect::NoHigher | Expect::Same => Verdict::Refuted,
             };
         }
-        look.interval(sample)
-            .map_or(Verdict::Inconclusive, |interval| {
-                self.region().verdict(interval)
-            })
+        match self.interval(sample, look) {
+            Some(interval) => self.range().verdict(interval),
+            None => Verdict::Inconclusive,
+        }
     }
 
-    /// An interval has nothing to hold on to there: a ratio to zero has no size, and a count's
-    /// steps are as large as the rise. If both sides were alike, three such rounds would come less
-    /// than once in 64 times.
+    /// An interval is of no use there: a ratio to zero has no size, and a count's steps are as
+    /// large as the rise.
     fn rises_from_zero(&self, sample: &Sample) -> bool {
-        const LEAST_ROUNDS: u32 = 3;
-        let least_rise = if let Margin::Absolute(amount) = self.by {
-            amount
-        } else {
-            0.0
+        let method = self.evidence.method;
+        let least_rise = match self.claimed.by {
+            Margin::Absolute(amount) => amount,
+            Margin::Relative(_) => 0.0,
         };
         let always_rises = sample.least_candidate > 0.0 && sample.least_candidate >= least_rise;
-        self.ledger.method.counts_rises_from_zero
-            && sample.rounds >= LEAST_ROUNDS
+        method.counts_rises_from_zero
+            && sample.rounds >= method.rounds_to_rise_from_zero
             && sample.means.baseline == 0.0
             && always_rises
     }
 
-    pub(super) fn finding(&self) -> Finding {
+    pub(super) fn result(&self) -> EffectResult {
         let progress = self.progress();
         let sample = self.sample(progress.round);
-        let interval = sample
-            .filter(|sample| !has_no_ratio(sample))
-            .and_then(|sample| progress.look.interval(&sample));
-        let figures = sample.map(|sample| wording::figures(self, &sample, interval));
-        let undecided = |reason| Ruling {
-            verdict: Verdict::Inconclusive,
-            reason,
-        };
+        let interval = sample.and_then(|sample| self.interval(&sample, progress.look));
+        let failures = self.failures(ALL_ROUNDS);
         let mut rounds_to_settle = None;
-        let ruling = match (self.failures(ALL_ROUNDS), sample) {
-            (Some(failures), _) if progress.settled => failures.ruling(self.ledger, self.claim),
-            (None, Some(sample)) if progress.settled => {
-                let verdict = self.verdict(&sample, progress.look);
-                let meaning = match (verdict, interval) {
-                    (Verdict::NotExercised, _) => {
-                        Some("Two zeros have no ratio: give the job more work, or the claim an absolute `by`.".into())
-                    }
-                    _ if self.rises_from_zero(&sample) => Some("It rose from exactly zero in every round.".into()),
-                    (_, None) => Some("One round gives no interval: leave out --rounds to get a verdict.".into()),
-                    (Verdict::Inconclusive, Some(_)) => {
-                        rounds_to_settle = self.region().rounds_to_settle(&sample);
-                        Some(self.advice(rounds_to_settle))
-                    }
-                    (_, Some(interval)) => wording::meaning(self, verdict, interval),
-                };
-                Ruling {
-                    verdict,
-                    reason: wording::sentences([figures, wording::cap(&sample), meaning]),
-                }
+
+        let decision = if progress.is_settled
+            && let Some(failures) = failures
+        {
+            failures.decision(self.evidence, self.claim)
+        } else if progress.is_settled
+            && let Some(sample) = sample
+        {
+            let verdict = self.verdict(&sample, progress.look);
+            if verdict == Verdict::Inconclusive && interval.is_some() {
+                rounds_to_settle =
+                    looks::rounds_to_settle(self.evidence.method, self.range(), &sample);
             }
-            (failures, _) => {
-                let failures = failures.map(|failures| failures.account(self.ledger, self.claim));
-                let cut_short = wording::cut_short(progress.round, progress.look.round);
-                undecided(wording::sentences([figures, failures, Some(cut_short)]))
+            let mut reasons = vec![self.figures(&sample, interval)];
+            if let Some(cap) = sample.capped_at {
+                reasons.push(Reason::RatiosCapped { cap });
+            }
+            reasons.extend(self.meaning(verdict, &sample, interval, rounds_to_settle));
+            Decision { verdict, reasons }
+        } else {
+            let mut reasons = Vec::new();
+            if let Some(sample) = sample {
+                reasons.push(self.figures(&sample, interval));
+            }
+            if let Some(failures) = failures {
+                reasons.push(failures.outcomes(self.evidence, self.claim));
+            }
+            reasons.push(Reason::CutShort {
+                rounds_done: progress.round,
+                round_due: progress.look.round,
+            });
+            Decision {
+                verdict: Verdict::Inconclusive,
+                reasons,
             }
         };
-        Finding {
-            ruling,
+        EffectResult {
+            decision,
             progress,
-            sample: sample.filter(|it| !has_no_ratio(it)),
+            sample: sample.filter(|sample| !sample.has_no_ratio()),
             interval,
             rounds_to_settle,
         }
     }
 
-    fn advice(&self, rounds_to_settle: Option<u32>) -> String {
-        let question = wording::open_question(self);
-        match rounds_to_settle {
-            Some(rounds) => format!("{question}; --rounds {rounds} would be likely to settle it."),
-            None => format!(
-                "{question}, and even {MOST_ROUNDS_ADVISED} rounds would be unlikely to settle it."
-            ),
+    fn figures(&self, sample: &Sample, interval: Option<Interval>) -> Reason {
+        let candidate = self.evidence.name(self.claim.candidate);
+        let baseline = self
+            .evidence
+            .name(self.claim.baseline.unwrap_or(self.claim.candidate));
+        if sample.has_no_ratio() {
+            return Reason::BothZero {
+                metric: sample.metric,
+                baseline,
+                candidate,
+                rounds: sample.rounds,
+            };
+        }
+        Reason::Measured(Measured {
+            baseline,
+            candidate,
+            effect: sample.effect(interval),
+            rounds: sample.rounds,
+            is_understated: sample.is_understated(),
+        })
+    }
+
+    /// What a settled claim's figures mean, where they do not say it themselves.
+    fn meaning(
+        &self,
+        verdict: Verdict,
+        sample: &Sample,
+        interval: Option<Interval>,
+        rounds_to_settle: Option<u32>,
+    ) -> Option<Reason> {
+        if sample.has_no_ratio() {
+            return Some(Reason::NoRatio);
+        }
+        if self.rises_from_zero(sample) {
+            return Some(Reason::RoseFromZero);
+        }
+        let Some(interval) = interval else {
+            return Some(Reason::OneRound);
+        };
+        let claimed = self.claimed;
+        match verdict {
+            Verdict::Confirmed => self.meaning_of_confirmed(),
+            Verdict::Refuted => self.meaning_of_refuted(interval),
+            _ => Some(match rounds_to_settle {
+                Some(rounds) => Reason::NeedsMoreRounds { claimed, rounds },
+                None => Reason::UnlikelyToSettle {
+                    claimed,
+                    rounds: looks::MOST_ROUNDS_ADVISED,
+                },
+            }),
         }
     }
-}
 
-pub(super) fn has_no_ratio(sample: &Sample) -> bool {
-    sample.scale == Scale::Ratio && sample.is_all_zero()
+    fn meaning_of_confirmed(&self) -> Option<Reason> {
+        if self.claim.implicit {
+            return Some(Reason::NoDifference(self.claimed));
+        }
+        match self.claimed.expect {
+            Expect::NoHigher | Expect::Same => Some(Reason::WithinTolerance(self.claimed)),
+            Expect::Lower | Expect::Higher => None,
+        }
+    }
+
+    fn meaning_of_refuted(&self, interval: Interval) -> Option<Reason> {
+        if self.claim.implicit {
+            return None;
+        }
+        let claimed = self.claimed;
+        let is_lower = interval.high < 0.0;
+        let is_higher = interval.low > 0.0;
+        Some(match claimed.expect {
+            Expect::NoHigher | Expect::Same => Reason::BeyondTolerance(claimed),
+            Expect::Lower if is_higher => Reason::EffectReversed,
+            Expect::Higher if is_lower => Reason::EffectReversed,
+            _ if is_lower || is_higher => Reason::EffectSmaller(claimed),
+            _ if ClaimedRange::new(Expect::Same, claimed.by).contains(interval) => {
+                Reason::EffectAbsent(claimed)
+            }
+            _ => Reason::EffectRuledOut(claimed),
+        })
+    }
 }

@@ -1,71 +1,80 @@
 //! Judges a claim that holds, or does not, in each trial.
 
 use gcbench_model::claim::Claim;
-use gcbench_model::trial::Trial;
 
-use super::conditions::Tally;
-use super::ledger::{ALL_ROUNDS, Ledger};
-use super::{Ruling, flaws, wording};
-use crate::summary::Verdict;
+use super::conditions::ConditionTest;
+use super::decision::Decision;
+use super::evidence::{ALL_ROUNDS, Evidence};
+use crate::effect::Verdict;
+use crate::explain::{Cells, Reason};
 
-pub(super) fn rule(ledger: &Ledger, claim: &Claim, holds: &[Tally]) -> Ruling {
-    let ruling = |verdict, reason| Ruling { verdict, reason };
-    let cells = match claim.baseline {
-        Some(baseline) => format!(
-            "{} against {}",
-            ledger.name(claim.candidate),
-            ledger.name(baseline)
-        ),
-        None => ledger.name(claim.candidate).to_owned(),
+/// `tests` has one for each condition of the fact.
+pub(super) fn decide(evidence: &Evidence, claim: &Claim, tests: &[ConditionTest]) -> Decision {
+    let cells = Cells {
+        baseline: claim.baseline.map(|cell| evidence.name(cell)),
+        candidate: evidence.name(claim.candidate),
     };
-    if let Some((trial, metric)) = holds.iter().find_map(Tally::unknown) {
-        let why = flaws::unknown(ledger, trial, metric);
-        return ruling(
-            Verdict::NotExercised,
-            format!("The claim could not be tested: {why}."),
-        );
-    }
-    let broken: Vec<_> = holds
-        .iter()
-        .filter(|tally| tally.broken() > 0)
-        .map(wording::broken)
-        .collect();
-    if !broken.is_empty() {
-        return ruling(
-            Verdict::Refuted,
-            format!("With {cells}, {}.", broken.join(", and ")),
-        );
-    }
-    let hides_failure = |trial: &&Trial| ledger.hidden_failure(claim, trial, ALL_ROUNDS).is_some();
-    let hidden = ledger.trials_of(claim, ALL_ROUNDS).find(hides_failure);
-    if let Some((tally, trial)) = holds
-        .iter()
-        .find_map(|tally| Some((tally, tally.failed_trial().or(hidden)?)))
-    {
-        let (name, outcomes) = (
-            ledger.name(trial.cell),
-            wording::outcomes(ledger, claim, trial.cell),
-        );
-        let text = &tally.condition.text;
-        let reason = format!(
-            "With {name} the job {outcomes}, and {text} cannot be tested on a failed trial."
-        );
-        return ruling(Verdict::Inconclusive, reason);
-    }
-    let (done, needed) = (ledger.whole_rounds(claim), ledger.least_rounds());
-    let held: Vec<_> = holds
-        .iter()
-        .filter(|tally| tally.tested() > 0)
-        .map(wording::held)
-        .collect();
-    let held = (!held.is_empty()).then(|| format!("With {cells}, {}.", held.join(", and ")));
-    match held {
-        Some(held) if done >= needed && holds.iter().all(|tally| tally.tested() > 0) => {
-            ruling(Verdict::Confirmed, held)
+    let mut held = Vec::new();
+    let mut broken = Vec::new();
+    for test in tests {
+        if let Some((trial, metric)) = test.first_unknown {
+            let reason = Reason::FactUntested(evidence.unknown_metric(trial, metric));
+            return Decision::new(Verdict::NotExercised, reason);
         }
-        _ => ruling(
-            Verdict::Inconclusive,
-            wording::sentences([held, Some(wording::cut_short(done, needed))]),
-        ),
+        let count = test.count();
+        if count.held < count.tested {
+            broken.push(count);
+        } else if count.tested > 0 {
+            held.push(count);
+        }
     }
+    if !broken.is_empty() {
+        return Decision::new(
+            Verdict::Refuted,
+            Reason::FactFalse {
+                cells,
+                conditions: broken,
+            },
+        );
+    }
+    if let Some(reason) = failed_trial(evidence, claim, tests) {
+        return Decision::new(Verdict::Inconclusive, reason);
+    }
+
+    let rounds_done = evidence.whole_rounds(claim);
+    let round_due = evidence.least_rounds();
+    let cut_short = Reason::CutShort {
+        rounds_done,
+        round_due,
+    };
+    if held.is_empty() {
+        return Decision::new(Verdict::Inconclusive, cut_short);
+    }
+    let is_complete = rounds_done >= round_due && held.len() == tests.len();
+    let held = Reason::FactHeld {
+        cells,
+        conditions: held,
+    };
+    if is_complete {
+        Decision::new(Verdict::Confirmed, held)
+    } else {
+        Decision {
+            verdict: Verdict::Inconclusive,
+            reasons: vec![held, cut_short],
+        }
+    }
+}
+
+/// The first condition that a failed trial left untested.
+fn failed_trial(evidence: &Evidence, claim: &Claim, tests: &[ConditionTest]) -> Option<Reason> {
+    let hidden_failure = evidence.first_hidden_failure(claim, ALL_ROUNDS);
+    for test in tests {
+        if let Some(trial) = test.first_failed.or(hidden_failure) {
+            return Some(Reason::FactOnFailedTrial {
+                outcomes: evidence.outcomes(claim, trial.cell),
+                condition: test.condition.text.clone(),
+            });
+        }
+    }
+    None
 }

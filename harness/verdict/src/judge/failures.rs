@@ -4,66 +4,62 @@ use gcbench_model::claim::{Claim, Expect};
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::CellIndex;
 
-use super::ledger::Ledger;
-use super::{Ruling, wording};
-use crate::summary::Verdict;
+use super::decision::Decision;
+use super::evidence::Evidence;
+use crate::effect::Verdict;
+use crate::explain::{Claimed, Reason};
 
 #[derive(Debug, Clone, Copy)]
-struct Record {
+struct CellFailures {
     cell: CellIndex,
     failed: usize,
     trials: usize,
 }
 
+impl CellFailures {
+    fn count(evidence: &Evidence, claim: &Claim, cell: CellIndex, last_round: u32) -> Self {
+        CellFailures {
+            cell,
+            failed: evidence.failed_by(claim, cell, last_round),
+            trials: evidence.trials(cell, last_round).len(),
+        }
+    }
+
+    fn always_fails(self) -> bool {
+        self.failed == self.trials
+    }
+}
+
 /// The failures of a claim's two cells, of which there is at least one.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Failures {
-    /// The baseline, then the candidate.
-    records: [Record; 2],
+    baseline: CellFailures,
+    candidate: CellFailures,
     metric: Metric,
-    pub(super) verdict: Verdict,
+    verdict: Verdict,
 }
 
 impl Failures {
     pub(super) fn find(
-        ledger: &Ledger,
+        evidence: &Evidence,
         claim: &Claim,
-        metric: Metric,
-        expect: Expect,
-        last: u32,
+        claimed: Claimed,
+        last_round: u32,
     ) -> Option<Self> {
-        let records = [claim.baseline?, claim.candidate].map(|cell| {
-            let trials = ledger.trials(cell, last);
-            let failed = trials
-                .iter()
-                .filter(|trial| ledger.has_failed(claim, trial, last))
-                .count();
-            Record {
-                cell,
-                failed,
-                trials: trials.len(),
-            }
-        });
-        let [baseline, candidate] = records;
-        let (better, worse) = if expect == Expect::Higher {
-            (baseline, candidate)
+        let baseline = CellFailures::count(evidence, claim, claim.baseline?, last_round);
+        let candidate = CellFailures::count(evidence, claim, claim.candidate, last_round);
+        if baseline.failed == 0 && candidate.failed == 0 {
+            return None;
+        }
+        let verdict = if claimed.expect == Expect::Higher {
+            verdict(claimed, baseline, candidate)
         } else {
-            (candidate, baseline)
-        };
-        let verdict = match (better.failed, worse.failed) {
-            (0, 0) => return None,
-            (1.., 1..) => Verdict::Inconclusive,
-            // Only of a cost can a failure stand for the worst figure of all.
-            _ if !metric.is_cost() => Verdict::Inconclusive,
-            // Each cell is said to be no worse than the other.
-            _ if expect == Expect::Same => Verdict::Refuted,
-            (1.., 0) => Verdict::Refuted,
-            (0, failed) if failed == worse.trials => Verdict::Confirmed,
-            (0, _) => Verdict::Inconclusive,
+            verdict(claimed, candidate, baseline)
         };
         Some(Failures {
-            records,
-            metric,
+            baseline,
+            candidate,
+            metric: claimed.metric,
             verdict,
         })
     }
@@ -73,44 +69,55 @@ impl Failures {
     /// chance to fail.
     pub(super) fn is_settled(&self) -> bool {
         self.verdict == Verdict::Inconclusive
-            || self
-                .records
-                .iter()
-                .any(|record| record.failed == record.trials)
+            || self.baseline.always_fails()
+            || self.candidate.always_fails()
     }
 
-    /// What happened, in one sentence.
-    pub(super) fn account(&self, ledger: &Ledger, claim: &Claim) -> String {
-        let [baseline, candidate] = self.records;
-        let (first, second) = if candidate.failed > 0 {
-            (candidate, baseline)
+    /// What happened to each cell.
+    pub(super) fn outcomes(&self, evidence: &Evidence, claim: &Claim) -> Reason {
+        let baseline = evidence.outcomes(claim, self.baseline.cell);
+        let candidate = evidence.outcomes(claim, self.candidate.cell);
+        if self.candidate.failed > 0 {
+            Reason::TrialsFailed {
+                failing: candidate,
+                other: baseline,
+            }
         } else {
-            (baseline, candidate)
-        };
-        let clause = |record: Record| {
-            format!(
-                "{} the job {}",
-                ledger.name(record.cell),
-                wording::outcomes(ledger, claim, record.cell)
-            )
-        };
-        format!("With {}; with {}.", clause(first), clause(second))
+            Reason::TrialsFailed {
+                failing: baseline,
+                other: candidate,
+            }
+        }
     }
 
-    pub(super) fn ruling(&self, ledger: &Ledger, claim: &Claim) -> Ruling {
-        let label = self.metric.label();
-        let meaning = match self.verdict {
-            Verdict::Inconclusive if !self.metric.is_cost() => {
-                format!("A failure says nothing about the {label}.")
-            }
-            Verdict::Inconclusive => {
-                "The trials that finished are not a fair sample, so they decide nothing.".to_owned()
-            }
-            _ => format!("To fail counts as worse than any {label}."),
+    pub(super) fn decision(&self, evidence: &Evidence, claim: &Claim) -> Decision {
+        let meaning = if self.verdict != Verdict::Inconclusive {
+            Reason::FailureIsWorst(self.metric)
+        } else if self.metric.is_cost() {
+            Reason::UnfairSample
+        } else {
+            Reason::FailureSaysNothing(self.metric)
         };
-        Ruling {
+        Decision {
             verdict: self.verdict,
-            reason: format!("{} {meaning}", self.account(ledger, claim)),
+            reasons: vec![self.outcomes(evidence, claim), meaning],
         }
+    }
+}
+
+/// `better` is the cell that the claim says has the lower figure.
+fn verdict(claimed: Claimed, better: CellFailures, worse: CellFailures) -> Verdict {
+    let both_failed = better.failed > 0 && worse.failed > 0;
+    // Only of a cost can a failure stand for the worst figure of all.
+    if both_failed || !claimed.metric.is_cost() {
+        return Verdict::Inconclusive;
+    }
+    // `same` says of each cell that it is no worse than the other.
+    if better.failed > 0 || claimed.expect == Expect::Same {
+        Verdict::Refuted
+    } else if worse.always_fails() {
+        Verdict::Confirmed
+    } else {
+        Verdict::Inconclusive
     }
 }

@@ -1,93 +1,88 @@
 //! What voids a claim before its figures are weighed. No later trial can mend any of it.
 
 use gcbench_model::claim::{Claim, Test};
-use gcbench_model::metric::Metric;
 use gcbench_model::trial::Trial;
 
-use super::Ruling;
-use super::conditions::Tally;
-use super::ledger::{Ledger, ended_well};
-use super::{answers, wording};
-use crate::summary::Verdict;
+use super::answers;
+use super::conditions::ConditionTest;
+use super::decision::Decision;
+use super::evidence::{Evidence, ended_well};
+use crate::effect::Verdict;
+use crate::explain::Reason;
 
 /// The gravest flaw in the trials up to `last_round`.
-pub(super) fn find(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<Ruling> {
-    let trials = || ledger.trials_of(claim, last_round);
-    let gap = || {
-        let trial =
-            trials().find(|trial| ended_well(trial) && !trial.measurement.gaps.is_empty())?;
-        let gaps = trial.measurement.gaps.join("; ");
-        Some(format!(
-            "The logs of {} are incomplete: {gaps}.",
-            wording::trial(ledger, trial)
-        ))
-    };
-    let mismatch = || {
-        let trial = trials().find(|trial| !trial.measurement.mismatches.is_empty())?;
-        let mismatches = trial.measurement.mismatches.join("; ");
-        Some(format!(
-            "A setting did not take effect for {}: {mismatches}.",
-            wording::trial(ledger, trial)
-        ))
-    };
-    let unknown_metric = || {
-        let Test::Effect { metric, .. } = claim.test else {
-            return None;
-        };
-        let trial = trials()
-            .find(|trial| ended_well(trial) && trial.measurement.metrics.get(metric).is_none())?;
-        Some(format!(
-            "There is nothing to compare: {}.",
-            unknown(ledger, trial, metric)
-        ))
-    };
-    // Of course a side that has failed gives another answer, and its failure is the better account.
-    let other_answer = answers::difference(ledger, claim, last_round)
-        .filter(|_| !ledger.has_hidden_failure(claim, last_round));
-    if let Some(reason) = other_answer.or_else(gap) {
-        return Some(Ruling {
-            verdict: Verdict::Invalid,
-            reason,
-        });
+pub(super) fn gravest(evidence: &Evidence, claim: &Claim, last_round: u32) -> Option<Decision> {
+    // A side that has failed of course gives another answer, and its failure says more.
+    if let Some(reason) = answers::difference(evidence, claim, last_round)
+        && evidence.first_hidden_failure(claim, last_round).is_none()
+    {
+        return Some(Decision::new(Verdict::Invalid, reason));
     }
-    let reason = mismatch()
-        .or_else(|| broken_premise(ledger, claim, last_round))
-        .or_else(unknown_metric)?;
-    Some(Ruling {
-        verdict: Verdict::NotExercised,
-        reason,
-    })
+    let trials = evidence.trials_of(claim, last_round);
+    if let Some(reason) = incomplete_logs(evidence, &trials) {
+        return Some(Decision::new(Verdict::Invalid, reason));
+    }
+    if let Some(reason) = setting_not_applied(evidence, &trials) {
+        return Some(Decision::new(Verdict::NotExercised, reason));
+    }
+    if let Some(reason) = unmet_premise(evidence, claim, last_round) {
+        return Some(Decision::new(Verdict::NotExercised, reason));
+    }
+    let reason = unknown_metric(evidence, claim, &trials)?;
+    Some(Decision::new(Verdict::NotExercised, reason))
 }
 
-fn broken_premise(ledger: &Ledger, claim: &Claim, last_round: u32) -> Option<String> {
-    Tally::of_given(ledger, claim, last_round)
-        .iter()
-        .find_map(|tally| {
-            if tally.broken() > 0 {
-                return Some(format!("The premise {}.", wording::broken(tally)));
-            }
-            let (trial, metric) = tally.unknown()?;
-            Some(format!(
-                "The premise {} could not be tested: {}.",
-                tally.condition.text,
-                unknown(ledger, trial, metric)
-            ))
-        })
+fn incomplete_logs(evidence: &Evidence, trials: &[&Trial]) -> Option<Reason> {
+    for trial in trials {
+        let gaps = &trial.measurement.gaps;
+        if ended_well(trial) && !gaps.is_empty() {
+            return Some(Reason::LogsIncomplete {
+                trial: evidence.trial_name(trial),
+                gaps: gaps.clone(),
+            });
+        }
+    }
+    None
 }
 
-/// Why a trial that ended well does not know a metric, as a clause.
-pub(super) fn unknown(ledger: &Ledger, trial: &Trial, metric: Metric) -> String {
-    let none = |count| trial.measurement.metrics.get(count) == Some(0.0);
-    let trial = wording::trial(ledger, trial);
-    match metric {
-        Metric::FullGcMaxMs | Metric::FullGcMedianMs if none(Metric::FullGcCount) => {
-            format!("{trial} had no full GC, so {metric} is unknown")
+fn setting_not_applied(evidence: &Evidence, trials: &[&Trial]) -> Option<Reason> {
+    for trial in trials {
+        let mismatches = &trial.measurement.mismatches;
+        if !mismatches.is_empty() {
+            return Some(Reason::SettingNotApplied {
+                trial: evidence.trial_name(trial),
+                mismatches: mismatches.clone(),
+            });
         }
-        Metric::PauseMaxMs | Metric::PauseP99Ms | Metric::LiveHeapBytes
-            if none(Metric::PauseCount) =>
-        {
-            format!("{trial} had no GC pause, so {metric} is unknown")
-        }
-        _ => format!("{metric} is unknown for {trial}"),
     }
+    None
+}
+
+fn unmet_premise(evidence: &Evidence, claim: &Claim, last_round: u32) -> Option<Reason> {
+    for premise in ConditionTest::of_premises(evidence, claim, last_round) {
+        if premise.was_ever_false() {
+            return Some(Reason::PremiseFalse(premise.count()));
+        }
+        if let Some((trial, metric)) = premise.first_unknown {
+            return Some(Reason::PremiseUntested {
+                condition: premise.condition.text.clone(),
+                unknown: evidence.unknown_metric(trial, metric),
+            });
+        }
+    }
+    None
+}
+
+fn unknown_metric(evidence: &Evidence, claim: &Claim, trials: &[&Trial]) -> Option<Reason> {
+    let Test::Effect { metric, .. } = claim.test else {
+        return None;
+    };
+    for trial in trials {
+        if ended_well(trial) && trial.measurement.metrics.get(metric).is_none() {
+            return Some(Reason::MetricUnknown(
+                evidence.unknown_metric(trial, metric),
+            ));
+        }
+    }
+    None
 }

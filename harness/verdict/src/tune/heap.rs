@@ -1,71 +1,71 @@
-//! `--smallest-heap`: a search of the cells, whose heaps shrink from the current one's.
+//! `--smallest-heap`. The cells' heaps shrink from the current one's, so a higher index is a
+//! smaller heap.
 
 use gcbench_model::plan::CellIndex;
 use gcbench_model::trial::Outcome;
 
-use super::CURRENT;
 use super::confirm::{Ending, confirm};
-use super::course::{Course, Halt, MOST_ATTEMPTS};
-
-const LEAST_PROBES: usize = 3;
-const MOST_PROBES: usize = 6;
-/// Noise seldom takes one trial so far past the tolerance.
-const CLEARLY_SLOWER: f64 = 1.25;
+use super::confirmation::CURRENT;
+use super::search::{Search, Stop};
+use crate::explain::Elimination;
 
 /// Runs a heap, and tells why it is too small if it is.
-type Test = fn(&mut Course<'_>, CellIndex) -> Result<Option<String>, Halt>;
+type Test = fn(&mut Search<'_>, CellIndex) -> Result<Option<Elimination>, Stop>;
 
-pub(super) fn search(course: &mut Course<'_>) -> Result<Option<CellIndex>, Halt> {
-    let cells = course.run.plan.cells.len();
-    let cliff = bisect(course, CURRENT, cells, glance)? + 1;
-    let passing = climb(course, cliff)?;
+/// The winner, if fresh trials confirm one.
+pub(super) fn find_winner(search: &mut Search<'_>) -> Result<Option<CellIndex>, Stop> {
+    let cells = search.run.plan.cells.len();
+    let clearly_too_small = bisect(search, CURRENT, cells, quick_test)? + 1;
+    let mut cell = smallest_passing(search, clearly_too_small)?;
+
     // Right above a heap that fails, a job fails now and then.
-    let is_at_a_cliff = course
-        .trials(passing + 1)
+    let next_failed = search
+        .trials(cell + 1)
         .any(|trial| trial.outcome != Outcome::Ok);
-    let mut cell = passing;
-    if is_at_a_cliff && passing > 1 {
-        course
-            .fates
-            .insert(passing, "was too near a heap that failed".to_owned());
+    if next_failed && cell > 1 {
+        search.eliminated.insert(cell, Elimination::NearFailingHeap);
         cell -= 1;
     }
-    for attempt in 1..=MOST_ATTEMPTS {
+
+    for attempt in 1..=search.method().most_confirmations {
         if cell == CURRENT {
             break;
         }
-        match confirm(course, cell)? {
+        match confirm(search, cell)? {
             Ending::Confirmed => return Ok(Some(cell)),
-            Ending::Void => break,
-            _ if course.is_out_of_time => break,
-            _ => cell = if attempt == 1 { cell - 1 } else { cell / 2 },
+            Ending::Invalid => break,
+            _ if search.is_out_of_time => break,
+            _ if attempt == 1 => cell -= 1,
+            _ => cell /= 2,
         }
     }
     Ok(None)
 }
 
-/// Near the tolerance, noise misleads. From below, that costs a step or two; in a bisection, half
-/// of the range.
-fn climb(course: &mut Course<'_>, cliff: CellIndex) -> Result<CellIndex, Halt> {
-    let mut failing = cliff;
+/// Goes up from a heap that is too small, in steps that double. Near the tolerance, noise misleads.
+/// From below that costs a step or two, where in a bisection it would cost half of the range.
+fn smallest_passing(search: &mut Search<'_>, too_small: CellIndex) -> Result<CellIndex, Stop> {
+    let mut failing = too_small;
     loop {
-        let cell = failing.saturating_sub((cliff - failing).max(1));
-        if cell == CURRENT || course.is_out_of_time || passes(course, cell, probe)? {
-            return bisect(course, cell, failing, probe);
+        let step = (too_small - failing).max(1);
+        let cell = failing.saturating_sub(step);
+        if cell == CURRENT || search.is_out_of_time || passes(search, cell, full_test)? {
+            return bisect(search, cell, failing, full_test);
         }
         failing = cell;
     }
 }
 
+/// The last cell that passes, between one that does and one that does not.
 fn bisect(
-    course: &mut Course<'_>,
+    search: &mut Search<'_>,
     mut passing: CellIndex,
     mut failing: CellIndex,
     test: Test,
-) -> Result<CellIndex, Halt> {
-    while failing - passing > 1 && !course.is_out_of_time {
+) -> Result<CellIndex, Stop> {
+    while failing - passing > 1 && !search.is_out_of_time {
         let middle = passing.midpoint(failing);
-        if passes(course, middle, test)? {
+        if passes(search, middle, test)? {
             passing = middle;
         } else {
             failing = middle;
@@ -74,65 +74,77 @@ fn bisect(
     Ok(passing)
 }
 
-fn passes(course: &mut Course<'_>, cell: CellIndex, test: Test) -> Result<bool, Halt> {
-    let Some(fate) = test(course, cell)? else {
+fn passes(search: &mut Search<'_>, cell: CellIndex, test: Test) -> Result<bool, Stop> {
+    let Some(elimination) = test(search, cell)? else {
         return Ok(true);
     };
-    course.fates.insert(cell, fate);
+    search.eliminated.insert(cell, elimination);
     Ok(false)
 }
 
-/// Rules out only what is plainly too small.
-fn glance(course: &mut Course<'_>, cell: CellIndex) -> Result<Option<String>, Halt> {
-    let both = [CURRENT, cell];
-    course.play(if course.round > 1 { &both[1..] } else { &both })?;
-    if too_small(course, cell).is_none()
-        && overshoot(course, cell, 1.0) > CLEARLY_SLOWER
-        && !course.is_out_of_time
-    {
-        course.play(&both)?;
+/// One trial, or two if the first is slow. Rules out only what is clearly too small.
+fn quick_test(search: &mut Search<'_>, cell: CellIndex) -> Result<Option<Elimination>, Stop> {
+    // So far the current settings have only their first trial, which met cold caches.
+    if search.round == 1 {
+        search.advance(&[CURRENT, cell])?;
+    } else {
+        search.advance(&[cell])?;
     }
-    let too_slow =
-        || (overshoot(course, cell, 1.0) > CLEARLY_SLOWER).then(|| "was too slow".to_owned());
-    Ok(too_small(course, cell).or_else(too_slow))
+    if objection(search, cell).is_none()
+        && is_clearly_slower(search, cell)
+        && !search.is_out_of_time
+    {
+        search.advance(&[CURRENT, cell])?;
+    }
+    if let Some(objection) = objection(search, cell) {
+        return Ok(Some(objection));
+    }
+    Ok(is_clearly_slower(search, cell).then_some(Elimination::TooSlow))
 }
 
 /// A heap must keep well within the tolerance, or no fresh trials could confirm it.
-fn probe(course: &mut Course<'_>, cell: CellIndex) -> Result<Option<String>, Halt> {
+fn full_test(search: &mut Search<'_>, cell: CellIndex) -> Result<Option<Elimination>, Stop> {
+    let method = search.method();
     loop {
-        course.play(&[CURRENT, cell])?;
-        let (probes, past_the_line) = (course.trials(cell).count(), overshoot(course, cell, 1.0));
-        if let Some(objection) = too_small(course, cell) {
+        search.advance(&[CURRENT, cell])?;
+        if let Some(objection) = objection(search, cell) {
             return Ok(Some(objection));
-        } else if (probes >= LEAST_PROBES || course.is_out_of_time)
-            && overshoot(course, cell, 0.5) <= 1.0
-        {
+        }
+        let trials = search.trials(cell).count() as u32;
+        let may_pass = trials >= method.least_heap_trials || search.is_out_of_time;
+        if may_pass && time_over_allowed(search, cell, method.passing_share_of_tolerance) <= 1.0 {
             return Ok(None);
-        } else if probes >= MOST_PROBES
-            || course.is_out_of_time
-            || past_the_line.powi(probes as i32) > CLEARLY_SLOWER
-        {
-            let fate = if past_the_line > 1.0 {
-                "was too slow"
+        }
+
+        // The more trials there are, the less it takes to be clearly slower.
+        let excess = time_over_allowed(search, cell, 1.0);
+        let is_clear = excess.powi(trials as i32) > method.clearly_slower_factor;
+        if is_clear || trials >= method.most_heap_trials || search.is_out_of_time {
+            let elimination = if excess > 1.0 {
+                Elimination::TooSlow
             } else {
-                "was too near the tolerance to be confirmed"
+                Elimination::NearTolerance
             };
-            return Ok(Some(fate.to_owned()));
+            return Ok(Some(elimination));
         }
     }
 }
 
 /// A condition that the current heap breaks too, such as a cap on memory, may be met only further
-/// down.
-fn too_small(course: &Course<'_>, cell: CellIndex) -> Option<String> {
-    if course.breach(CURRENT).is_some() {
-        course.failure(cell)
+/// down. So it is no sign that a heap is too small.
+fn objection(search: &Search<'_>, cell: CellIndex) -> Option<Elimination> {
+    if search.broken_condition(CURRENT).is_some() {
+        search.failure(cell)
     } else {
-        course.objection(cell)
+        search.objection(cell)
     }
 }
 
+fn is_clearly_slower(search: &Search<'_>, cell: CellIndex) -> bool {
+    time_over_allowed(search, cell, 1.0) > search.method().clearly_slower_factor
+}
+
 /// The heap's time, over what this `share` of the tolerance allows.
-fn overshoot(course: &Course<'_>, cell: CellIndex, share: f64) -> f64 {
-    course.score(cell) / course.goal.loosened(course.score(CURRENT), share)
+fn time_over_allowed(search: &Search<'_>, cell: CellIndex, share: f64) -> f64 {
+    search.score(cell) / search.goal.loosened(search.score(CURRENT), share)
 }

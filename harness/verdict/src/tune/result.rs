@@ -1,205 +1,193 @@
-//! What a search has come to, as `summary.json` holds it.
+//! What a search has come to.
 
+use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::plan::CellIndex;
 use gcbench_model::run::Run;
 use gcbench_model::trial::{Outcome, Trial};
-use serde::{Deserialize, Serialize};
 
-use super::confirm::sides;
-use super::course::{Course, Halt};
-use super::{Aim, CURRENT, Goal};
-use crate::judge::judge;
-use crate::summarize::of_trial;
-use crate::summary::{Summary, TrialSummary, Verdict};
+use super::confirmation::{CURRENT, Confirmation, with_only};
+use super::replay::{Replay, replay};
+use super::search::{Search, Stop};
+use crate::explain::{AdviceReason, Warning, Wording};
+use crate::summary::{Advice, Searched, Summary, TrialSummary, Tuning, Verdict};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Tuning {
-    pub aim: Aim,
-    pub advice: Advice,
-    /// Why, in whole sentences.
-    pub reason: String,
-    /// The name of the cell to use: `current` for the advice to keep it.
-    pub recommended: Option<String>,
-    /// The cells that the search ran. Its figures chose the winner, and so flatter it.
-    pub searched: Vec<Searched>,
-    /// Those of the search. The summary's own are the fresh ones.
-    pub trials: Vec<TrialSummary>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Advice {
-    Change,
-    Keep,
-    /// The job fails as it is, nothing meets the conditions, or the run is not complete.
-    None,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Searched {
-    pub name: String,
-    pub heap_bytes: u64,
-    /// Of the metric that is compared, in the trials that ended well.
-    pub figures: Vec<f64>,
-    pub failed: usize,
-    /// Why it is out, to follow "it".
-    pub fate: Option<String>,
-}
-
-/// The run and the trials to report: the fresh comparison or, without one, the current settings
-/// alone.
-pub fn reported(run: &Run, goal: &Goal, trials: &[Trial]) -> (Run, Vec<Trial>) {
-    match Course::follow(run, goal, trials).0.fresh {
-        Some(fresh) => (fresh.run, fresh.trials),
-        None => {
-            let current = trials.iter().filter(|trial| trial.cell == CURRENT);
-            let renumbered = (1..).zip(current).map(|(round, it)| Trial {
+/// The run and the trials to report: the confirmation or, without one, the current settings alone.
+pub fn reported(
+    run: &Run,
+    goal: &Goal,
+    trials: &[Trial],
+    wording: &dyn Wording,
+) -> (Run, Vec<Trial>) {
+    if let Some(mut confirmation) = replay(run, goal, trials).search.confirmation {
+        let winner = &run.plan.cells[confirmation.winner].name;
+        for claim in &mut confirmation.run.plan.claims {
+            claim.says = wording.claim_of_winner(winner, &claim.test);
+        }
+        return (confirmation.run, confirmation.trials);
+    }
+    let mut of_current = Vec::new();
+    for trial in trials {
+        if trial.cell == CURRENT {
+            let round = of_current.len() as u32 + 1;
+            of_current.push(Trial {
                 round,
                 in_last_round: false,
-                ..it.clone()
+                ..trial.clone()
             });
-            (
-                Run {
-                    plan: sides(&run.plan, &[CURRENT]),
-                    goal: None,
-                    ..run.clone()
-                },
-                renumbered.collect(),
-            )
         }
     }
+    (with_only(run, &[CURRENT]), of_current)
 }
 
 /// Adds the search to the summary of what is [`reported`].
-pub fn add_to_summary(summary: &mut Summary, run: &Run, goal: &Goal, trials: &[Trial]) {
-    let (course, end) = Course::follow(run, goal, trials);
-    let last_round = course
-        .fresh
-        .as_ref()
-        .map_or(u32::MAX, |fresh| fresh.after_round);
-    let searched = || trials.iter().filter(|trial| trial.round <= last_round);
-    let of_cell = |(index, cell): (CellIndex, &gcbench_model::plan::Cell)| {
-        let (good, failed): (Vec<&Trial>, Vec<_>) = searched()
-            .filter(|trial| trial.cell == index)
-            .partition(|trial| trial.outcome == Outcome::Ok);
-        let is_winner = course
-            .fresh
-            .as_ref()
-            .is_some_and(|fresh| fresh.winner == index);
-        (is_winner || !good.is_empty() || !failed.is_empty()).then(|| Searched {
-            name: cell.name.clone(),
-            heap_bytes: cell.settings.cluster.heap_bytes,
-            figures: good
-                .iter()
-                .filter_map(|trial| trial.measurement.metrics.get(goal.aim.metric()))
-                .collect(),
-            failed: failed.len(),
-            fate: course.fates.get(&index).cloned(),
-        })
-    };
-    let (recommended, reason) = conclusion(&course, &end);
-    summary.complete = !matches!(end, Err(Halt::Due(_)));
-    summary.elapsed_ms = trials.iter().map(|trial| trial.elapsed_ms).sum();
-    if searched().any(|trial| trial.in_last_round) {
-        summary.warnings.push(
-            "--budget ended the search early, so a longer one may find better settings.".to_owned(),
-        );
-    }
-    summary.tuning = Some(Tuning {
+pub fn add_to_summary(
+    summary: &mut Summary,
+    run: &Run,
+    goal: &Goal,
+    trials: &[Trial],
+    wording: &dyn Wording,
+) {
+    let replay = replay(run, goal, trials);
+    let (recommended, reason) = conclusion(&replay);
+    let mut tuning = Tuning {
         aim: goal.aim,
-        advice: recommended.map_or(Advice::None, |cell| {
-            if cell == CURRENT {
-                Advice::Keep
-            } else {
-                Advice::Change
-            }
-        }),
-        reason,
+        advice: match recommended {
+            None => Advice::None,
+            Some(CURRENT) => Advice::Keep,
+            Some(_) => Advice::Change,
+        },
+        reason: wording.advice_reason(&reason),
+        reason_codes: vec![reason.code().to_owned()],
         recommended: recommended.map(|cell| run.plan.cells[cell].name.clone()),
-        searched: run
-            .plan
-            .cells
-            .iter()
-            .enumerate()
-            .filter_map(of_cell)
-            .collect(),
-        trials: searched().map(|trial| of_trial(&run.plan, trial)).collect(),
-    });
+        searched: Vec::new(),
+        trials: Vec::new(),
+    };
+
+    let last_round = match &replay.search.confirmation {
+        Some(confirmation) => confirmation.after_round,
+        None => u32::MAX,
+    };
+    let mut search_trials = Vec::new();
+    let mut was_out_of_time = false;
+    summary.elapsed_ms = 0;
+    for trial in trials {
+        summary.elapsed_ms += trial.elapsed_ms;
+        if trial.round <= last_round {
+            was_out_of_time |= trial.in_last_round;
+            search_trials.push(trial);
+            tuning.trials.push(TrialSummary::of(&run.plan, trial));
+        }
+    }
+    for cell in 0..run.plan.cells.len() {
+        tuning
+            .searched
+            .extend(searched(&replay.search, &search_trials, cell, wording));
+    }
+
+    if was_out_of_time {
+        summary.add_warning(&Warning::BudgetEndedSearch, wording);
+    }
+    summary.complete = !matches!(replay.end, Err(Stop::Due(_)));
+    summary.tuning = Some(tuning);
 }
 
-fn conclusion(
-    course: &Course<'_>,
-    end: &Result<Option<CellIndex>, Halt>,
-) -> (Option<CellIndex>, String) {
-    let objection = course.breach(CURRENT);
-    let fresh = course.fresh.as_ref();
-    let verdict = fresh.map(|fresh| judge(&fresh.run, &fresh.trials)[0].verdict);
-    let best = fresh.map_or("", |fresh| &course.run.plan.cells[fresh.winner].name);
-    let qualifies = |cell| course.trials(cell).next().is_some() && course.objection(cell).is_none();
-    match (end, objection) {
-        (Err(Halt::Due(_)), _) => (
-            None,
-            "The search and its confirmation have not ended.".to_owned(),
-        ),
-        (Err(Halt::CurrentIsUnfit(fault)), _) => (
-            None,
-            format!(
-                "At its current settings the job {fault}. Mend that first: there is nothing to compare with."
-            ),
-        ),
-        (Ok(Some(winner)), objection) => {
-            let count = fresh.map_or(0, |fresh| {
-                fresh
-                    .trials
-                    .iter()
-                    .filter(|trial| trial.cell != CURRENT)
-                    .count()
-            });
-            let why = match objection {
-                Some(objection) => {
-                    format!("it meets what is required, while the current settings {objection}")
-                }
-                None => "the comparison below confirms it".to_owned(),
-            };
-            (
-                Some(*winner),
-                format!("It finished all of its {count} fresh trials, and {why}."),
-            )
+/// `None` for a cell that the search never ran, unless it chose that one as its winner.
+fn searched(
+    search: &Search<'_>,
+    trials: &[&Trial],
+    index: CellIndex,
+    wording: &dyn Wording,
+) -> Option<Searched> {
+    let cell = &search.run.plan.cells[index];
+    let mut searched = Searched {
+        name: cell.name.clone(),
+        heap_bytes: cell.settings.cluster.heap_bytes,
+        figures: Vec::new(),
+        failed: 0,
+        fate: None,
+        fate_code: None,
+    };
+    let mut has_run = false;
+    for trial in trials {
+        if trial.cell != index {
+            continue;
         }
-        (Ok(None), _) if verdict == Some(Verdict::Invalid) => (
-            None,
-            format!(
-                "The comparison of {best} with the current settings is invalid, as it says below."
-            ),
-        ),
-        (Ok(None), Some(objection)) if (1..course.run.plan.cells.len()).any(qualifies) => (
-            None,
-            format!("The current settings {objection}, and nothing that did was confirmed."),
-        ),
-        (Ok(None), Some(objection)) => (
-            None,
-            format!(
-                "Nothing that was tried meets what is required. The current settings {objection}."
-            ),
-        ),
-        (Ok(None), None) => match course.untested_condition() {
-            Some(condition) => (None, format!("No trial had a figure to test {condition}.")),
-            None => (Some(CURRENT), why_keep(course.goal.aim, best, verdict)),
+        has_run = true;
+        if trial.outcome == Outcome::Ok {
+            searched
+                .figures
+                .extend(trial.measurement.metrics.get(search.goal.aim.metric()));
+        } else {
+            searched.failed += 1;
+        }
+    }
+    if let Some(elimination) = search.eliminated.get(&index) {
+        searched.fate = Some(wording.elimination(elimination));
+        searched.fate_code = Some(elimination.code().to_owned());
+    }
+    let is_winner =
+        matches!(&search.confirmation, Some(confirmation) if confirmation.winner == index);
+    (has_run || is_winner).then_some(searched)
+}
+
+/// The cell to recommend, and why.
+fn conclusion(replay: &Replay<'_>) -> (Option<CellIndex>, AdviceReason) {
+    let search = &replay.search;
+    match &replay.end {
+        Err(Stop::Due(_)) => (None, AdviceReason::Incomplete),
+        Err(Stop::CurrentFails(fault)) => (None, AdviceReason::CurrentFails(fault.clone())),
+        Ok(Some(winner)) => (Some(*winner), why_change(search)),
+        Ok(None) => match why_no_advice(search) {
+            Some(reason) => (None, reason),
+            None => (Some(CURRENT), why_keep(search)),
         },
     }
 }
 
-fn why_keep(aim: Aim, best: &str, verdict: Option<Verdict>) -> String {
-    match (verdict, aim) {
-        (Some(Verdict::Inconclusive), _) => {
-            format!(
-                "The search chose {best}, but fresh trials could not decide, and that does not count as passing."
-            )
-        }
-        (Some(_), _) => format!("The search chose {best}, but fresh trials did not bear that out."),
-        (None, Aim::SmallestHeap) => "No smaller heap that was tried passed.".to_owned(),
-        (None, Aim::Minimize(metric)) => {
-            format!("Nothing that passed had a lower {}.", metric.label())
+fn why_change(search: &Search<'_>) -> AdviceReason {
+    let fresh_trials = search
+        .confirmation
+        .as_ref()
+        .map_or(0, Confirmation::trials_of_winner);
+    match search.broken_condition(CURRENT) {
+        Some(broken) => AdviceReason::WinnerQualifies {
+            fresh_trials,
+            broken: broken.clone(),
+        },
+        None => AdviceReason::WinnerConfirmed { fresh_trials },
+    }
+}
+
+/// Why a search without a confirmed winner cannot advise to keep the current settings either.
+fn why_no_advice(search: &Search<'_>) -> Option<AdviceReason> {
+    if let Some((winner, Verdict::Invalid)) = last_winner(search) {
+        return Some(AdviceReason::ComparisonInvalid { winner });
+    }
+    let Some(broken) = search.broken_condition(CURRENT).cloned() else {
+        return Some(AdviceReason::ConditionUntested(
+            search.untested_condition()?.clone(),
+        ));
+    };
+    for rival in 1..search.run.plan.cells.len() {
+        if search.trials(rival).next().is_some() && search.objection(rival).is_none() {
+            return Some(AdviceReason::NoneConfirmed { broken });
         }
     }
+    Some(AdviceReason::NoneQualifies { broken })
+}
+
+fn why_keep(search: &Search<'_>) -> AdviceReason {
+    match (last_winner(search), search.goal.aim) {
+        (Some((winner, Verdict::Inconclusive)), _) => AdviceReason::WinnerUndecided { winner },
+        (Some((winner, _)), _) => AdviceReason::WinnerNotConfirmed { winner },
+        (None, Aim::SmallestHeap) => AdviceReason::NoSmallerHeap,
+        (None, Aim::Minimize(metric)) => AdviceReason::NothingLower(metric),
+    }
+}
+
+/// Its name, and the verdict of its fresh trials.
+fn last_winner(search: &Search<'_>) -> Option<(String, Verdict)> {
+    let confirmation = search.confirmation.as_ref()?;
+    let name = &search.run.plan.cells[confirmation.winner].name;
+    Some((name.clone(), confirmation.verdict()))
 }

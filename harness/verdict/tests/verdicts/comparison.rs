@@ -2,11 +2,11 @@
 
 use gcbench_model::claim::{Claim, Expect, Margin};
 use gcbench_model::metric::Metric;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::Trial;
-use gcbench_verdict::comparison::Choice::{self, Baseline, Candidate, Either, Undecided};
-use gcbench_verdict::comparison::{Comparison, Group, Observation, of_logs, of_run};
-use gcbench_verdict::summarize::summarize;
+use gcbench_model::trial::{Slot, Trial};
+use gcbench_report::run::English;
+use gcbench_verdict::comparison::{Group, Observation, of_logs, of_run};
+use gcbench_verdict::summary::Choice::{self, Baseline, Candidate, Either, Undecided};
+use gcbench_verdict::summary::Comparison;
 
 use crate::fixtures::*;
 
@@ -39,10 +39,10 @@ fn compared(rounds: Option<u32>, trial: impl FnMut(Slot) -> Trial) -> [Compariso
             &Default::default(),
         ));
     }
-    let summary = summarize(&run, &trials, vec![Default::default(); 2]);
+    let summary = summary_of(&run, &trials);
     [
-        of_run(&run, &trials, &summary, &groups).unwrap(),
-        of_logs(&groups, Metric::WallMs, TENTH),
+        of_run(&run, &trials, &summary, &groups, &English).unwrap(),
+        of_logs(&groups, Metric::WallMs, TENTH, &English),
     ]
 }
 

@@ -3,7 +3,6 @@
 use gcbench_model::claim::{Claim, Expect, Margin};
 use gcbench_model::metric::{Metric, Scale};
 use gcbench_model::run::Run;
-use gcbench_verdict::judge::judge;
 use gcbench_verdict::summary::Verdict::{Confirmed, Inconclusive, NotExercised, Refuted};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -176,7 +175,7 @@ fn the_rounds_advised_do_settle_the_claim() {
         ..run(2, vec![faster()])
     };
     assert_eq!(
-        judge(&longer, &play(&longer, trials()))[0].verdict,
+        judged(&longer, &play(&longer, trials()))[0].verdict,
         Confirmed
     );
 }
@@ -187,7 +186,7 @@ fn one_round_gives_figures_but_no_interval() {
         rounds: Some(1),
         ..run(2, vec![faster()])
     };
-    let result = judge(&run, &play(&run, tenfold)).remove(0);
+    let result = judged(&run, &play(&run, tenfold)).remove(0);
     assert_eq!(
         (result.verdict, result.low, result.confidence),
         (Inconclusive, None, None)
@@ -207,7 +206,7 @@ fn a_run_cut_short_takes_no_unplanned_look() {
     };
     let trials = play(&run, tenfold);
     for finished in 0..trials.len() {
-        let result = judge(&run, &trials[..finished]).remove(0);
+        let result = judged(&run, &trials[..finished]).remove(0);
         assert_eq!(
             (result.verdict, result.rounds),
             (Inconclusive, finished as u32 / 2)
@@ -215,7 +214,7 @@ fn a_run_cut_short_takes_no_unplanned_look() {
         assert_eq!(result.estimate.is_some(), finished >= 2);
         assert!(result.reason.contains("cut short"));
     }
-    assert_eq!(judge(&run, &trials)[0].verdict, Confirmed);
+    assert_eq!(judged(&run, &trials)[0].verdict, Confirmed);
 }
 
 #[test]
@@ -239,8 +238,8 @@ fn a_verdict_is_frozen_at_its_look_but_the_price_is_not() {
         _ => tenfold(slot),
     });
     let (early, late) = (
-        judge(&run, &trials[..9]).remove(0),
-        judge(&run, &trials).remove(0),
+        judged(&run, &trials[..9]).remove(0),
+        judged(&run, &trials).remove(0),
     );
     assert_eq!(
         (late.verdict, &late.reason, &late.effect),
@@ -280,7 +279,7 @@ proptest! {
     ) {
         let by = if relative { Margin::Relative(by) } else { Margin::Absolute(by) };
         let run = Run { rounds, ..run(2, vec![effect(WALL, expect, by)]) };
-        let result = judge(&run, &play(&run, cycle(WALL, &figures[..3], &figures[3..]))).remove(0);
+        let result = judged(&run, &play(&run, cycle(WALL, &figures[..3], &figures[3..]))).remove(0);
         for effect in result.effect.iter().chain(&result.price) {
             let (low, high) = (effect.low.unwrap_or(effect.estimate), effect.high.unwrap_or(effect.estimate));
             prop_assert!([effect.baseline, effect.candidate, low, high].iter().all(|figure| figure.is_finite()));

@@ -7,13 +7,13 @@ use gcbench_model::plan::{Cell, CellIndex, Plan};
 use gcbench_model::run::{FORMAT, Run, RunnerKind};
 use gcbench_model::schedule::Fit;
 use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::{Outcome, Trial};
+use gcbench_model::trial::{Outcome, Slot, Trial};
 use gcbench_model::units::GIB;
+use gcbench_report::run::English;
 use gcbench_verdict::budget;
-use gcbench_verdict::judge::judge;
 use gcbench_verdict::schedule;
-use gcbench_verdict::summary::ClaimResult;
+use gcbench_verdict::summarize::summarize;
+use gcbench_verdict::summary::{ClaimResult, Summary};
 
 pub(crate) const OLD: CellIndex = 0;
 pub(crate) const NEW: CellIndex = 1;
@@ -157,7 +157,7 @@ pub(crate) fn play_within(
     loop {
         let round = schedule::round(run, &trials);
         let fit = left_ms.map_or(Fit::Goes, |left_ms| {
-            budget::fit(&round, &trials, 1, left_ms)
+            budget::fit(&run.method, &round, &trials, 1, left_ms)
         });
         if round.is_empty() || matches!(fit, Fit::TooShort { .. }) {
             return trials;
@@ -180,10 +180,20 @@ pub(crate) fn play_within(
     }
 }
 
+/// Without the figures of each cell, which come from the tables.
+pub(crate) fn summary_of(run: &Run, trials: &[Trial]) -> Summary {
+    let spreads = vec![Default::default(); run.plan.cells.len()];
+    summarize(run, trials, spreads, &English)
+}
+
+pub(crate) fn judged(run: &Run, trials: &[Trial]) -> Vec<ClaimResult> {
+    summary_of(run, trials).claims
+}
+
 /// The result of a whole run with this one claim.
 pub(crate) fn result(claim: Claim, trial: impl FnMut(Slot) -> Trial) -> ClaimResult {
     let run = run(2, vec![claim]);
-    judge(&run, &play(&run, trial)).remove(0)
+    judged(&run, &play(&run, trial)).remove(0)
 }
 
 /// Each cell repeats its figures for as many rounds as it runs.

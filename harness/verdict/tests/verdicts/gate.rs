@@ -1,15 +1,14 @@
 //! What verdicts mean for a build, and how much noise a gate can bear.
 
 use gcbench_model::claim::{Claim, Expect, Margin};
+use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
 use gcbench_model::settings::Job;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
+use gcbench_report::run::English;
 use gcbench_verdict::gate::{Standing, add_recheck, checks};
-use gcbench_verdict::judge::judge;
 use gcbench_verdict::schedule::bounds;
-use gcbench_verdict::summarize::summarize;
 use gcbench_verdict::summary::Summary;
 use gcbench_verdict::summary::Verdict::{Confirmed, Inconclusive, Refuted};
 
@@ -20,7 +19,7 @@ const SLOWER: &[f64] = &[2000.0];
 const NOISY: &[f64] = &[870.0, 1150.0];
 const UNSTEADY: &[f64] = &[900.0, 1700.0];
 
-fn patient(expect: Expect, by: Margin) -> Run {
+fn extended(expect: Expect, by: Margin) -> Run {
     Run {
         patient: true,
         ..run(2, vec![effect(Metric::WallMs, expect, by)])
@@ -28,17 +27,13 @@ fn patient(expect: Expect, by: Margin) -> Run {
 }
 
 fn gate(by: Margin, new: &[f64]) -> Summary {
-    let run = patient(Expect::NoHigher, by);
-    summarize(
-        &run,
-        &play(&run, cycle(Metric::WallMs, SAME, new)),
-        vec![Default::default(); 2],
-    )
+    let run = extended(Expect::NoHigher, by);
+    summary_of(&run, &play(&run, cycle(Metric::WallMs, SAME, new)))
 }
 
 fn standing(first: &[f64], second: Option<&[f64]>, reference: Option<&Summary>) -> Vec<Standing> {
     let mut summary = gate(QUARTER, first);
-    second.inspect(|second| add_recheck(&mut summary, &gate(QUARTER, second)));
+    second.inspect(|second| add_recheck(&mut summary, &gate(QUARTER, second), &English));
     checks(&summary, reference)
         .iter()
         .map(|check| check.standing)
@@ -67,11 +62,11 @@ fn a_gate_fails_only_when_fresh_trials_fail_too() {
 fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
     let ending = |run: Run, new: &[f64]| {
         let trials = play(&run, cycle(Metric::WallMs, SAME, new));
-        let result = judge(&run, &trials).remove(0);
+        let result = judged(&run, &trials).remove(0);
         assert_eq!(trials.len(), 2 * result.rounds as usize);
         (result.verdict, result.rounds)
     };
-    let within = |share| patient(Expect::NoHigher, Margin::Relative(share));
+    let within = |share| extended(Expect::NoHigher, Margin::Relative(share));
     assert_eq!(ending(within(0.12), NOISY), (Confirmed, 15));
     assert_eq!(ending(within(0.08), NOISY), (Confirmed, 30));
     assert_eq!(
@@ -105,15 +100,18 @@ fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
         (Inconclusive, 10)
     );
     assert_eq!(
-        ending(patient(Expect::Same, Margin::Relative(0.08)), NOISY),
+        ending(extended(Expect::Same, Margin::Relative(0.08)), NOISY),
         (Inconclusive, 10)
     );
-    assert_eq!(bounds(&within(0.1).plan, None, true), (6, 60));
+    assert_eq!(
+        bounds(&within(0.1).plan, &Method::current(), None, true),
+        (6, 60)
+    );
 }
 
 #[test]
 fn a_budget_that_ends_a_long_gate_gives_its_other_claims_no_further_look() {
-    let mut run = patient(Expect::NoHigher, Margin::Relative(0.08));
+    let mut run = extended(Expect::NoHigher, Margin::Relative(0.08));
     run.plan
         .claims
         .push(effect(Metric::WallMs, Expect::Same, Margin::Relative(0.08)));
@@ -122,7 +120,7 @@ fn a_budget_that_ends_a_long_gate_gives_its_other_claims_no_further_look() {
         elapsed_ms: 1000,
         ..trial(slot)
     });
-    let ends: Vec<_> = judge(&run, &trials)
+    let ends: Vec<_> = judged(&run, &trials)
         .iter()
         .map(|claim| (claim.rounds, claim.confidence))
         .collect();
@@ -131,7 +129,7 @@ fn a_budget_that_ends_a_long_gate_gives_its_other_claims_no_further_look() {
 
 #[test]
 fn a_build_that_fails_now_and_then_ends_its_gate_at_round_ten() {
-    let run = patient(Expect::NoHigher, QUARTER);
+    let run = extended(Expect::NoHigher, QUARTER);
     let fails_once = |slot| match slot {
         Slot {
             cell: NEW,
@@ -139,7 +137,7 @@ fn a_build_that_fails_now_and_then_ends_its_gate_at_round_ten() {
         } => out_of_memory(),
         _ => measured(Metric::WallMs, 1000.0),
     };
-    let result = judge(&run, &play(&run, fails_once)).remove(0);
+    let result = judged(&run, &play(&run, fails_once)).remove(0);
     assert_eq!((result.verdict, result.rounds), (Refuted, 10));
 }
 
@@ -152,6 +150,7 @@ fn an_interrupted_recheck_is_still_owed() {
             complete: false,
             ..gate(QUARTER, UNSTEADY)
         },
+        &English,
     );
     assert_eq!(checks(&summary, None)[0].standing, Standing::Suspect);
 }
@@ -200,7 +199,7 @@ fn a_noisier_machine_needs_a_wider_tolerance_and_holds_it() {
     let least = |new: &[f64]| {
         let mut run = run(2, vec![faster()]);
         (run.plan, run.rounds) = (run.plan.against_itself(), Some(10));
-        match judge(&run, &play(&run, cycle(Metric::WallMs, SAME, new)))[0].least_tolerance {
+        match judged(&run, &play(&run, cycle(Metric::WallMs, SAME, new)))[0].least_tolerance {
             Some(Margin::Relative(share)) => share,
             other => panic!("{other:?}"),
         }
@@ -295,7 +294,7 @@ fn a_rise_from_zero_in_every_round_is_a_regression() {
 
 #[test]
 fn a_stored_run_without_a_method_keeps_its_verdict() {
-    let now = patient(Expect::NoHigher, QUARTER);
+    let now = extended(Expect::NoHigher, QUARTER);
     let mut stored = serde_json::to_value(&now).unwrap();
     stored.as_object_mut().unwrap().remove("method");
     let then: Run = serde_json::from_value(stored).unwrap();
@@ -304,14 +303,14 @@ fn a_stored_run_without_a_method_keeps_its_verdict() {
         ..quick_but_broken(Metric::FailedJobs, 0.0, 1.0)(slot)
     };
     assert_eq!(
-        [&then, &now].map(|run| judge(run, &play(run, trial))[0].verdict),
+        [&then, &now].map(|run| judged(run, &play(run, trial))[0].verdict),
         [Confirmed, Refuted]
     );
 }
 
 #[test]
 fn a_users_job_passes_only_with_proof_that_both_sides_computed_the_same() {
-    let mut run = patient(Expect::NoHigher, QUARTER);
+    let mut run = extended(Expect::NoHigher, QUARTER);
     for cell in &mut run.plan.cells {
         cell.settings.workload.job = Job::App {
             app: "job.py".into(),
@@ -325,7 +324,7 @@ fn a_users_job_passes_only_with_proof_that_both_sides_computed_the_same() {
             output: output(slot),
             ..measured(Metric::WallMs, 1000.0)
         });
-        checks(&summarize(&run, &trials, vec![Default::default(); 2]), None)[0].standing
+        checks(&summary_of(&run, &trials), None)[0].standing
     };
     assert_eq!(standing(|_| Some("rows".into())), Standing::Passed);
     assert_eq!(standing(|_| None), Standing::Undecided);

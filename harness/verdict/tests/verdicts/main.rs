@@ -1,9 +1,11 @@
 //! The schedule and the verdicts, on made-up trials.
 
+mod codes;
 mod comparison;
 mod effects;
 mod fixtures;
 mod gate;
+mod method;
 mod rules;
 mod schedule;
 mod simulation;

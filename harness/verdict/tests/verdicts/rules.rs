@@ -2,9 +2,7 @@
 
 use gcbench_model::claim::{Claim, Condition, Expect, Operand, Operator, Side};
 use gcbench_model::metric::Metric;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::{Outcome, Trial};
-use gcbench_verdict::judge::judge;
+use gcbench_model::trial::{Outcome, Slot, Trial};
 use gcbench_verdict::summary::Verdict::{
     self, Confirmed, Inconclusive, Invalid, NotExercised, Refuted,
 };
@@ -77,15 +75,15 @@ fn a_flaw_counts_in_any_round_even_after_the_deciding_look() {
     run.rounds = None;
     assert_eq!(
         (
-            judge(&run, &clean)[0].verdict,
-            judge(&run, &clean)[0].rounds
+            judged(&run, &clean)[0].verdict,
+            judged(&run, &clean)[0].rounds
         ),
         (Confirmed, 3)
     );
     for (spoil, verdict, words) in FLAWS {
         let mut trials = clean.clone();
         spoil(trials.iter_mut().rfind(|trial| trial.cell == NEW).unwrap());
-        let result = judge(&run, &trials).remove(0);
+        let result = judged(&run, &trials).remove(0);
         assert_eq!(result.verdict, verdict);
         assert!(result.reason.contains(words), "{}", result.reason);
     }
@@ -121,9 +119,9 @@ fn answers_are_compared_within_a_group() {
         answer: Some((slot.cell / 2).to_string()),
         ..tenfold(slot)
     });
-    assert_eq!(judge(&run, &trials)[0].verdict, Invalid);
+    assert_eq!(judged(&run, &trials)[0].verdict, Invalid);
     run.plan.cells[2].answer_group = 1;
-    assert_eq!(judge(&run, &trials)[0].verdict, Confirmed);
+    assert_eq!(judged(&run, &trials)[0].verdict, Confirmed);
 }
 
 #[test]
@@ -250,7 +248,7 @@ fn a_fact_must_hold_in_every_trial() {
 
     let run = run(2, vec![quick()]);
     assert_eq!(
-        judge(&run, &play(&run, tenfold)[..4])[0].verdict,
+        judged(&run, &play(&run, tenfold)[..4])[0].verdict,
         Inconclusive
     );
 }

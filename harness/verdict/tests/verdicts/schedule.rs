@@ -1,12 +1,11 @@
 //! Which trials run, and in what order.
 
 use gcbench_model::claim::Claim;
+use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
-use gcbench_model::trial::Slot;
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
 use gcbench_verdict::schedule::{bounds, lanes, next, remaining};
-use gcbench_verdict::summarize::summarize;
 use gcbench_verdict::summary::Verdict;
 
 use crate::fixtures::*;
@@ -45,9 +44,17 @@ fn rounds_of_each_cell(run: &Run) -> Vec<usize> {
 #[test]
 fn a_cell_runs_only_while_a_claim_needs_it() {
     assert_eq!(rounds_of_each_cell(&mixed()), [10, 3, 10, 3]);
-    assert_eq!(bounds(&mixed().plan, None, false), (12, 33));
     assert_eq!(
-        bounds(&run(2, vec![fact(Vec::new())]).plan, None, false),
+        bounds(&mixed().plan, &Method::current(), None, false),
+        (12, 33)
+    );
+    assert_eq!(
+        bounds(
+            &run(2, vec![fact(Vec::new())]).plan,
+            &Method::current(),
+            None,
+            false
+        ),
         (6, 6)
     );
 }
@@ -63,7 +70,7 @@ fn fixed_rounds_run_every_cell() {
             [rounds as usize; 4]
         );
         assert_eq!(
-            bounds(&mixed().plan, Some(rounds), true),
+            bounds(&mixed().plan, &Method::current(), Some(rounds), true),
             (4 * rounds as usize, 4 * rounds as usize)
         );
     }
@@ -146,7 +153,7 @@ fn a_budget_ends_the_run_with_a_look_at_its_last_round() {
     };
     assert_eq!(play(&run, trial).len(), 20);
     let trials = play_within(&run, Some(9500), trial);
-    let summary = summarize(&run, &trials, vec![Default::default(); 2]);
+    let summary = summary_of(&run, &trials);
     assert_eq!(
         (trials.len(), summary.complete, summary.claims[0].verdict),
         (8, true, Verdict::Confirmed)
@@ -168,7 +175,7 @@ fn a_noisy_trial_is_named_and_kept() {
         trial.measurement.noise.other_load_share = Some(if slot.round == 2 { 0.4 } else { 0.02 });
         trial
     });
-    let summary = summarize(&run, &trials, vec![Default::default()]);
+    let summary = summary_of(&run, &trials);
     assert_eq!((summary.trials.len(), summary.warnings.len()), (3, 2));
     assert!(
         summary.warnings[0]

@@ -35,7 +35,7 @@ struct Case {
     /// The cell in which a fifth of the trials take 1.5 times as long.
     long_tail: Option<usize>,
     rounds: Option<u32>,
-    patient: bool,
+    is_extended: bool,
     /// `--budget`, in trials of the baseline's usual length.
     budget: Option<f64>,
     /// Draws each trial from the real ones in `RECORDED`, in place of `noise`.
@@ -50,7 +50,7 @@ const ON_THE_LINE: Case = Case {
     drift: 0.0,
     long_tail: None,
     rounds: None,
-    patient: false,
+    is_extended: false,
     budget: None,
     resampled: None,
 };
@@ -64,13 +64,13 @@ const GATE: Case = Case {
     ratio: 1.0,
     ..ON_THE_LINE
 };
-const PATIENT: Case = Case {
-    patient: true,
+const EXTENDED: Case = Case {
+    is_extended: true,
     ..GATE
 };
-const PATIENT_ON_THE_LINE: Case = Case {
+const EXTENDED_ON_THE_LINE: Case = Case {
     ratio: 1.15,
-    ..PATIENT
+    ..EXTENDED
 };
 const REAL_WALL: Case = Case {
     resampled: Some(Metric::WallMs),
@@ -199,14 +199,14 @@ const BUDGETS: [(&str, Case, Promise); 4] = [
 const GATES: [(&str, Case, Promise); 9] = [
     (
         "gate, on the line",
-        PATIENT_ON_THE_LINE,
+        EXTENDED_ON_THE_LINE,
         DecidedAtMost(0.035),
     ),
     (
         "gate, long tail in the candidate",
         Case {
             long_tail: Some(NEW),
-            ..PATIENT_ON_THE_LINE
+            ..EXTENDED_ON_THE_LINE
         },
         DecidedAtMost(0.05),
     ),
@@ -214,7 +214,7 @@ const GATES: [(&str, Case, Promise); 9] = [
         "gate, long tail in the baseline",
         Case {
             long_tail: Some(OLD),
-            ..PATIENT_ON_THE_LINE
+            ..EXTENDED_ON_THE_LINE
         },
         DecidedAtMost(0.05),
     ),
@@ -222,21 +222,24 @@ const GATES: [(&str, Case, Promise); 9] = [
         "gate, budget for 18 rounds",
         Case {
             budget: Some(40.0),
-            ..PATIENT_ON_THE_LINE
+            ..EXTENDED_ON_THE_LINE
         },
         DecidedAtMost(0.035),
     ),
-    ("gate, identical", PATIENT, ConfirmedAtLeast(0.99)),
+    ("gate, identical", EXTENDED, ConfirmedAtLeast(0.99)),
     (
         "gate, identical, 10%",
-        Case { by: 0.1, ..PATIENT },
+        Case {
+            by: 0.1,
+            ..EXTENDED
+        },
         ConfirmedAtLeast(0.9),
     ),
     (
         "gate, identical, 12% noise",
         Case {
             noise: 0.12,
-            ..PATIENT
+            ..EXTENDED
         },
         ConfirmedAtLeast(0.9),
     ),
@@ -244,7 +247,7 @@ const GATES: [(&str, Case, Promise); 9] = [
         "gate, 40% slower",
         Case {
             ratio: 1.4,
-            ..PATIENT
+            ..EXTENDED
         },
         RefutedAtLeast(0.99),
     ),
@@ -253,7 +256,7 @@ const GATES: [(&str, Case, Promise); 9] = [
         Case {
             ratio: 1.4,
             noise: 0.12,
-            ..PATIENT
+            ..EXTENDED
         },
         RefutedAtLeast(0.99),
     ),
@@ -351,7 +354,7 @@ fn simulate(case: Case, runs: u32) -> Rates {
     let claim = effect(metric, case.expect, Margin::Relative(case.by));
     let mut run = Run {
         rounds: case.rounds,
-        patient: case.patient,
+        patient: case.is_extended,
         ..run(2, vec![claim])
     };
     let mut random = ChaCha8Rng::seed_from_u64(1);

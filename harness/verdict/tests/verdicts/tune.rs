@@ -1,22 +1,25 @@
 //! Searches over made-up jobs, whose true best is known.
 
+use std::collections::BTreeSet;
+
 use gcbench_model::claim::Margin;
 use gcbench_model::goal::{Aim, Goal};
+use gcbench_model::method::SearchMethod;
 use gcbench_model::metric::Metric;
 use gcbench_model::run::{Run, RunnerKind};
 use gcbench_model::schedule::Fit;
 use gcbench_model::settings::Settings;
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
 use gcbench_model::units::MIB;
+use gcbench_report::run::English;
 use gcbench_scenario::{self as scenario, Request, Rivals};
 use gcbench_verdict::schedule;
-use gcbench_verdict::summarize::summarize;
-use gcbench_verdict::summary::Summary;
-use gcbench_verdict::tune::{self, Advice};
+use gcbench_verdict::summary::{Advice, Summary};
+use gcbench_verdict::tune;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::fixtures::{self, measured, out_of_memory, play};
+use crate::fixtures::{self, measured, out_of_memory, play, summary_of};
 
 const FASTEST: Aim = Aim::Minimize(Metric::WallMs);
 const MATRIX: &str = "[matrix]\ncluster.cores = [1, 2, 3, 4]\nspark.memory.fraction = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]";
@@ -38,10 +41,9 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
         .map(|text| scenario::requirement(text).unwrap())
         .collect();
     let plan = scenario::field(&request, &rivals).unwrap().plan;
-    let patient = aim == Aim::SmallestHeap;
     Run {
         plan,
-        patient,
+        patient: aim == Aim::SmallestHeap,
         goal: Some(Goal {
             aim,
             tolerance,
@@ -53,14 +55,15 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
 
 fn summary(run: &Run, trials: &[Trial]) -> Summary {
     let goal = run.goal.as_ref().unwrap();
-    let (shown, fresh) = tune::reported(run, goal, trials);
-    let mut summary = summarize(
-        &shown,
-        &fresh,
-        vec![Default::default(); shown.plan.cells.len()],
-    );
-    tune::add_to_summary(&mut summary, run, goal, trials);
+    let (shown, fresh) = tune::reported(run, goal, trials, &English);
+    let mut summary = summary_of(&shown, &fresh);
+    tune::add_to_summary(&mut summary, run, goal, trials, &English);
     summary
+}
+
+fn recommended_conf(run: &Run, cell: &str) -> Option<String> {
+    let recommendation = tune::recommendation(run, cell)?;
+    Some(gcbench_report::run::recommended_conf(&recommendation))
 }
 
 /// The summary, and the recommended settings.
@@ -357,7 +360,7 @@ fn the_recommended_file_is_read_back_as_it_was_meant() {
                 cluster.heap = '2g'\njvm.collector = 'parallel'\nenv.MODE = 'lean'\nspark.db.token = 'hunter3'\n\
                 [matrix.case.same]";
     let run = search(FASTEST, rest, &[]);
-    let conf = tune::recommended_conf(
+    let conf = recommended_conf(
         &Run {
             plan: run.plan.redacted(),
             ..run
@@ -430,7 +433,7 @@ fn a_smaller_heap_keeps_the_room_beside_it_and_so_does_the_recommended_file() {
     let smallest = run.plan.cells.last().unwrap();
     assert_eq!(smallest.settings.cluster.memory_bytes, (450 + 1024) * MIB);
     assert!(
-        tune::recommended_conf(&run, &smallest.name)
+        recommended_conf(&run, &smallest.name)
             .unwrap()
             .contains("\nspark.executor.memoryOverhead=768m\n")
     );
@@ -440,12 +443,12 @@ fn a_smaller_heap_keeps_the_room_beside_it_and_so_does_the_recommended_file() {
         &format!("cluster.heap = '4g'\n{off_heap}"),
     );
     assert!(
-        !tune::recommended_conf(&run, "heap=450m")
+        !recommended_conf(&run, "heap=450m")
             .unwrap()
             .contains("memoryOverhead")
     );
 
-    let conf = tune::recommended_conf(
+    let conf = recommended_conf(
         &in_docker(FASTEST, "matrix.cluster.memory = ['1200m', '2g']"),
         "memory=1200m",
     );
@@ -501,6 +504,42 @@ fn a_condition_that_no_trial_can_test_gives_no_recommendation() {
             "No trial had a figure to test allocated_bytes < 10g."
         );
     }
+}
+
+#[test]
+fn a_search_follows_the_method_of_its_run() {
+    let trials_with = |aim, rest, change: fn(&mut SearchMethod)| {
+        let mut run = search(aim, rest, &[]);
+        change(&mut run.method.search);
+        let job =
+            |slot: Slot| measured(Metric::WallMs, bowl_ms(&run.plan.cells[slot.cell].settings));
+        play(&run, job).len()
+    };
+    let usual = trials_with(FASTEST, MATRIX, |_| {});
+    assert!(trials_with(FASTEST, MATRIX, |method| method.first_cut = 2) > usual);
+    assert!(trials_with(FASTEST, MATRIX, |method| method.later_cut = 9) < usual);
+    assert!(trials_with(FASTEST, MATRIX, |method| method.hopeless_factor = 1.0) < usual);
+
+    let (heap, rest) = (Aim::SmallestHeap, "cluster.heap = '2g'");
+    let usual = trials_with(heap, rest, |_| {});
+    assert!(trials_with(heap, rest, |method| method.least_heap_trials = 6) > usual);
+}
+
+#[test]
+fn the_advice_and_each_cell_that_is_out_have_codes() {
+    let run = search(FASTEST, MATRIX, &[]);
+    let (summary, _) = tuned(&run, |settings| match settings.cluster.cores {
+        1 => out_of_memory(),
+        _ => measured(Metric::WallMs, bowl_ms(settings)),
+    });
+    let tuning = summary.tuning.unwrap();
+    assert_eq!(tuning.reason_codes, ["winner-confirmed"]);
+    let mut codes = BTreeSet::new();
+    for cell in &tuning.searched {
+        assert_eq!(cell.fate.is_some(), cell.fate_code.is_some());
+        codes.extend(cell.fate_code.as_deref());
+    }
+    assert_eq!(codes, BTreeSet::from(["fell-behind", "trial-failed"]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The charts of a run.
 
-pub(super) mod cliff;
+pub(super) mod heaps;
 pub(super) mod interval;
 pub(super) mod points;
 pub(super) mod timeline;

@@ -3,11 +3,11 @@
 use gcbench_model::metric::Metric;
 use gcbench_model::trial::Outcome;
 use gcbench_model::units::Unit;
-use gcbench_verdict::summary::{CellSummary, Summary, TrialSummary};
-use plotters::style::Color;
+use gcbench_verdict::summary::{CellSummary, Summary};
 use plotters::style::text_anchor::HPos;
+use plotters::style::{Color, RGBColor};
 
-use crate::chart::{ALERT, Axis, Chart, GRID, INK, LINE_HEIGHT, MUTED, series};
+use crate::chart::{ALERT, Axis, Canvas, Chart, GRID, INK, LINE_HEIGHT, MUTED, series};
 use crate::screen::wrap;
 use crate::table::UNKNOWN;
 
@@ -17,137 +17,144 @@ const NAME_COLUMNS: usize = 36;
 const STRIP_HEIGHT: i32 = 27;
 /// A taller chart has its scale at the top as well.
 const TALL: i32 = 400;
-/// Leaves room on the right for the medians.
-const STRIP_PIXELS: (i32, i32) = (6, WIDTH - 62);
+const LEFT: i32 = 6;
+/// Leaves room for the medians.
+const RIGHT: i32 = WIDTH - 62;
+/// Points take turns at these heights, so that equal values do not hide each other.
+const OFFSETS: [i32; 5] = [0, -4, 4, -2, 2];
 
-struct Strip<'a> {
+struct Strip {
     name: Vec<String>,
-    trials: Vec<&'a TrialSummary>,
+    /// Of each trial.
+    trials: Vec<(Outcome, Option<f64>)>,
     median: Option<f64>,
     /// Accounts for the trials that are not plain points.
     note: Option<String>,
+    has_failures: bool,
 }
 
-impl<'a> Strip<'a> {
-    fn new(summary: &'a Summary, cell: &CellSummary, metric: Metric) -> Strip<'a> {
-        let trials: Vec<_> = summary
-            .trials
-            .iter()
-            .filter(|trial| trial.cell_name == cell.name)
-            .collect();
-        let (ok, failed): (Vec<&TrialSummary>, Vec<_>) = trials
-            .iter()
-            .partition(|trial| trial.outcome == Outcome::Ok);
-        let unknown = ok
-            .iter()
-            .filter(|trial| trial.metrics.get(metric).is_none())
-            .count();
-        let notes: Vec<_> = [(failed.len(), "failed"), (unknown, "not known")]
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} of {} {what}", trials.len()))
-            .collect();
+impl Strip {
+    fn new(summary: &Summary, cell: &CellSummary, metric: Metric) -> Strip {
+        let mut trials = Vec::new();
+        let mut failed = 0;
+        let mut unknown = 0;
+        for trial in &summary.trials {
+            if trial.cell_name != cell.name {
+                continue;
+            }
+            let value = trial.metrics.get(metric);
+            if trial.outcome != Outcome::Ok {
+                failed += 1;
+            } else if value.is_none() {
+                unknown += 1;
+            }
+            trials.push((trial.outcome, value));
+        }
+        let mut notes = Vec::new();
+        for (count, what) in [(failed, "failed"), (unknown, "not known")] {
+            if count > 0 {
+                notes.push(format!("{count} of {} {what}", trials.len()));
+            }
+        }
         Strip {
             name: wrap(&cell.name, NAME_COLUMNS),
-            median: cell.metrics.get(&metric).map(|spread| spread.median),
-            note: (!notes.is_empty()).then(|| notes.join(", ")),
             trials,
+            median: cell.metrics.get(&metric).map(|spread| spread.median),
+            note: (!notes.is_empty()).then_some(notes.join(", ")),
+            has_failures: failed > 0,
         }
     }
 
     fn height(&self) -> i32 {
         (self.name.len() as i32 + i32::from(self.note.is_some())) * LINE_HEIGHT + STRIP_HEIGHT
     }
+
+    fn description(&self, unit: Unit) -> String {
+        let name = self.name.join(" ");
+        let median = match self.median {
+            Some(median) => unit.show(median),
+            None => "not known".to_owned(),
+        };
+        match &self.note {
+            Some(note) => format!("{name}: {median} ({note})"),
+            None => format!("{name}: {median}"),
+        }
+    }
+
+    fn draw(&self, canvas: &Canvas, top: i32, axis: &Axis, ticks: &[f64], color: RGBColor) {
+        let mut y = top;
+        for line in &self.name {
+            canvas.text(line, (0, y + 8), HPos::Left, INK);
+            y += LINE_HEIGHT;
+        }
+        if let Some(note) = &self.note {
+            let color = if self.has_failures { ALERT } else { MUTED };
+            canvas.text(note, (0, y + 8), HPos::Left, color);
+            y += LINE_HEIGHT;
+        }
+
+        let middle = y + 10;
+        canvas.line([(LEFT, middle), (RIGHT, middle)], GRID, 1);
+        for &tick in ticks {
+            let x = axis.pixel(tick);
+            canvas.line([(x, middle - 5), (x, middle + 5)], GRID, 1);
+        }
+        for (&(outcome, value), offset) in self.trials.iter().zip(OFFSETS.iter().cycle()) {
+            let Some(value) = value else {
+                continue;
+            };
+            let point = (axis.pixel(value), middle + offset);
+            match outcome {
+                Outcome::Ok => canvas.dot(point, 4, color.mix(0.8)),
+                _ => canvas.cross(point, ALERT),
+            }
+        }
+
+        let Some(median) = self.median else {
+            canvas.text(UNKNOWN, (WIDTH, middle), HPos::Right, INK);
+            return;
+        };
+        let x = axis.pixel(median);
+        canvas.line([(x, middle - 8), (x, middle + 8)], INK, 1);
+        canvas.text(&axis.unit.show(median), (WIDTH, middle), HPos::Right, INK);
+    }
 }
 
-pub(crate) fn draw(summary: &Summary, metric: Metric) -> Chart {
+pub(in crate::run) fn draw(summary: &Summary, metric: Metric) -> Chart {
     let unit = metric.unit();
-    let strips: Vec<_> = summary
-        .cells
-        .iter()
-        .map(|cell| Strip::new(summary, cell, metric))
-        .collect();
-    let values = || {
-        summary
-            .trials
-            .iter()
-            .filter_map(|trial| trial.metrics.get(metric))
-    };
-    let axis = Axis::spanning(unit, values(), STRIP_PIXELS);
-    let ticks = if values().next().is_some() {
-        axis.ticks(if unit == Unit::Bytes { 3 } else { 4 })
-    } else {
-        Vec::new()
-    };
-    let height: i32 = strips.iter().map(Strip::height).sum();
-    let top = if height > TALL { 20 } else { 0 };
-    let bottom = top + height;
-    let described = strips.iter().map(|strip| {
-        let median = strip
-            .median
-            .map_or("not known".to_owned(), |median| unit.show(median));
-        let note = strip
-            .note
-            .as_ref()
-            .map(|note| format!(" ({note})"))
-            .unwrap_or_default();
-        format!("{}: {median}{note}", strip.name.join(" "))
-    });
+    let mut strips = Vec::new();
+    let mut descriptions = Vec::new();
+    for cell in &summary.cells {
+        let strip = Strip::new(summary, cell, metric);
+        descriptions.push(strip.description(unit));
+        strips.push(strip);
+    }
     let alt = format!(
         "Each trial's {}. Medians: {}",
         metric.label(),
-        described.collect::<Vec<_>>().join("; ")
+        descriptions.join("; ")
     );
+
+    let mut values = Vec::new();
+    for trial in &summary.trials {
+        values.extend(trial.metrics.get(metric));
+    }
+    let axis = Axis::spanning(unit, values.iter().copied(), (LEFT, RIGHT));
+    let ticks = match unit {
+        _ if values.is_empty() => Vec::new(),
+        Unit::Bytes => axis.ticks(3),
+        _ => axis.ticks(4),
+    };
+
+    let height: i32 = strips.iter().map(Strip::height).sum();
+    let is_tall = height > TALL;
+    let top = if is_tall { 20 } else { 0 };
+    let bottom = top + height;
     Chart::draw((WIDTH, bottom + 16), alt, |canvas| {
         let mut y = top;
         for (index, strip) in strips.iter().enumerate() {
-            let failed = strip
-                .trials
-                .iter()
-                .any(|trial| trial.outcome != Outcome::Ok);
-            let note = strip
-                .note
-                .iter()
-                .map(|note| (note, if failed { ALERT } else { MUTED }));
-            for (line, color) in strip.name.iter().map(|line| (line, INK)).chain(note) {
-                canvas.text(line, (0, y + 8), HPos::Left, color);
-                y += LINE_HEIGHT;
-            }
-            let middle = y + 10;
-            canvas.line(
-                [(STRIP_PIXELS.0, middle), (STRIP_PIXELS.1, middle)],
-                GRID,
-                1,
-            );
-            for &tick in &ticks {
-                canvas.line(
-                    [
-                        (axis.pixel(tick), middle - 5),
-                        (axis.pixel(tick), middle + 5),
-                    ],
-                    GRID,
-                    1,
-                );
-            }
-            for (at, trial) in strip.trials.iter().enumerate() {
-                let Some(value) = trial.metrics.get(metric) else {
-                    continue;
-                };
-                // Staggered, so that equal values do not hide each other.
-                let point = (axis.pixel(value), middle + [0, -4, 4, -2, 2][at % 5]);
-                match trial.outcome {
-                    Outcome::Ok => canvas.dot(point, 4, series(index).mix(0.8)),
-                    _ => canvas.cross(point, ALERT),
-                }
-            }
-            if let Some(x) = strip.median.map(|median| axis.pixel(median)) {
-                canvas.line([(x, middle - 8), (x, middle + 8)], INK, 1);
-            }
-            let median = strip
-                .median
-                .map_or(UNKNOWN.to_owned(), |median| unit.show(median));
-            canvas.text(&median, (WIDTH, middle), HPos::Right, INK);
-            y += STRIP_HEIGHT;
+            strip.draw(canvas, y, &axis, &ticks, series(index));
+            y += strip.height();
         }
         for &tick in &ticks {
             let label = if tick == 0.0 {
@@ -155,9 +162,11 @@ pub(crate) fn draw(summary: &Summary, metric: Metric) -> Chart {
             } else {
                 unit.show(tick)
             };
-            for y in (top > 0).then_some(8).into_iter().chain([bottom + 5]) {
-                canvas.text(&label, (axis.pixel(tick), y), HPos::Center, MUTED);
+            let x = axis.pixel(tick);
+            if is_tall {
+                canvas.text(&label, (x, 8), HPos::Center, MUTED);
             }
+            canvas.text(&label, (x, bottom + 5), HPos::Center, MUTED);
         }
     })
 }

@@ -1,11 +1,11 @@
 //! Figures over a series of runs, which stand at equal steps in the order of their starts.
 
 use gcbench_model::units::Unit;
-use plotters::style::Color;
 use plotters::style::text_anchor::HPos;
+use plotters::style::{Color, RGBColor};
 
-use crate::chart::{Axis, Chart, GRID, INK, MUTED, WIDTH, series};
-use crate::run::claim::signed;
+use crate::chart::{Axis, Canvas, Chart, GRID, INK, MUTED, WIDTH, series};
+use crate::run::shift::signed;
 
 const LEFT: i32 = 62;
 const RIGHT: i32 = WIDTH - 6;
@@ -14,115 +14,139 @@ const BOTTOM: i32 = 140;
 
 /// A figure, between its two bounds.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading {
-    pub(crate) value: f64,
-    pub(crate) low: f64,
-    pub(crate) high: f64,
+pub(in crate::run) struct Reading {
+    pub(in crate::run) value: f64,
+    pub(in crate::run) low: f64,
+    pub(in crate::run) high: f64,
 }
 
-pub(crate) struct Calendar {
+#[derive(Default)]
+pub(in crate::run) struct Calendar {
     /// One for each run.
-    pub(crate) dates: Vec<String>,
-    /// The runs that a change of machine or version came before. They are numbered from 1.
-    pub(crate) changes: Vec<usize>,
+    pub(in crate::run) dates: Vec<String>,
+    /// The positions of the runs that follow a change of machine or version.
+    pub(in crate::run) changes: Vec<usize>,
 }
 
-/// Each line has an entry for each run. A line of `shifts` shows changes, and so has signs.
-pub(crate) fn draw(
-    calendar: &Calendar,
-    what: &str,
-    unit: Unit,
-    lines: &[Vec<Option<Reading>>],
-    shifts: bool,
-) -> Chart {
-    let show = |value: f64| {
-        if shifts {
-            signed(value, unit)
+pub(in crate::run) struct Trend {
+    pub(in crate::run) unit: Unit,
+    /// Whether the figures are changes, and so have signs.
+    pub(in crate::run) is_of_shifts: bool,
+    /// Each has an entry for each run.
+    pub(in crate::run) lines: Vec<Vec<Option<Reading>>>,
+}
+
+impl Trend {
+    pub(in crate::run) fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.lines.iter().flatten().flatten()
+    }
+
+    fn show(&self, value: f64) -> String {
+        if self.is_of_shifts {
+            signed(value, self.unit)
         } else {
-            unit.show(value)
+            self.unit.show(value)
         }
+    }
+
+    fn axis(&self) -> Axis {
+        // A very wide interval runs off the chart, since it would otherwise flatten the line.
+        let mut reach: f64 = 0.0;
+        for reading in self.readings() {
+            reach = reach.max(3.0 * reading.value.abs());
+        }
+        let mut ends = Vec::new();
+        for reading in self.readings() {
+            ends.extend([reading.low.max(-reach), reading.high.min(reach)]);
+        }
+        Axis::spanning(self.unit, ends, (BOTTOM, TOP))
+    }
+
+    /// Where each line starts and ends.
+    fn description(&self) -> String {
+        let mut lines = Vec::new();
+        for line in &self.lines {
+            let known: Vec<&Reading> = line.iter().flatten().collect();
+            if let Some((first, last)) = known.first().zip(known.last()) {
+                lines.push(format!(
+                    "from {} to {}",
+                    self.show(first.value),
+                    self.show(last.value)
+                ));
+            }
+        }
+        lines.join("; ")
+    }
+}
+
+pub(in crate::run) fn draw(calendar: &Calendar, what: &str, trend: &Trend) -> Chart {
+    let count = calendar.dates.len();
+    let plot = Plot {
+        calendar,
+        runs: Axis {
+            unit: Unit::Count,
+            low: -0.5,
+            high: count as f64 - 0.5,
+            pixels: (LEFT, RIGHT),
+        },
+        values: trend.axis(),
     };
-    let readings = || lines.iter().flatten().flatten();
-    // A very wide interval runs off the chart, since it would otherwise flatten the line.
-    let reach = 3.0
-        * readings()
-            .map(|reading| reading.value.abs())
-            .fold(0.0, f64::max);
-    let ends = readings().flat_map(|reading| [reading.low.max(-reach), reading.high.min(reach)]);
-    let axis = Axis::spanning(unit, ends, (BOTTOM, TOP));
-    let runs = Axis {
-        unit: Unit::Count,
-        low: -0.5,
-        high: calendar.dates.len() as f64 - 0.5,
-        pixels: (LEFT, RIGHT),
-    };
-    let ends = lines.iter().filter_map(|line| {
-        let (first, last) = line
-            .iter()
-            .flatten()
-            .next()
-            .zip(line.iter().flatten().next_back())?;
-        Some(format!(
-            "from {} to {}",
-            show(first.value),
-            show(last.value)
-        ))
-    });
-    let alt = format!(
-        "{what} over {} runs: {}",
-        calendar.dates.len(),
-        ends.collect::<Vec<_>>().join("; ")
-    );
+    let alt = format!("{what} over {count} runs: {}", trend.description());
     Chart::draw((WIDTH, BOTTOM + 22), alt, |canvas| {
-        for tick in axis.ticks(4) {
-            let y = axis.pixel(tick);
-            canvas.line(
-                [(LEFT, y), (RIGHT, y)],
-                if tick == 0.0 { MUTED } else { GRID },
-                1,
-            );
-            canvas.text(&show(tick), (LEFT - 6, y), HPos::Right, MUTED);
+        for tick in plot.values.ticks(4) {
+            let y = plot.values.pixel(tick);
+            let color = if tick == 0.0 { MUTED } else { GRID };
+            canvas.line([(LEFT, y), (RIGHT, y)], color, 1);
+            canvas.text(&trend.show(tick), (LEFT - 6, y), HPos::Right, MUTED);
         }
-        for (date, x, anchor) in [
-            (calendar.dates.first(), LEFT, HPos::Left),
-            (calendar.dates.last(), RIGHT, HPos::Right),
-        ] {
-            canvas.text(
-                date.map_or("", String::as_str),
-                (x, BOTTOM + 13),
-                anchor,
-                MUTED,
-            );
+        plot.draw_calendar(canvas);
+        for (index, line) in trend.lines.iter().enumerate() {
+            plot.draw_line(canvas, line, series(index));
         }
-        for (number, &run) in (1..).zip(&calendar.changes) {
-            let x = runs.pixel(run as f64 - 0.5);
+    })
+}
+
+struct Plot<'a> {
+    calendar: &'a Calendar,
+    runs: Axis,
+    values: Axis,
+}
+
+impl Plot<'_> {
+    fn draw_calendar(&self, canvas: &Canvas) {
+        let dates = &self.calendar.dates;
+        if let Some((first, last)) = dates.first().zip(dates.last()) {
+            canvas.text(first, (LEFT, BOTTOM + 13), HPos::Left, MUTED);
+            canvas.text(last, (RIGHT, BOTTOM + 13), HPos::Right, MUTED);
+        }
+        for (number, &run) in (1..).zip(&self.calendar.changes) {
+            let x = self.runs.pixel(run as f64 - 0.5);
             canvas.dashes((x, TOP - 4), (x, BOTTOM), INK);
             canvas.text(&format!("{number}"), (x, 8), HPos::Center, INK);
         }
-        for (index, line) in lines.iter().enumerate() {
-            let point = |run: usize| {
-                line[run].map(|reading| (runs.pixel(run as f64), axis.pixel(reading.value)))
+    }
+
+    fn draw_line(&self, canvas: &Canvas, line: &[Option<Reading>], color: RGBColor) {
+        let radius = if line.len() > 40 { 2 } else { 3 };
+        let mut previous = None;
+        for (run, reading) in line.iter().enumerate() {
+            let Some(reading) = reading else {
+                previous = None;
+                continue;
             };
-            for (run, reading) in line.iter().enumerate() {
-                let Some((reading, (x, y))) = reading.zip(point(run)) else {
-                    continue;
-                };
-                canvas.line(
-                    [(x, axis.pixel(reading.low)), (x, axis.pixel(reading.high))],
-                    series(index).mix(0.5),
-                    1,
-                );
-                // No line leads across a change, since the figures on its two sides are not
-                // comparable.
-                if let Some(last) = run
-                    .checked_sub(1)
-                    .filter(|_| !calendar.changes.contains(&run))
-                    .and_then(point)
-                {
-                    canvas.line([last, (x, y)], series(index), 2);
-                }
-                canvas.dot((x, y), if line.len() > 40 { 2 } else { 3 }, series(index));
+            let x = self.runs.pixel(run as f64);
+            let point = (x, self.values.pixel(reading.value));
+            let low = (x, self.values.pixel(reading.low));
+            let high = (x, self.values.pixel(reading.high));
+            canvas.line([low, high], color.mix(0.5), 1);
+            // No line leads across a change, since the figures on its two sides are not comparable.
+            if let Some(previous) = previous
+                && !self.calendar.changes.contains(&run)
+            {
+                canvas.line([previous, point], color, 2);
             }
+            canvas.dot(point, radius, color);
+            previous = Some(point);
         }
-    })
+    }
 }

@@ -2,24 +2,28 @@
 //! pull request comment.
 
 use gcbench_model::units::Unit;
-use gcbench_verdict::comparison::{Choice, Comparison, Side, StageFigures, StageShift};
-use gcbench_verdict::summary::{Change, Effect};
+use gcbench_verdict::summary::{
+    Change, Choice, Comparison, Effect, Side, StageFigures, StageShift,
+};
 use serde::Serialize;
 
-use crate::run::claim::{Price, setting_value, shift, shift_unit, signed};
+use crate::run::claim::setting_value;
+use crate::run::price::Price;
+use crate::run::shift::{signed, signed_interval, signed_value};
 use crate::table::{Entry, Table, UNKNOWN};
 use crate::text::{capitalized, counted, listed, plain, shortened};
 use crate::tone::Tone;
 
 const MOST_CHANGES: usize = 25;
 const MOST_STAGES: usize = 8;
+const MOST_OPERATIONS: usize = 4;
 const MOST_WARNINGS: usize = 10;
 const VALUE_CHARS: usize = 160;
 const SENTENCE_CHARS: usize = 700;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 #[derive(Serialize)]
-pub(in crate::run) struct ComparisonView {
+pub(super) struct ComparisonView {
     pub(super) choice: &'static str,
     pub(super) tone: Tone,
     /// The deciding metric's effect.
@@ -41,70 +45,54 @@ pub(super) struct HeapLine {
 }
 
 impl ComparisonView {
-    pub(in crate::run) fn new(comparison: &Comparison) -> ComparisonView {
+    pub(super) fn new(comparison: &Comparison) -> ComparisonView {
         let (choice, tone) = match comparison.choice {
             Choice::Candidate => ("Choose the candidate", Tone::Good),
             Choice::Baseline => ("Keep the baseline", Tone::Bad),
             Choice::Either => ("Either will do", Tone::Good),
             Choice::Undecided => ("No verdict", Tone::Unsure),
         };
-        let deciding = comparison
-            .effects
-            .first()
-            .filter(|effect| effect.metric == comparison.metric);
-        let lead = deciding
-            .filter(|effect| effect.low.is_some() && comparison.choice != Choice::Undecided);
-        let lead = lead.map(|effect| Price::new(effect, true));
-        let left_out = comparison
-            .warnings
-            .len()
-            .checked_sub(MOST_WARNINGS)
-            .filter(|count| *count > 0);
-        let warnings = comparison
-            .warnings
-            .iter()
-            .take(MOST_WARNINGS)
-            .map(|warning| sentence(warning));
+        let effects = comparison.effects.iter().map(effect_row).collect();
+        let changes = comparison.changes.iter().map(change_row).collect();
+        let stages = comparison.stages.iter().map(stage_row).collect();
         ComparisonView {
             choice,
             tone,
-            lead: lead.map(|price| {
-                format!(
-                    "The candidate's {}: {}.",
-                    comparison.metric.label(),
-                    price.phrase()
-                )
-            }),
+            lead: lead(comparison),
             reason: sentence(&comparison.reason),
             proof: comparison.proof.clone(),
-            effects: table(
-                &["Metric", "Baseline", "Candidate", "Change", "Interval"],
-                comparison.effects.iter().map(effect_row),
-                usize::MAX,
-            ),
-            changes: table(
-                &["Setting", "Baseline", "Candidate"],
-                comparison.changes.iter().map(change_row),
-                MOST_CHANGES,
-            ),
-            stages: table(
-                &[
-                    "Stage",
-                    "Baseline",
-                    "Candidate",
-                    "Change",
-                    "GC time",
-                    "Spill",
-                ],
-                comparison.stages.iter().map(stage_row),
-                MOST_STAGES,
-            ),
+            effects: table(&EFFECT_HEADINGS, effects, usize::MAX),
+            changes: table(&CHANGE_HEADINGS, changes, MOST_CHANGES),
+            stages: table(&STAGE_HEADINGS, stages, MOST_STAGES),
             heaps: heaps(comparison),
-            warnings: warnings
-                .chain(left_out.map(|count| format!("And {}.", counted(count, "more warning"))))
-                .collect(),
+            warnings: warnings(&comparison.warnings),
         }
     }
+}
+
+fn lead(comparison: &Comparison) -> Option<String> {
+    let effect = comparison.effects.first()?;
+    let is_deciding = effect.metric == comparison.metric && effect.low.is_some();
+    if !is_deciding || comparison.choice == Choice::Undecided {
+        return None;
+    }
+    let change = Price::new(effect).phrase();
+    Some(format!(
+        "The candidate's {}: {change}.",
+        effect.metric.label()
+    ))
+}
+
+fn warnings(all: &[String]) -> Vec<String> {
+    let mut shown = Vec::new();
+    for warning in all.iter().take(MOST_WARNINGS) {
+        shown.push(sentence(warning));
+    }
+    if all.len() > MOST_WARNINGS {
+        let more = counted(all.len() - MOST_WARNINGS, "more warning");
+        shown.push(format!("And {more}."));
+    }
+    shown
 }
 
 pub(super) fn sentence(text: &str) -> String {
@@ -117,126 +105,125 @@ fn value(text: &str) -> String {
 
 /// As in `before/ (5 applications, 1 failed)`.
 pub(super) fn side(side: &Side) -> String {
-    let failed = if side.failed > 0 {
-        format!(", {} failed", side.failed)
-    } else {
-        String::new()
-    };
-    format!(
-        "{} ({}{failed})",
-        value(&side.name),
-        counted(side.finished + side.failed, "application")
-    )
+    let name = value(&side.name);
+    let applications = counted(side.finished + side.failed, "application");
+    match side.failed {
+        0 => format!("{name} ({applications})"),
+        failed => format!("{name} ({applications}, {failed} failed)"),
+    }
 }
 
-fn table(
-    headings: &[&str],
-    rows: impl ExactSizeIterator<Item = Vec<Entry>>,
-    most: usize,
-) -> Option<Table> {
-    let left_out = rows.len().saturating_sub(most);
-    let mut table = Table::of_known(headings, rows.take(most).collect());
-    if left_out > 0 {
-        let blanks = vec![Entry::figure(""); table.head.len() - 1];
-        table
-            .rows
-            .push([vec![Entry::text(format!("and {left_out} more"))], blanks].concat());
+fn table(headings: &[&str], mut rows: Vec<Vec<Entry>>, most_rows: usize) -> Option<Table> {
+    if rows.is_empty() {
+        return None;
     }
-    (!table.rows.is_empty()).then_some(table)
+    let left_out = rows.len().saturating_sub(most_rows);
+    rows.truncate(most_rows);
+    let mut table = Table::of_known(headings, rows);
+    if left_out > 0 {
+        let mut row = vec![Entry::text(format!("and {left_out} more"))];
+        row.resize(table.head.len(), Entry::figure(""));
+        table.rows.push(row);
+    }
+    Some(table)
 }
+
+const EFFECT_HEADINGS: [&str; 5] = ["Metric", "Baseline", "Candidate", "Change", "Interval"];
 
 fn effect_row(effect: &Effect) -> Vec<Entry> {
-    let show = |value| {
-        signed(
-            shift(value, effect.scale),
-            shift_unit(effect.metric, effect.scale),
-        )
-    };
-    let interval = effect
-        .low
-        .zip(effect.high)
-        .map(|(low, high)| format!("{} to {}", show(low), show(high)));
-    let is_worse = effect.low.is_some_and(|low| shift(low, effect.scale) > 0.0);
     vec![
         Entry::text(capitalized(effect.metric.label())),
         Entry::amount(effect.metric.unit(), Some(effect.baseline)),
         Entry::amount(effect.metric.unit(), Some(effect.candidate)),
         Entry {
-            alert: is_worse,
-            ..Entry::figure(show(effect.estimate))
+            alert: effect.is_clearly_higher(),
+            ..Entry::figure(signed_value(effect, effect.estimate))
         },
-        Entry::figure(interval.unwrap_or_else(|| UNKNOWN.to_owned())),
+        Entry::figure(signed_interval(effect).as_deref().unwrap_or(UNKNOWN)),
     ]
 }
 
-fn change_row(
-    Change {
-        setting,
-        baseline,
-        candidate,
-    }: &Change,
-) -> Vec<Entry> {
-    let texts = [
-        setting,
-        setting_value(baseline.as_ref()),
-        setting_value(candidate.as_ref()),
-    ];
-    texts.map(|text| Entry::text(value(text))).into()
+const CHANGE_HEADINGS: [&str; 3] = ["Setting", "Baseline", "Candidate"];
+
+fn change_row(change: &Change) -> Vec<Entry> {
+    vec![
+        Entry::text(value(&change.setting)),
+        Entry::text(value(setting_value(change.baseline.as_ref()))),
+        Entry::text(value(setting_value(change.candidate.as_ref()))),
+    ]
 }
+
+const STAGE_HEADINGS: [&str; 6] = [
+    "Stage",
+    "Baseline",
+    "Candidate",
+    "Change",
+    "GC time",
+    "Spill",
+];
 
 fn stage_row(stage: &StageShift) -> Vec<Entry> {
-    let wall = |figures: Option<StageFigures>| {
-        Entry::figure(figures.map_or("none".to_owned(), |figures| {
-            Unit::Millis.show(figures.wall_ms)
-        }))
-    };
-    let has_spill = [stage.baseline, stage.candidate]
-        .iter()
-        .flatten()
-        .any(|figures| figures.spilled_bytes > 0.0);
-    let operations = (!stage.operations.is_empty()).then(|| value(&listed(&stage.operations, 4)));
-    let name = match operations {
-        Some(operations) if stage.name.is_empty() => Entry::text(operations),
-        note => Entry {
-            note,
-            ..Entry::text(value(&stage.name))
-        },
+    let difference = stage.difference();
+    let has_spill = stage.baseline.unwrap_or_default().spilled_bytes > 0.0
+        || stage.candidate.unwrap_or_default().spilled_bytes > 0.0;
+    let spill = if has_spill {
+        signed(difference.spilled_bytes, Unit::Bytes)
+    } else {
+        UNKNOWN.to_owned()
     };
     vec![
-        name,
-        wall(stage.baseline),
-        wall(stage.candidate),
-        Entry::figure(signed(stage.shift(|it| it.wall_ms), Unit::Millis)),
-        Entry::figure(signed(stage.shift(|it| it.gc_ms), Unit::Millis)),
-        Entry::figure(if has_spill {
-            signed(stage.shift(|it| it.spilled_bytes), Unit::Bytes)
-        } else {
-            UNKNOWN.into()
-        }),
+        stage_name(stage),
+        wall_time(stage.baseline),
+        wall_time(stage.candidate),
+        Entry::figure(signed(difference.wall_ms, Unit::Millis)),
+        Entry::figure(signed(difference.gc_ms, Unit::Millis)),
+        Entry::figure(spill),
     ]
+}
+
+fn stage_name(stage: &StageShift) -> Entry {
+    let name = Entry::text(value(&stage.name));
+    if stage.operations.is_empty() {
+        return name;
+    }
+    let operations = value(&listed(&stage.operations, MOST_OPERATIONS));
+    if stage.name.is_empty() {
+        Entry::text(operations)
+    } else {
+        Entry {
+            note: Some(operations),
+            ..name
+        }
+    }
+}
+
+fn wall_time(figures: Option<StageFigures>) -> Entry {
+    match figures {
+        Some(figures) => Entry::figure(Unit::Millis.show(figures.wall_ms)),
+        None => Entry::figure("none"),
+    }
 }
 
 /// Both on one scale of size and of time.
 fn heaps(comparison: &Comparison) -> Vec<HeapLine> {
-    let sides = [
-        ("Baseline", &comparison.baseline.heap_bytes),
-        ("Candidate", &comparison.candidate.heap_bytes),
-    ];
-    let top = sides
-        .iter()
-        .flat_map(|(_, steps)| steps.iter().copied())
-        .max()
-        .unwrap_or(0)
-        .max(1);
-    let bar =
-        |bytes: &u64| BARS[(*bytes as f64 / top as f64 * (BARS.len() - 1) as f64).round() as usize];
-    let line = |(side, steps): (&'static str, &Vec<u64>)| {
-        let peak = Unit::Bytes.show(*steps.iter().max()? as f64);
-        Some(HeapLine {
+    let baseline = &comparison.baseline.heap_bytes;
+    let candidate = &comparison.candidate.heap_bytes;
+    let top_bytes = baseline.iter().chain(candidate).copied().fold(1, u64::max);
+    let mut lines = Vec::new();
+    for (side, steps) in [("Baseline", baseline), ("Candidate", candidate)] {
+        let Some(&peak_bytes) = steps.iter().max() else {
+            continue;
+        };
+        let mut bars = String::new();
+        for &bytes in steps {
+            let height = bytes as f64 / top_bytes as f64 * (BARS.len() - 1) as f64;
+            bars.push(BARS[height.round() as usize]);
+        }
+        lines.push(HeapLine {
             side,
-            bars: steps.iter().map(bar).collect(),
-            peak,
-        })
-    };
-    sides.into_iter().filter_map(line).collect()
+            bars,
+            peak: Unit::Bytes.show(peak_bytes as f64),
+        });
+    }
+    lines
 }

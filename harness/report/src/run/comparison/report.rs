@@ -1,0 +1,89 @@
+//! A comparison, with what its run adds to it.
+
+use gcbench_verdict::summary::{Choice, Comparison, Summary};
+use serde::Serialize;
+
+use super::view::{ComparisonView, sentence, side};
+use crate::run::about::{INCOMPLETE, byline, command_line, title};
+use crate::run::claim::{conf_lines, verdict_label};
+use crate::run::differences::table as differences_table;
+use crate::run::failures::failures;
+use crate::table::Table;
+use crate::template;
+
+const MOST_FAILURES: usize = 4;
+const MOST_COMMAND_BYTES: usize = 4000;
+
+#[derive(Serialize)]
+pub(in crate::run) struct Report {
+    pub(super) title: String,
+    pub(super) byline: String,
+    pub(super) incomplete: Option<&'static str>,
+    /// The verdict of a gate's claim.
+    pub(super) gate: Option<String>,
+    pub(super) comparison: ComparisonView,
+    pub(super) failures: Vec<String>,
+    /// Lines of shell: the settings to paste, and the command that repeats the run.
+    pub(super) paste: Vec<String>,
+    command: Vec<String>,
+    pub(super) paste_notes: Vec<String>,
+    differences: Option<Table>,
+}
+
+impl Report {
+    pub(super) fn of_logs(comparison: &Comparison) -> Report {
+        let baseline = side(&comparison.baseline);
+        let candidate = side(&comparison.candidate);
+        Report {
+            title: "The candidate against the baseline".to_owned(),
+            byline: format!("Baseline: {baseline} · Candidate: {candidate}"),
+            incomplete: None,
+            gate: None,
+            comparison: ComparisonView::new(comparison),
+            failures: Vec::new(),
+            paste: Vec::new(),
+            command: Vec::new(),
+            paste_notes: Vec::new(),
+            differences: None,
+        }
+    }
+
+    /// `None` unless the run is a comparison.
+    pub(in crate::run) fn of_run(summary: &Summary) -> Option<Report> {
+        let comparison = summary.comparison.as_ref()?;
+        let claim = summary.claims.first()?;
+        let mut report = Report {
+            title: sentence(&title(summary)),
+            byline: byline(summary),
+            incomplete: (!summary.complete).then_some(INCOMPLETE),
+            command: unless_too_long(vec![command_line(summary)]),
+            differences: differences_table(&summary.differences),
+            ..Report::of_logs(comparison)
+        };
+        if !claim.implicit {
+            let (verdict, _) = verdict_label(claim);
+            report.gate = Some(sentence(&format!("{verdict}: {}.", claim.says)));
+        }
+        for failure in failures(summary).iter().take(MOST_FAILURES) {
+            report.failures.push(sentence(&failure.line()));
+        }
+        if comparison.choice == Choice::Candidate {
+            report.paste = unless_too_long(conf_lines(claim));
+            report.paste_notes = claim.paste_notes.clone();
+        }
+        Some(report)
+    }
+
+    pub(in crate::run) fn markdown(&self) -> String {
+        template::markdown(include_str!("../../../templates/comparison.md.hbs"), self)
+    }
+}
+
+/// A command that is cut short would be wrong, so a long one is left out.
+fn unless_too_long(lines: Vec<String>) -> Vec<String> {
+    if lines.concat().len() <= MOST_COMMAND_BYTES {
+        lines
+    } else {
+        Vec::new()
+    }
+}

@@ -1,0 +1,55 @@
+//! What else to do or know when pasting settings into the real job.
+
+use gcbench_model::jvm_flags::FIXED_IHOP;
+use gcbench_model::units::{MIB, jvm_size};
+use gcbench_verdict::explain::{PasteNote, Size};
+
+pub(super) fn sentence(note: &PasteNote) -> String {
+    match note {
+        PasteNote::OverheadUnproven => String::from(
+            "The lower overhead is left out, since this runner enforced no memory limit.",
+        ),
+        PasteNote::ScaledDown {
+            property,
+            baseline,
+            candidate,
+            real,
+            scaled,
+        } => {
+            let [baseline, candidate, real, scaled] = [baseline, candidate, real, scaled].map(size);
+            format!(
+                "The trials compared {baseline} with {candidate} for {property}, but your job has \
+                 {real}. If they ran it scaled down, the same step is {scaled}, which no trial has \
+                 tried."
+            )
+        }
+        PasteNote::RemoveProperty(property) => {
+            format!("Take {property} out of the job's settings.")
+        }
+        PasteNote::ReplaceOption { option, property } => {
+            format!("Replace the {option} that your line has: it beats {property}.")
+        }
+        PasteNote::OptionMayOverride { option, property } => {
+            format!("If your line has {option}, change that instead: it beats {property}.")
+        }
+        PasteNote::AdaptiveIhop => format!(
+            "InitiatingHeapOccupancyPercent holds only for G1's first few cycles, unless you add \
+             {FIXED_IHOP}."
+        ),
+        PasteNote::UncompressedPointers => String::from(
+            "A heap of 32g or more loses compressed pointers, so up to about 48g it may hold less \
+             than 31g.",
+        ),
+        PasteNote::LocalSpeculation => String::from(
+            "Speculation needs a second host, so it does nothing under a local master.",
+        ),
+    }
+}
+
+/// As Spark would take it: in whole MiB, or at least one core.
+fn size(size: &Size) -> String {
+    match *size {
+        Size::Bytes(bytes) => jvm_size(bytes - bytes % MIB),
+        Size::Cores(cores) => cores.max(1).to_string(),
+    }
+}

@@ -1,0 +1,96 @@
+//! Why `gcbench tune` gives its advice, and why each cell is out of its search.
+
+use gcbench_model::claim::{Condition, Expect, Test};
+use gcbench_verdict::explain::{AdviceReason, Elimination};
+
+use super::reason::verdict_word;
+
+pub(super) fn advice_reason(reason: &AdviceReason) -> String {
+    match reason {
+        AdviceReason::WinnerConfirmed { fresh_trials } => format!(
+            "It finished all of its {fresh_trials} fresh trials, and the comparison below confirms \
+             it."
+        ),
+        AdviceReason::WinnerQualifies {
+            fresh_trials,
+            broken,
+        } => format!(
+            "It finished all of its {fresh_trials} fresh trials, and it meets what is required, \
+             while the current settings did not meet {}.",
+            as_typed(broken)
+        ),
+        AdviceReason::WinnerUndecided { winner } => format!(
+            "The search chose {winner}, but fresh trials could not decide, and that does not count \
+             as passing."
+        ),
+        AdviceReason::WinnerNotConfirmed { winner } => {
+            format!("The search chose {winner}, but fresh trials did not bear that out.")
+        }
+        AdviceReason::NoSmallerHeap => String::from("No smaller heap that was tried passed."),
+        AdviceReason::NothingLower(metric) => {
+            format!("Nothing that passed had a lower {}.", metric.label())
+        }
+        AdviceReason::Incomplete => String::from("The search and its confirmation have not ended."),
+        AdviceReason::CurrentFails(fault) => format!(
+            "At its current settings the job {}. Mend that first: there is nothing to compare \
+             with.",
+            elimination(fault)
+        ),
+        AdviceReason::ComparisonInvalid { winner } => format!(
+            "The comparison of {winner} with the current settings is invalid, as it says below."
+        ),
+        AdviceReason::NoneConfirmed { broken } => format!(
+            "The current settings did not meet {}, and nothing that did was confirmed.",
+            as_typed(broken)
+        ),
+        AdviceReason::NoneQualifies { broken } => format!(
+            "Nothing that was tried meets what is required. The current settings did not meet {}.",
+            as_typed(broken)
+        ),
+        AdviceReason::ConditionUntested(condition) => {
+            format!("No trial had a figure to test {}.", as_typed(condition))
+        }
+    }
+}
+
+/// A clause, to follow "it".
+pub(super) fn elimination(elimination: &Elimination) -> String {
+    match elimination {
+        Elimination::TrialFailed { outcome, detail } => match detail {
+            Some(detail) => format!("{} ({detail})", outcome.phrase()),
+            None => outcome.phrase().to_owned(),
+        },
+        Elimination::NotMeasured { fault } => format!("could not be measured: {fault}"),
+        Elimination::MetricUnknown(metric) => format!("has no figure for {metric}"),
+        Elimination::LostExecutor => String::from("lost an executor"),
+        Elimination::JobFailed => String::from("had a Spark job fail"),
+        Elimination::ConditionBroken(condition) => format!("did not meet {}", as_typed(condition)),
+        Elimination::ConditionUntested(condition) => {
+            format!("had no figure to test {}", as_typed(condition))
+        }
+        Elimination::FellBehind => String::from("fell behind"),
+        Elimination::TooSlow => String::from("was too slow"),
+        Elimination::NearTolerance => String::from("was too near the tolerance to be confirmed"),
+        Elimination::NearFailingHeap => String::from("was too near a heap that failed"),
+        Elimination::NotConfirmed(verdict) => {
+            format!("was {} in fresh trials", verdict_word(*verdict))
+        }
+    }
+}
+
+pub(super) fn claim_of_winner(winner: &str, test: &Test) -> String {
+    let Test::Effect { metric, expect, by } = *test else {
+        return format!("With {winner} the job meets what is required");
+    };
+    let (label, by) = (metric.label(), by.show(metric));
+    if expect == Expect::NoHigher {
+        format!("With {winner} the job is at most {by} slower")
+    } else {
+        format!("With {winner} the {label} is lower by at least {by}")
+    }
+}
+
+/// `--require` takes a condition without its side.
+fn as_typed(condition: &Condition) -> String {
+    condition.text.replace("candidate.", "")
+}

@@ -1,0 +1,13 @@
+//! A chart with its caption.
+
+use serde::Serialize;
+
+use crate::chart::Chart;
+use crate::table::Entry;
+
+#[derive(Serialize)]
+pub(super) struct Figure {
+    pub(super) caption: Entry,
+    /// Without one, the caption says why.
+    pub(super) chart: Option<Chart>,
+}

@@ -1,0 +1,39 @@
+//! recommended.conf
+
+use gcbench_logs::secret::REDACTED;
+use gcbench_model::properties_file;
+use gcbench_verdict::explain::Wording;
+use gcbench_verdict::tune::Recommendation;
+
+use super::english::English;
+
+/// Spark reads no spark-defaults.conf beside a properties file, so this one cannot stand alone.
+const HOW_TO_USE: &str = "These are only the changes. Add them to the end of the job's properties \
+                          file, or give each as a --conf.";
+const OTHER_CHANGES: &str =
+    "It also has changes that no Spark property makes, which the report lists.";
+
+/// Lines for a properties file.
+pub fn recommended_conf(recommendation: &Recommendation) -> String {
+    let Recommendation { title, cell, .. } = recommendation;
+    let mut text = comment(&format!("{title} gcbench recommends {cell}."));
+    text += &comment(HOW_TO_USE);
+    if recommendation.has_other_changes {
+        text += &comment(OTHER_CHANGES);
+    }
+    for note in &recommendation.notes {
+        text += &comment(&English.paste_note(note));
+    }
+    for (name, value) in &recommendation.properties {
+        if value.contains(REDACTED) {
+            text += "# Put the secret back: ";
+        }
+        text += &properties_file::line(name, value);
+        text += "\n";
+    }
+    text
+}
+
+fn comment(text: &str) -> String {
+    format!("# {}\n", properties_file::escaped(text))
+}

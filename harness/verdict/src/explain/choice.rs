@@ -1,0 +1,52 @@
+//! Why a comparison chooses a side, or none. That of a run also gives the reasons of its claim.
+
+use gcbench_model::claim::Margin;
+use gcbench_model::metric::Metric;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ChoiceReason {
+    // What keeps applications from being compared.
+    /// `source` names the log, unless the application was a trial.
+    Unreliable {
+        source: Option<String>,
+        fault: String,
+    },
+    ApplicationsFailed,
+    AnswersDiffer,
+    DifferentJobs,
+    MetricUnknown(Metric),
+    SingleLog,
+
+    // Where the interval lies.
+    WithinTolerance {
+        metric: Metric,
+        tolerance: Margin,
+    },
+    IntervalTooWide {
+        metric: Metric,
+        tolerance: Margin,
+    },
+    Higher(Metric),
+    Lower(Metric),
+
+    /// Fewer rounds than would settle the claim would tell which side is the better.
+    RoundsToChoose(u32),
+}
+
+impl ChoiceReason {
+    pub fn code(&self) -> &'static str {
+        match self {
+            ChoiceReason::Unreliable { .. } => "unreliable-figures",
+            ChoiceReason::ApplicationsFailed => "applications-failed",
+            ChoiceReason::AnswersDiffer => "answers-differ",
+            ChoiceReason::DifferentJobs => "different-jobs",
+            ChoiceReason::MetricUnknown(_) => "metric-unknown",
+            ChoiceReason::SingleLog => "single-log",
+            ChoiceReason::WithinTolerance { .. } => "within-tolerance",
+            ChoiceReason::IntervalTooWide { .. } => "interval-too-wide",
+            ChoiceReason::Higher(_) => "candidate-higher",
+            ChoiceReason::Lower(_) => "candidate-lower",
+            ChoiceReason::RoundsToChoose(_) => "rounds-to-choose",
+        }
+    }
+}

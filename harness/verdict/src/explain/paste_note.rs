@@ -1,0 +1,51 @@
+//! What else to do or know when pasting settings into the real job.
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum PasteNote {
+    /// A lower overhead is left out, since no memory limit put it to the test.
+    OverheadUnproven,
+    /// The trials ran the job at another size than it really has, so the property is left out.
+    ScaledDown {
+        property: String,
+        baseline: Size,
+        candidate: Size,
+        real: Size,
+        /// The real size, changed in the proportion that was tried.
+        scaled: Size,
+    },
+    RemoveProperty(String),
+    /// The job's line has an option that beats the property.
+    ReplaceOption {
+        option: &'static str,
+        property: String,
+    },
+    /// The job's line is not known, and may have such an option.
+    OptionMayOverride {
+        option: &'static str,
+        property: String,
+    },
+    AdaptiveIhop,
+    UncompressedPointers,
+    LocalSpeculation,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Bytes(u64),
+    Cores(u64),
+}
+
+impl PasteNote {
+    pub fn code(&self) -> &'static str {
+        match self {
+            PasteNote::OverheadUnproven => "overhead-unproven",
+            PasteNote::ScaledDown { .. } => "scaled-down",
+            PasteNote::RemoveProperty(_) => "remove-property",
+            PasteNote::ReplaceOption { .. } => "replace-option",
+            PasteNote::OptionMayOverride { .. } => "option-may-override",
+            PasteNote::AdaptiveIhop => "adaptive-ihop",
+            PasteNote::UncompressedPointers => "uncompressed-pointers",
+            PasteNote::LocalSpeculation => "local-speculation",
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The result of an A/B: which side to choose, by how much, at what price, and where the time
+//! moved.
+
+use gcbench_model::claim::Margin;
+use gcbench_model::metric::Metric;
+use gcbench_model::timeline::Timeline;
+use serde::{Deserialize, Serialize};
+
+use super::claim::{Change, append};
+use crate::effect::Effect;
+use crate::explain::{ChoiceReason, Proof, Warning, Wording};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Comparison {
+    pub format: u32,
+    pub choice: Choice,
+    /// Why, in whole sentences.
+    pub reason: String,
+    /// A stable code for each statement of `reason`, in its order.
+    #[serde(default)]
+    pub reason_codes: Vec<String>,
+    /// What decides the choice.
+    pub metric: Metric,
+    pub tolerance: Margin,
+    pub baseline: Side,
+    pub candidate: Side,
+    /// That of `metric` at the level of a verdict, if it is known; then the others at 95%.
+    pub effects: Vec<Effect>,
+    /// What shows that both sides computed the same.
+    pub proof: Option<String>,
+    /// The stable code of `proof`.
+    #[serde(default)]
+    pub proof_code: Option<String>,
+    pub changes: Vec<Change>,
+    /// The largest shift in wall time comes first.
+    pub stages: Vec<StageShift>,
+    pub warnings: Vec<String>,
+    /// A stable code for each of `warnings`.
+    #[serde(default)]
+    pub warning_codes: Vec<String>,
+}
+
+impl Comparison {
+    pub(crate) fn add_reason(&mut self, reason: &ChoiceReason, wording: &dyn Wording) {
+        append(&mut self.reason, &wording.choice_reason(reason));
+        self.reason_codes.push(reason.code().to_owned());
+    }
+
+    pub(crate) fn set_proof(&mut self, proof: Proof, wording: &dyn Wording) {
+        self.proof = Some(wording.proof(proof));
+        self.proof_code = Some(proof.code().to_owned());
+    }
+
+    pub(crate) fn add_warning(&mut self, warning: &Warning, wording: &dyn Wording) {
+        self.warnings.push(wording.warning(warning));
+        self.warning_codes.push(warning.code().to_owned());
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Choice {
+    Baseline,
+    Candidate,
+    /// The candidate is no worse than the tolerance allows, and not clearly better than that
+    /// either.
+    Either,
+    Undecided,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Side {
+    pub name: String,
+    /// Applications that ended well, and those that did not.
+    pub finished: usize,
+    pub failed: usize,
+    /// The most that a collection left in any executor's heap, in equal steps through a typical
+    /// application. Both sides have steps of one length. Empty without GC logs.
+    pub heap_bytes: Vec<u64>,
+    #[serde(skip)]
+    pub timeline: Option<Timeline>,
+}
+
+/// The stages that do one thing, on each side. Null where a side has none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct StageShift {
+    pub name: String,
+    pub operations: Vec<String>,
+    pub baseline: Option<StageFigures>,
+    pub candidate: Option<StageFigures>,
+}
+
+/// Summed within an application; medians over applications.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct StageFigures {
+    pub wall_ms: f64,
+    pub task_ms: f64,
+    pub gc_ms: f64,
+    pub spilled_bytes: f64,
+}
+
+impl StageShift {
+    /// The candidate's figures less the baseline's. A side without these stages counts as zero.
+    pub fn difference(&self) -> StageFigures {
+        let baseline = self.baseline.unwrap_or_default();
+        let candidate = self.candidate.unwrap_or_default();
+        StageFigures {
+            wall_ms: candidate.wall_ms - baseline.wall_ms,
+            task_ms: candidate.task_ms - baseline.task_ms,
+            gc_ms: candidate.gc_ms - baseline.gc_ms,
+            spilled_bytes: candidate.spilled_bytes - baseline.spilled_bytes,
+        }
+    }
+}

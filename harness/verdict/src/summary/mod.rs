@@ -1,0 +1,20 @@
+//! The results of a run as they are stored and reported: what `summary.json` holds, and what else
+//! the reports show. Each sentence has a code beside it, unless an older gcbench wrote it.
+
+mod claim;
+mod comparison;
+mod detail;
+mod filed;
+mod run;
+mod trial;
+mod tuning;
+
+pub use claim::{Change, ClaimResult, ConditionResult};
+pub use comparison::{Choice, Comparison, Side, StageFigures, StageShift};
+pub use detail::{CellDetail, PauseAggregate, StageAggregate};
+pub use filed::{ClaimCounts, FiledSummary, ScenarioRuns};
+pub use run::{CellSummary, Spread, Summary};
+pub use trial::TrialSummary;
+pub use tuning::{Advice, Searched, Tuning};
+
+pub use crate::effect::{Effect, Verdict};

@@ -1,0 +1,173 @@
+//! The comparison of a winner with the current settings, as an ordinary run of two cells.
+
+use gcbench_model::claim::{Claim, Expect, Test};
+use gcbench_model::goal::{Aim, Goal};
+use gcbench_model::plan::{CellIndex, Plan};
+use gcbench_model::run::Run;
+use gcbench_model::trial::{Slot, Trial};
+use indexmap::IndexMap;
+
+use crate::claim_rounds::current_round;
+use crate::judge::judge;
+use crate::summary::Verdict;
+
+/// The cell with the user's own settings.
+pub const CURRENT: CellIndex = 0;
+
+/// The winner's cell in [`Confirmation::run`].
+const WINNER: CellIndex = 1;
+
+pub(super) struct Confirmation {
+    pub(super) run: Run,
+    /// With the cells of that run, and their rounds counted from 1.
+    pub(super) trials: Vec<Trial>,
+    /// Among the cells of the search.
+    pub(super) winner: CellIndex,
+    /// The last round of the search.
+    pub(super) after_round: u32,
+}
+
+impl Confirmation {
+    /// It has no trials yet, and its claims say nothing: they are put into words when reported.
+    pub(super) fn new(
+        search: &Run,
+        goal: &Goal,
+        winner: CellIndex,
+        after_round: u32,
+    ) -> Confirmation {
+        let mut run = with_only(search, &[CURRENT, winner]);
+        run.plan.claims = claims(goal);
+        Confirmation {
+            run,
+            trials: Vec::new(),
+            winner,
+            after_round,
+        }
+    }
+
+    /// A slot of the search's run, as a slot of this one.
+    pub(super) fn renumbered(&self, slot: Slot) -> Slot {
+        Slot {
+            cell: if slot.cell == CURRENT {
+                CURRENT
+            } else {
+                WINNER
+            },
+            round: slot.round - self.after_round,
+        }
+    }
+
+    /// Takes the trials of one round, from all those of the search's run.
+    pub(super) fn add_round(&mut self, all: &[Trial], round: u32) {
+        for trial in all {
+            if trial.round == round {
+                let Slot { cell, round } = self.renumbered(Slot {
+                    cell: trial.cell,
+                    round,
+                });
+                self.trials.push(Trial {
+                    cell,
+                    round,
+                    ..trial.clone()
+                });
+            }
+        }
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        judge(&self.run, &self.trials)[0].verdict
+    }
+
+    pub(super) fn trials_of_winner(&self) -> usize {
+        self.trials
+            .iter()
+            .filter(|trial| trial.cell == WINNER)
+            .count()
+    }
+
+    /// Those of the search that must run next, when every round so far is whole.
+    pub(super) fn next_cells(&self, aim: Aim) -> Vec<CellIndex> {
+        let mut cells = Vec::new();
+        for slot in current_round(&self.run, &self.trials) {
+            cells.push(if slot.cell == CURRENT {
+                CURRENT
+            } else {
+                self.winner
+            });
+        }
+        cells.sort_unstable();
+        if cells.is_empty() && aim == Aim::SmallestHeap && self.heap_needs_more_trials() {
+            cells.push(self.winner);
+        }
+        cells
+    }
+
+    /// A verdict on time can come after three rounds, which say too little of how often a heap
+    /// fails.
+    fn heap_needs_more_trials(&self) -> bool {
+        let wanted = self.run.rounds.unwrap_or(self.run.method.most_rounds());
+        let is_out_of_time = self.trials.iter().any(|trial| trial.in_last_round);
+        self.trials_of_winner() < wanted as usize
+            && !is_out_of_time
+            && self.verdict() == Verdict::Confirmed
+    }
+}
+
+/// The search as an ordinary run of only these cells, without claims.
+pub(super) fn with_only(search: &Run, cells: &[CellIndex]) -> Run {
+    let mut plan = Plan {
+        scenario: search.plan.scenario.clone(),
+        title: search.plan.title.clone(),
+        cells: Vec::new(),
+        claims: Vec::new(),
+        production: search.plan.production.clone(),
+    };
+    for &index in cells {
+        let mut cell = search.plan.cells[index].clone();
+        cell.axes = IndexMap::from([("settings".to_owned(), cell.name.clone())]);
+        plan.cells.push(cell);
+    }
+    Run {
+        plan,
+        goal: None,
+        ..search.clone()
+    }
+}
+
+/// That the winner reaches the aim, and then that it meets what is required.
+fn claims(goal: &Goal) -> Vec<Claim> {
+    let expect = match goal.aim {
+        Aim::SmallestHeap => Expect::NoHigher,
+        Aim::Minimize(_) => Expect::Lower,
+    };
+    let effect = Test::Effect {
+        metric: goal.aim.metric(),
+        expect,
+        by: goal.tolerance,
+    };
+    let mut claims = vec![claim("winner", Some(CURRENT), effect)];
+    if !goal.required.is_empty() {
+        claims.push(claim(
+            "required",
+            None,
+            Test::Fact {
+                holds: goal.required.clone(),
+            },
+        ));
+    }
+    claims
+}
+
+fn claim(id: &str, baseline: Option<CellIndex>, test: Test) -> Claim {
+    Claim {
+        id: id.to_owned(),
+        says: String::new(),
+        source: None,
+        open_axes: IndexMap::new(),
+        implicit: false,
+        baseline,
+        candidate: WINNER,
+        given: Vec::new(),
+        test,
+    }
+}

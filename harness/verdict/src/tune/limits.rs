@@ -1,0 +1,125 @@
+//! The time and the machines that a search may use.
+
+use gcbench_model::goal::{Aim, Goal};
+use gcbench_model::method::Method;
+use gcbench_model::metric::Metric;
+use gcbench_model::plan::CellIndex;
+use gcbench_model::run::Run;
+use gcbench_model::schedule::Fit;
+use gcbench_model::trial::{Outcome, Slot, Trial};
+
+use super::confirmation::{CURRENT, Confirmation};
+use super::replay::replay;
+use super::requirement::holds;
+use crate::budget;
+
+/// The fewest with which a search can recommend a change: the current settings, one rival, and
+/// their comparison.
+pub fn least_trials(method: &Method) -> usize {
+    2 + 2 * method.least_rounds() as usize
+}
+
+/// As [`budget::fit`]. The last round of the search is the one that leaves time to confirm its
+/// winner.
+pub fn fit(run: &Run, goal: &Goal, slots: &[Slot], finished: &[Trial], left_ms: u64) -> Fit {
+    let total_ms: u64 = finished.iter().map(|trial| trial.elapsed_ms).sum();
+    let Some(trial_ms) = total_ms.checked_div(finished.len() as u64) else {
+        return Fit::Goes;
+    };
+    let round_ms = |trials: usize| (trials as u64).div_ceil(run.jobs.into()) * trial_ms;
+    let pair_ms = round_ms(2);
+    if let Some(confirmation) = replay(run, goal, finished).search.confirmation {
+        return fit_confirmation(&confirmation, slots, pair_ms, left_ms);
+    }
+
+    let this_round_ms = round_ms(slots.len());
+    let next_round_ms = round_ms(slots.len().div_ceil(4).max(2));
+    let least_confirmation_ms = u64::from(run.method.least_rounds()) * pair_ms;
+    let confirmation_ms = u64::from(run.method.search.budgeted_confirmation_rounds) * pair_ms;
+    if left_ms < this_round_ms + least_confirmation_ms {
+        Fit::TooShort {
+            needed_ms: this_round_ms + confirmation_ms,
+        }
+    } else if left_ms < this_round_ms + next_round_ms + confirmation_ms {
+        Fit::Last
+    } else {
+        Fit::Goes
+    }
+}
+
+fn fit_confirmation(
+    confirmation: &Confirmation,
+    slots: &[Slot],
+    pair_ms: u64,
+    left_ms: u64,
+) -> Fit {
+    let run = &confirmation.run;
+    let first_look = run.method.least_rounds();
+    let mut own_slots = Vec::new();
+    let mut may_end = true;
+    for slot in slots {
+        let slot = confirmation.renumbered(*slot);
+        may_end &= slot.round >= first_look;
+        own_slots.push(slot);
+    }
+    // If this round were to end the confirmation, the next winner would need its rounds too.
+    let leaves_too_little = left_ms < u64::from(1 + first_look) * pair_ms;
+    match budget::fit(
+        &run.method,
+        &own_slots,
+        &confirmation.trials,
+        run.jobs,
+        left_ms,
+    ) {
+        Fit::Goes if may_end && leaves_too_little => Fit::Last,
+        fit => fit,
+    }
+}
+
+/// When to stop a trial that can no longer win, such as one that thrashes on too small a heap.
+pub fn time_limit_ms(run: &Run, finished: &[Trial], cell: CellIndex) -> Option<u64> {
+    let goal = run.goal.as_ref()?;
+    if cell == CURRENT {
+        return None;
+    }
+    let mut longest_ms = None;
+    let mut breaks_a_condition = false;
+    for trial in finished {
+        if trial.cell != CURRENT || trial.outcome != Outcome::Ok {
+            continue;
+        }
+        longest_ms = longest_ms.max(Some(trial.elapsed_ms));
+        for condition in &goal.required {
+            breaks_a_condition |= holds(condition, trial) == Some(false);
+        }
+    }
+    let longest_ms = longest_ms? as f64;
+
+    let allowed_ms = match goal.aim {
+        Aim::SmallestHeap => goal.loosened(longest_ms, 1.0),
+        // The only cell that meets a condition may rightly be far slower than the current one.
+        _ if breaks_a_condition => return None,
+        Aim::Minimize(Metric::WallMs) => longest_ms,
+        // A trial's start takes no less time for having more memory.
+        Aim::Minimize(Metric::MemoryGibS) => {
+            longest_ms * (reserved_bytes(run, CURRENT) / reserved_bytes(run, cell)).max(1.0)
+        }
+        Aim::Minimize(_) => return None,
+    };
+    Some((run.method.search.time_limit_factor * allowed_ms) as u64)
+}
+
+fn reserved_bytes(run: &Run, cell: CellIndex) -> f64 {
+    let cluster = &run.plan.cells[cell].settings.cluster;
+    f64::from(cluster.executors) * cluster.memory_bytes as f64
+}
+
+/// Whether the cell is one of a search, and asks a cluster for more than the current settings do.
+pub fn is_larger_rival(run: &Run, cell: CellIndex) -> bool {
+    let current = &run.plan.cells[CURRENT].settings.cluster;
+    let rival = &run.plan.cells[cell].settings.cluster;
+    let is_larger = rival.executors > current.executors
+        || rival.cores > current.cores
+        || rival.memory_bytes > current.memory_bytes;
+    run.goal.is_some() && is_larger
+}

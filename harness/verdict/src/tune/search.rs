@@ -1,0 +1,202 @@
+//! The state of a search, as it is replayed round by round from its finished trials.
+
+use std::collections::BTreeMap;
+
+use gcbench_model::claim::Condition;
+use gcbench_model::goal::Goal;
+use gcbench_model::method::SearchMethod;
+use gcbench_model::metric::{Metric, Scale};
+use gcbench_model::plan::CellIndex;
+use gcbench_model::run::Run;
+use gcbench_model::trial::{Outcome, Slot, Trial};
+
+use super::confirmation::{CURRENT, Confirmation};
+use super::requirement::holds;
+use crate::explain::Elimination;
+use crate::shuffle::shuffled;
+use crate::stats::{geometric_mean, mean};
+use crate::warnings::first_fault;
+
+/// Why a replay cannot go on.
+pub(super) enum Stop {
+    /// These trials have not run yet.
+    Due(Vec<Slot>),
+    /// Nothing can be compared with the current settings.
+    CurrentFails(Elimination),
+}
+
+pub(super) struct Search<'a> {
+    pub(super) run: &'a Run,
+    pub(super) goal: &'a Goal,
+    /// All that have finished, also those that the replay has not reached.
+    pub(super) all_trials: &'a [Trial],
+    /// The last round that has been replayed.
+    pub(super) round: u32,
+    pub(super) eliminated: BTreeMap<CellIndex, Elimination>,
+    /// The one that is going on, or that ended the run.
+    pub(super) confirmation: Option<Confirmation>,
+    /// The budget made that round the last of the search, or of a confirmation.
+    pub(super) is_out_of_time: bool,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(run: &'a Run, goal: &'a Goal, all_trials: &'a [Trial]) -> Self {
+        Search {
+            run,
+            goal,
+            all_trials,
+            round: 0,
+            eliminated: BTreeMap::new(),
+            confirmation: None,
+            is_out_of_time: false,
+        }
+    }
+
+    pub(super) fn method(&self) -> &'a SearchMethod {
+        &self.run.method.search
+    }
+
+    /// Goes on by a round with one trial of each of `cells`, or stops if one of them is still due.
+    pub(super) fn advance(&mut self, cells: &[CellIndex]) -> Result<(), Stop> {
+        let round = self.round + 1;
+        let mut finished_cells = Vec::new();
+        let mut is_last = false;
+        for trial in self.all_trials {
+            if trial.round != round {
+                continue;
+            }
+            if trial.cell == CURRENT
+                && let Some(fault) = self.fault(trial)
+            {
+                return Err(Stop::CurrentFails(fault));
+            }
+            finished_cells.push(trial.cell);
+            is_last |= trial.in_last_round;
+        }
+
+        let mut due = Vec::new();
+        for position in shuffled(cells.len(), self.run.seed, round) {
+            let cell = cells[position];
+            if !finished_cells.contains(&cell) {
+                due.push(Slot { cell, round });
+            }
+        }
+        if !due.is_empty() {
+            return Err(Stop::Due(due));
+        }
+        self.round = round;
+        self.is_out_of_time = is_last;
+        Ok(())
+    }
+
+    /// The cell's trials in the rounds that have been replayed.
+    pub(super) fn trials(&self, cell: CellIndex) -> impl Iterator<Item = &'a Trial> + use<'a> {
+        let round = self.round;
+        self.all_trials
+            .iter()
+            .filter(move |trial| trial.cell == cell && trial.round <= round)
+    }
+
+    fn figures(&self, cell: CellIndex, metric: Metric) -> Vec<f64> {
+        let mut figures = Vec::new();
+        for trial in self.trials(cell) {
+            figures.extend(trial.measurement.metrics.get(metric));
+        }
+        figures
+    }
+
+    fn highest(&self, cell: CellIndex, metric: Metric) -> f64 {
+        self.figures(cell, metric).into_iter().fold(0.0, f64::max)
+    }
+
+    /// The mean of the cell's figures: geometric for a ratio.
+    pub(super) fn score(&self, cell: CellIndex) -> f64 {
+        let metric = self.goal.aim.metric();
+        let mut figures = self.figures(cell, metric);
+        if metric.scale() == Scale::Difference {
+            return mean(&figures);
+        }
+        // A zero has no logarithm.
+        for figure in &mut figures {
+            *figure = figure.max(self.run.method.resolution(metric));
+        }
+        geometric_mean(&figures)
+    }
+
+    /// Why a trial's figures cannot be used.
+    fn fault(&self, trial: &Trial) -> Option<Elimination> {
+        if trial.outcome != Outcome::Ok {
+            return Some(Elimination::TrialFailed {
+                outcome: trial.outcome,
+                detail: trial.detail.clone(),
+            });
+        }
+        if let Some(fault) = first_fault(trial) {
+            return Some(Elimination::NotMeasured { fault });
+        }
+        let metric = self.goal.aim.metric();
+        let is_unknown = trial.measurement.metrics.get(metric).is_none();
+        is_unknown.then_some(Elimination::MetricUnknown(metric))
+    }
+
+    /// Why the cell cannot be recommended, whatever its figures. One bad trial is enough.
+    pub(super) fn objection(&self, cell: CellIndex) -> Option<Elimination> {
+        if let Some(failure) = self.failure(cell) {
+            return Some(failure);
+        }
+        if let Some(condition) = self.broken_condition(cell) {
+            return Some(Elimination::ConditionBroken(condition.clone()));
+        }
+        if cell == CURRENT {
+            return None;
+        }
+        let untested = self.first_condition_with(None, cell)?;
+        Some(Elimination::ConditionUntested(untested.clone()))
+    }
+
+    /// An objection that has nothing to do with the conditions.
+    pub(super) fn failure(&self, cell: CellIndex) -> Option<Elimination> {
+        for trial in self.trials(cell) {
+            if let Some(fault) = self.fault(trial) {
+                return Some(fault);
+            }
+        }
+        // YARN kills an executor that runs out of memory without saying why, and Spark may then
+        // recover.
+        if self.highest(cell, Metric::LostExecutors) > 0.0
+            && self.highest(CURRENT, Metric::LostExecutors) == 0.0
+        {
+            return Some(Elimination::LostExecutor);
+        }
+        let fails_more_jobs =
+            self.highest(cell, Metric::FailedJobs) > self.highest(CURRENT, Metric::FailedJobs);
+        (self.run.method.counts_hidden_failures && fails_more_jobs)
+            .then_some(Elimination::JobFailed)
+    }
+
+    pub(super) fn broken_condition(&self, cell: CellIndex) -> Option<&'a Condition> {
+        self.first_condition_with(Some(false), cell)
+    }
+
+    /// The first condition for which a trial of the cell gives this `result` of [`holds`].
+    fn first_condition_with(&self, result: Option<bool>, cell: CellIndex) -> Option<&'a Condition> {
+        for condition in &self.goal.required {
+            for trial in self.trials(cell) {
+                if holds(condition, trial) == result {
+                    return Some(condition);
+                }
+            }
+        }
+        None
+    }
+
+    /// A condition that no trial of any cell had the figures for.
+    pub(super) fn untested_condition(&self) -> Option<&'a Condition> {
+        let mut conditions = self.goal.required.iter();
+        conditions.find(|condition| {
+            self.all_trials
+                .iter()
+                .all(|trial| holds(condition, trial).is_none())
+        })
+    }
+}
