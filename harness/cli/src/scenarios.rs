@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gcbench_model::site::Site;
-use gcbench_scenario::{self as scenario, Draft, Planned, Rivals, ScenarioError};
+use gcbench_scenario::{self as scenario, Candidates, Draft, Planned, ScenarioError};
 use gcbench_store::entries;
 
 use crate::built_in::{self, BuiltInScenario};
@@ -68,8 +68,10 @@ impl Scenario {
     }
 
     /// Plans the current settings beside the rivals that a search will try.
-    pub(crate) fn plan_search(&self, overrides: &[String], rivals: &Rivals) -> Result<Planned> {
-        self.plan_with(overrides, &[], |request| scenario::field(request, rivals))
+    pub(crate) fn plan_search(&self, overrides: &[String], rivals: &Candidates) -> Result<Planned> {
+        self.plan_with(overrides, &[], |request| {
+            scenario::plan_search(request, rivals)
+        })
     }
 
     fn plan_with(

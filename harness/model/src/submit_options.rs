@@ -34,8 +34,11 @@ pub const OPTIONS: [(&str, &str); 25] = [
 
 /// The option that beats any `--conf` for `property`.
 pub fn option_for(property: &str) -> Option<&'static str> {
-    OPTIONS
-        .iter()
-        .find(|(_, known)| *known == property)
-        .map(|(option, _)| *option)
+    let (option, _) = OPTIONS.into_iter().find(|(_, known)| *known == property)?;
+    Some(option)
+}
+
+pub fn property_for(option: &str) -> Option<&'static str> {
+    let (_, property) = OPTIONS.into_iter().find(|(known, _)| *known == option)?;
+    Some(property)
 }

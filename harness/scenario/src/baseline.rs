@@ -7,15 +7,18 @@ use gcbench_model::jvm_flags::{
 };
 use gcbench_model::memory::KUBERNETES_FACTOR;
 use gcbench_model::production::is_local_master;
+use gcbench_model::site::Site;
 use gcbench_model::versions;
 use indexmap::IndexMap;
 
-use super::assign::check_variable;
-use super::error::Place;
-use super::{named_paths, spark_keys, table};
-use gcbench_model::site::Site;
+use crate::text::starts_with_any;
+use crate::{named_paths, names, spark_keys, variable};
 
 pub type Properties = IndexMap<String, String>;
+
+pub(crate) const MASTER: &str = "spark.master";
+const INSTANCES: &str = "spark.executor.instances";
+const CORES: &str = "spark.executor.cores";
 
 /// The starts of properties that no trial gets: they would vary its executors, or tell others of
 /// it.
@@ -61,20 +64,18 @@ const OF_YARN: [(&str, &str); 5] = [
 ];
 
 /// Whether a line's properties make sense only under a master that is not local.
-pub(super) fn is_for_a_cluster(properties: &Properties) -> bool {
+pub(crate) fn is_for_a_cluster(properties: &Properties) -> bool {
     let starts = [
         "spark.executor.",
         "spark.cores.max",
         "spark.submit.deployMode",
     ];
-    properties
-        .keys()
-        .any(|name| starts.iter().any(|start| name.starts_with(start)))
+    properties.keys().any(|name| starts_with_any(name, &starts))
 }
 
 /// Takes the local files that are not on this machine out of a site's list. False if that leaves
 /// none.
-pub(super) fn keep_files_at_hand(
+pub(crate) fn keep_files_at_hand(
     name: &str,
     value: &mut String,
     exists: &dyn Fn(&Path) -> bool,
@@ -82,78 +83,76 @@ pub(super) fn keep_files_at_hand(
     if !named_paths::is_file_list(name) {
         return true;
     }
-    let is_at_hand = |entry: &&str| {
-        let path = named_paths::local(entry.trim())
-            .filter(|_| !entry.starts_with("local:") && !entry.contains('*'));
-        path.is_none_or(|path| exists(Path::new(path.split('#').next().unwrap_or(path))))
-    };
-    *value = value
-        .split(',')
-        .filter(is_at_hand)
-        .collect::<Vec<_>>()
-        .join(",");
+    let mut kept = Vec::new();
+    for entry in value.split(',') {
+        let is_missing = match named_paths::local(entry.trim()) {
+            Some(_) if entry.starts_with("local:") || entry.contains('*') => false,
+            Some(path) => !exists(Path::new(named_paths::without_alias(path))),
+            None => false,
+        };
+        if !is_missing {
+            kept.push(entry);
+        }
+    }
+    *value = kept.join(",");
     !value.is_empty()
 }
 
 /// The flags that shape a heap and its collector.
-pub(super) fn memory_flags(options: &str) -> Vec<String> {
-    let is_for_memory = |option: &String| {
-        ["-XX:", "-Xm", "-Xss"]
-            .iter()
-            .any(|it| option.starts_with(it))
-    };
-    jvm_flags::words(options)
-        .into_iter()
-        .filter(is_for_memory)
-        .collect()
+pub(crate) fn memory_flags(options: &str) -> Vec<String> {
+    let mut flags = jvm_flags::words(options);
+    flags.retain(|flag| starts_with_any(flag, &["-XX:", "-Xm", "-Xss"]));
+    flags
 }
 
 /// By canonical name. `master` is that of `--master`, and `cpus` are the slots of `local[*]`.
 pub fn settings(real: &Properties, master: Option<&str>, cpus: Option<u32>) -> Properties {
     let mut properties = real.clone();
-    if real
-        .get("spark.master")
-        .is_some_and(|master| is_local_master(master))
-    {
-        make_the_executor_like_the_driver(&mut properties, cpus);
-    } else {
-        count_executors(
-            &mut properties,
-            real.get("spark.master").map(String::as_str).or(master),
-        );
+    match real.get(MASTER).map(String::as_str) {
+        Some(own) if is_local_master(own) => {
+            make_the_executor_like_the_driver(&mut properties, local_slots(own).or(cpus));
+        }
+        own => count_executors(&mut properties, own.or(master)),
     }
     if master != Some("yarn") {
         translate_from_yarn(&mut properties);
     }
     let mut settings = variables_of_the_driver(real);
     for (name, value) in properties {
-        let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-        let is_dropped = spark_keys::is_owned(&name)
-            || is_among(&NEVER)
-            || master.is_none() && is_among(&OF_THE_CLUSTER) && name != KUBERNETES_FACTOR;
-        let is_known = name.starts_with("spark.")
-            || ["workload.class", "workload.proxy_user"].contains(&name.as_str());
-        if let Some(canonical) = table::canonical(&name).filter(|_| is_known && !is_dropped) {
+        if is_kept(&name, master)
+            && let Some(canonical) = names::canonical(&name)
+        {
             settings.insert(canonical.to_owned(), with_unit(canonical, value));
         }
     }
     settings
 }
 
+fn is_kept(name: &str, master: Option<&str>) -> bool {
+    if spark_keys::is_owned(name) || starts_with_any(name, &NEVER) {
+        return false;
+    }
+    if starts_with_any(name, &OF_THE_CLUSTER) && name != KUBERNETES_FACTOR {
+        return master.is_some();
+    }
+    name.starts_with("spark.") || ["workload.class", "workload.proxy_user"].contains(&name)
+}
+
 /// In cluster mode these are the driver's environment. A trial's driver always runs here.
 fn variables_of_the_driver(real: &Properties) -> Properties {
-    let is_in_cluster = real
-        .get("spark.submit.deployMode")
-        .is_some_and(|mode| mode == "cluster");
     let mut variables = Properties::new();
-    for (name, value) in real.iter().filter(|_| is_in_cluster) {
-        let variable = name
-            .strip_prefix("spark.yarn.appMasterEnv.")
-            .or(name.strip_prefix("spark.kubernetes.driverEnv."));
-        let variable = variable.filter(|name| {
-            !name.starts_with("SPARK_") && check_variable(name, &Place::Nowhere).is_ok()
-        });
-        variables.extend(variable.map(|variable| (format!("env.{variable}"), value.clone())));
+    if real.get("spark.submit.deployMode").map(String::as_str) != Some("cluster") {
+        return variables;
+    }
+    for (property, value) in real {
+        for prefix in ["spark.yarn.appMasterEnv.", "spark.kubernetes.driverEnv."] {
+            if let Some(name) = property.strip_prefix(prefix)
+                && !name.starts_with("SPARK_")
+                && variable::can_be_set(name)
+            {
+                variables.insert(format!("env.{name}"), value.clone());
+            }
+        }
     }
     variables
 }
@@ -167,42 +166,31 @@ fn with_unit(name: &str, value: String) -> String {
     }
 }
 
+/// 4 of `local[4]` or `local[4,2]`. `None` for `local[*]`.
+fn local_slots(master: &str) -> Option<u32> {
+    if master == "local" {
+        return Some(1);
+    }
+    master.split(['[', ',', ']']).nth(1)?.trim().parse().ok()
+}
+
 /// A local master runs its tasks in the driver, and ignores all that is said of executors.
-fn make_the_executor_like_the_driver(properties: &mut Properties, cpus: Option<u32>) {
-    let slots = match properties.get("spark.master").map(String::as_str) {
-        Some("local") => Some(1),
-        master => master
-            .and_then(|master| master.split(['[', ',', ']']).nth(1)?.trim().parse().ok())
-            .or(cpus),
-    };
-    // Its tasks see the driver's system properties too, but the executor could not find a file by a
-    // relative name.
-    let for_tasks = |name: &str| {
-        let text = properties.get(name)?;
-        let system_properties = jvm_flags::words(text)
-            .into_iter()
-            .filter(|flag| flag.starts_with("-D"));
-        let flags: Vec<String> = memory_flags(text)
-            .into_iter()
-            .chain(
-                system_properties
-                    .filter(|flag| !flag.starts_with("-Dspark") && !flag.starts_with("-Dlog4j")),
-            )
-            .collect();
-        (!flags.is_empty()).then(|| jvm_flags::join_java_options(&flags))
-    };
+fn make_the_executor_like_the_driver(properties: &mut Properties, slots: Option<u32>) {
     let taken = [
-        ("spark.executor.instances", None),
+        (INSTANCES, None),
         (
             "spark.executor.memory",
             properties.get("spark.driver.memory").cloned(),
         ),
+        (CORES, slots.as_ref().map(u32::to_string)),
         (
-            "spark.executor.cores",
-            slots.map(|slots: u32| slots.to_string()),
+            EXECUTOR_DEFAULT_OPTIONS,
+            flags_for_tasks(properties, DRIVER_DEFAULT_OPTIONS),
         ),
-        (EXECUTOR_DEFAULT_OPTIONS, for_tasks(DRIVER_DEFAULT_OPTIONS)),
-        (EXECUTOR_OPTIONS, for_tasks(DRIVER_OPTIONS)),
+        (
+            EXECUTOR_OPTIONS,
+            flags_for_tasks(properties, DRIVER_OPTIONS),
+        ),
     ];
     for (name, value) in taken {
         match value {
@@ -212,54 +200,67 @@ fn make_the_executor_like_the_driver(properties: &mut Properties, cpus: Option<u
     }
 }
 
+/// Those of the driver's flags in the property `name` that bear on its tasks.
+fn flags_for_tasks(properties: &Properties, name: &str) -> Option<String> {
+    let options = properties.get(name)?;
+    let mut flags = memory_flags(options);
+    // Its tasks see the driver's system properties too, but the executor could not find a file by a
+    // relative name.
+    for flag in jvm_flags::words(options) {
+        if flag.starts_with("-D") && !starts_with_any(&flag, &["-Dspark", "-Dlog4j"]) {
+            flags.push(flag);
+        }
+    }
+    if flags.is_empty() {
+        return None;
+    }
+    Some(jvm_flags::join_java_options(&flags))
+}
+
 /// Fills in the executors and their cores as that kind of master would.
 fn count_executors(properties: &mut Properties, master: Option<&str>) {
-    let count = |name: &str| {
-        properties
-            .get(name)
-            .and_then(|it| it.trim().parse::<u32>().ok())
-            .filter(|it| *it > 0)
-    };
-    let is_dynamic = properties
-        .get("spark.dynamicAllocation.enabled")
-        .is_some_and(|it| it.eq_ignore_ascii_case("true"));
-    let (mut executors, mut cores) = (
-        count("spark.executor.instances"),
-        count("spark.executor.cores"),
-    );
+    let mut executors = count(properties, INSTANCES);
+    let mut cores = count(properties, CORES);
+    let is_dynamic =
+        text(properties, "spark.dynamicAllocation.enabled").eq_ignore_ascii_case("true");
+    if is_dynamic {
+        let initial = count(properties, "spark.dynamicAllocation.initialExecutors");
+        let least = count(properties, "spark.dynamicAllocation.minExecutors");
+        executors = executors.max(initial).max(least).max(Some(1));
+    }
     let has_containers =
         master.is_some_and(|master| master == "yarn" || master.starts_with("k8s://"));
-    if is_dynamic {
-        let at_start = ["initialExecutors", "minExecutors"]
-            .map(|key| count(&format!("spark.dynamicAllocation.{key}")));
-        executors = at_start
-            .into_iter()
-            .chain([executors, Some(1)])
-            .max()
-            .flatten();
-    }
     if has_containers {
-        (executors, cores) = (executors.or(Some(2)), cores.or(Some(1)));
-    } else if let Some(all) = count("spark.cores.max")
-        .filter(|_| !is_dynamic && (master.is_some() || executors.is_none()))
+        executors = executors.or(Some(2));
+        cores = cores.or(Some(1));
+    } else if !is_dynamic
+        && (master.is_some() || executors.is_none())
+        && let Some(all_cores) = count(properties, "spark.cores.max")
     {
         // A standalone master goes by the cores alone.
-        let each = cores.unwrap_or(all);
-        (executors, cores) = (Some((all / each).max(1)), Some(each));
+        let each = *cores.get_or_insert(all_cores);
+        executors = Some((all_cores / each).max(1));
     }
     // That asks for dynamic allocation to start with none.
-    if properties
-        .get("spark.executor.instances")
-        .is_some_and(|instances| instances.trim() == "0")
-    {
-        properties.shift_remove("spark.executor.instances");
+    if text(properties, INSTANCES).trim() == "0" {
+        properties.shift_remove(INSTANCES);
     }
-    for (name, value) in [
-        ("spark.executor.instances", executors),
-        ("spark.executor.cores", cores),
-    ] {
-        properties.extend(value.map(|value| (name.to_owned(), value.to_string())));
+    for (name, count) in [(INSTANCES, executors), (CORES, cores)] {
+        if let Some(count) = count {
+            properties.insert(name.to_owned(), count.to_string());
+        }
     }
+}
+
+/// Empty if it is not set.
+fn text<'p>(properties: &'p Properties, name: &str) -> &'p str {
+    properties.get(name).map_or("", String::as_str)
+}
+
+/// `None` unless it is above zero.
+fn count(properties: &Properties, name: &str) -> Option<u32> {
+    let count = text(properties, name).trim().parse().ok()?;
+    (count > 0).then_some(count)
 }
 
 fn translate_from_yarn(properties: &mut Properties) {
@@ -267,30 +268,28 @@ fn translate_from_yarn(properties: &mut Properties) {
         let Some(value) = properties.shift_remove(of_yarn) else {
             continue;
         };
-        match properties.get_mut(general) {
-            Some(list) if named_paths::is_file_list(general) => *list = format!("{list},{value}"),
-            Some(_) => {}
-            None => properties.extend([(general.to_owned(), value)]),
+        if !properties.contains_key(general) {
+            properties.insert(general.to_owned(), value);
+        } else if named_paths::is_file_list(general) {
+            properties[general] += &format!(",{value}");
         }
     }
 }
 
-/// The Spark and the JDK of the site, as far as they are known. One without Hadoop starts only with
-/// its spark-env.sh.
-pub(super) fn runtime(site: &Site, is_remote: bool) -> Properties {
+/// The Spark and the JDK of the site, as far as they are known. `master` is that of `--master`.
+pub(crate) fn runtime(site: &Site, master: Option<&str>) -> Properties {
     let mut settings = Properties::new();
     let Some(spark) = &site.spark else {
         return settings;
     };
-    match (
-        site.spark_home
-            .as_ref()
-            .filter(|_| is_remote || site.has_hadoop),
-        versions::minor(spark),
-    ) {
-        (Some(home), _) => settings.insert("runtime.spark_home".to_owned(), home.clone()),
-        (None, minor) => minor.and_then(|minor| settings.insert("runtime.spark".to_owned(), minor)),
-    };
+    // A Spark without Hadoop starts only with its spark-env.sh, which no local trial gets.
+    if let Some(home) = &site.spark_home
+        && (site.has_hadoop || master.is_some())
+    {
+        settings.insert("runtime.spark_home".to_owned(), home.clone());
+    } else if let Some(minor) = versions::minor(spark) {
+        settings.insert("runtime.spark".to_owned(), minor);
+    }
     let jdk = versions::newest_jdk(spark, site.jdk.unwrap_or(17));
     settings.insert("runtime.jdk".to_owned(), jdk.to_string());
     settings
@@ -299,7 +298,11 @@ pub(super) fn runtime(site: &Site, is_remote: bool) -> Properties {
 /// The site's keys that look misspelt. They are no part of the experiment, and not the user's to
 /// mend.
 pub fn odd_keys<'k>(keys: impl Iterator<Item = &'k String>) -> Vec<String> {
-    keys.filter(|key| key.starts_with("spark.") && spark_keys::misspelt(key).is_some())
-        .cloned()
-        .collect()
+    let mut odd = Vec::new();
+    for key in keys {
+        if key.starts_with("spark.") && spark_keys::misspelt(key).is_some() {
+            odd.push(key.clone());
+        }
+    }
+    odd
 }

@@ -5,17 +5,18 @@ use gcbench_model::units::Unit;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::error::{Place, Problem, quoted};
-use super::{MAX_FILE_BYTES, MAX_KEY_BYTES, MAX_NESTING};
+use crate::limits::{MAX_FILE_BYTES, MAX_KEY_BYTES, MAX_NESTING};
+use crate::problem::{Place, Problem};
+use crate::text::quoted;
 
 #[derive(Debug, Clone)]
-pub(super) struct Node {
-    pub(super) place: Place,
-    pub(super) data: Data,
+pub(crate) struct Node {
+    pub(crate) place: Place,
+    pub(crate) data: Data,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Data {
+pub(crate) enum Data {
     /// Text, a number or a boolean. The setting decides the type, so `0.8` and `"0.8"` are alike
     /// and `4.10` stays whole.
     Scalar(String),
@@ -27,38 +28,45 @@ pub(super) enum Data {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
-    pub(super) key: String,
+pub(crate) struct Entry {
+    pub(crate) key: String,
     /// Of the key.
-    pub(super) place: Place,
-    pub(super) node: Node,
+    pub(crate) place: Place,
+    pub(crate) node: Node,
+}
+
+impl Entry {
+    /// The same key, with one item of its list as its value.
+    pub(crate) fn with_node(&self, node: &Node) -> Entry {
+        Entry {
+            key: self.key.clone(),
+            place: self.place.clone(),
+            node: node.clone(),
+        }
+    }
 }
 
 impl Node {
-    pub(super) fn scalar(&self, name: &str) -> Result<&str, Problem> {
-        match &self.data {
-            Data::Scalar(text) => Ok(text),
-            Data::List(_) => Err(self
-                .place
-                .problem(format!("{} takes one value, not a list", quoted(name)))),
-            Data::Table { .. } => Err(self
-                .place
-                .problem(format!("{} takes one value, not a table", quoted(name)))),
-        }
+    pub(crate) fn scalar(&self, name: &str) -> Result<&str, Problem> {
+        let found = match &self.data {
+            Data::Scalar(text) => return Ok(text),
+            Data::List(_) => "list",
+            Data::Table { .. } => "table",
+        };
+        let message = format!("{} takes one value, not a {found}", quoted(name));
+        Err(self.place.problem(message))
     }
 
-    pub(super) fn table(&self, name: &str) -> Result<&[Entry], Problem> {
-        match &self.data {
-            Data::Table { entries, .. } => Ok(entries),
-            _ => Err(self.place.problem(format!(
-                "{} must be a table of keys and values",
-                quoted(name)
-            ))),
+    pub(crate) fn table(&self, name: &str) -> Result<&[Entry], Problem> {
+        if let Data::Table { entries, .. } = &self.data {
+            return Ok(entries);
         }
+        let message = format!("{} must be a table of keys and values", quoted(name));
+        Err(self.place.problem(message))
     }
 
     /// The items of a list; anything else counts as a list of one.
-    pub(super) fn items(&self) -> &[Node] {
+    pub(crate) fn items(&self) -> &[Node] {
         match &self.data {
             Data::List(items) => items,
             _ => std::slice::from_ref(self),
@@ -68,57 +76,59 @@ impl Node {
 
 /// The values under `entries`, each with its whole dotted name, so that quoted and bare keys come
 /// out alike.
-pub(super) fn leaves<'d>(entries: impl IntoIterator<Item = &'d Entry>) -> Vec<Entry> {
-    let flatten = |entry: &Entry| match &entry.node.data {
-        Data::Table { entries, .. } => leaves(entries)
-            .into_iter()
-            .map(|leaf| Entry {
-                key: format!("{}.{}", entry.key, leaf.key),
-                ..leaf
-            })
-            .collect(),
-        _ => vec![entry.clone()],
-    };
-    entries.into_iter().flat_map(flatten).collect()
+pub(crate) fn leaves<'d>(entries: impl IntoIterator<Item = &'d Entry>) -> Vec<Entry> {
+    let mut found = Vec::new();
+    for entry in entries {
+        let Data::Table { entries, .. } = &entry.node.data else {
+            found.push(entry.clone());
+            continue;
+        };
+        for mut leaf in leaves(entries) {
+            leaf.key = format!("{}.{}", entry.key, leaf.key);
+            found.push(leaf);
+        }
+    }
+    found
 }
 
-pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Problem> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Entry>, Problem> {
     if text.len() > MAX_FILE_BYTES {
         let limit = Unit::Bytes.show(MAX_FILE_BYTES as f64);
         return Err(Place::Nowhere.problem(format!("the scenario is larger than {limit}")));
     }
     let table = DeTable::parse(text).map_err(|error| syntax_problem(text, &error))?;
-    Converter {
+    let converter = Converter {
         text,
         argument: None,
-    }
-    .entries(table.get_ref(), 1, 0)
+    };
+    converter.entries(table.get_ref(), 1, 0)
 }
 
+/// The TOML parser tells its errors apart only by their messages.
 fn syntax_problem(text: &str, error: &toml::de::Error) -> Problem {
     let place = error.span().map_or(Place::Nowhere, Place::File);
     let message = error.message();
     if message.contains("recursion") {
         return too_deep(&place);
     }
-    let problem = place.problem(format!("this is not valid TOML: {message}"));
-    let before = error
-        .span()
-        .and_then(|span| text.get(..span.start))
+    let before = text
+        .get(..error.span().unwrap_or_default().start)
         .unwrap_or_default();
     let line_so_far = before.rsplit('\n').next().unwrap_or_default();
-    if message.starts_with("cannot extend value")
-        || message == "duplicate key" && line_so_far.contains('.')
-    {
+    let keys_overlap = message.starts_with("cannot extend value")
+        || (message == "duplicate key" && line_so_far.contains('.'));
+    let lacks_quotes = line_so_far.contains('=')
+        && (message.contains("must be quoted") || message.contains("invalid"));
+
+    let problem = place.problem(format!("this is not valid TOML: {message}"));
+    if keys_overlap {
         problem.help(
             "give each key once, and if one key is the start of another, quote them both, \
              as in \"spark.speculation\" and \"spark.speculation.multiplier\"",
         )
     } else if message.contains("escape") {
         problem.help("put text with backslashes in single quotes, as in 'C:\\jobs\\job.py'")
-    } else if line_so_far.contains('=')
-        && (message.contains("must be quoted") || message.contains("invalid"))
-    {
+    } else if lacks_quotes {
         problem.help("put sizes, durations and other text in quotes, as in \"1g\"")
     } else {
         problem
@@ -132,51 +142,50 @@ fn too_deep(place: &Place) -> Problem {
 }
 
 /// Each `NAME=VALUE` as an entry.
-pub(super) fn overrides(arguments: &[String]) -> Result<Vec<Entry>, Problem> {
-    let entry = |(index, argument): (usize, &String)| {
+pub(crate) fn overrides(arguments: &[String]) -> Result<Vec<Entry>, Problem> {
+    let mut entries = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
         let place = Place::Set(index);
         let Some((name, value)) = argument.split_once('=') else {
-            return Err(place
-                .problem("`--set` takes NAME=VALUE")
-                .help("for example, `--set cluster.heap=2g`"));
+            let problem = place.problem("`--set` takes NAME=VALUE");
+            return Err(problem.help("for example, `--set cluster.heap=2g`"));
         };
         let node = Node {
             place: place.clone(),
             data: Data::Scalar(value.to_owned()),
         };
-        Ok(Entry {
+        entries.push(Entry {
             key: name.trim().to_owned(),
             place,
             node,
-        })
-    };
-    arguments.iter().enumerate().map(entry).collect()
+        });
+    }
+    Ok(entries)
 }
 
 /// A `--set` value in brackets as the TOML list that it spells. Any other node is returned as it
 /// is.
-pub(super) fn with_brackets_read(node: &Node) -> Result<Node, Problem> {
-    match (&node.place, &node.data) {
-        (Place::Set(_), Data::Scalar(text)) if text.trim_start().starts_with('[') => {
-            let text = text.trim();
-            let list = DeValue::parse(text).map_err(|error| {
-                let problem = node
-                    .place
-                    .problem(format!("this is not a valid list: {}", error.message()));
-                problem.help(
-                    "quote each item, or leave out the brackets and put spaces between the items",
-                )
-            })?;
-            Converter {
-                text,
-                argument: Some(&node.place),
-            }
-            .node(&list, 1, 0)
+pub(crate) fn with_brackets_read(node: &Node) -> Result<Node, Problem> {
+    let text = match (&node.place, &node.data) {
+        (Place::Set(_), Data::Scalar(text)) if text.trim_start().starts_with('[') => text.trim(),
+        _ => return Ok(node.clone()),
+    };
+    let converter = Converter {
+        text,
+        argument: Some(&node.place),
+    };
+    match DeValue::parse(text) {
+        Ok(list) => converter.node(&list, 1, 0),
+        Err(error) => {
+            let message = format!("this is not a valid list: {}", error.message());
+            let help =
+                "quote each item, or leave out the brackets and put spaces between the items";
+            Err(node.place.problem(message).help(help))
         }
-        _ => Ok(node.clone()),
     }
 }
 
+/// Turns the TOML parser's tree into ours, and holds it to the limits.
 struct Converter<'t> {
     text: &'t str,
     /// The place of everything, when `text` is not the file.
@@ -196,7 +205,8 @@ impl Converter<'_> {
     ) -> Result<Vec<Entry>, Problem> {
         let mut entries = Vec::new();
         for (key, value) in table {
-            let (place, key_bytes) = (self.place(key), key_bytes + key.get_ref().len());
+            let place = self.place(key);
+            let key_bytes = key_bytes + key.get_ref().len();
             if key_bytes > MAX_KEY_BYTES {
                 return Err(place.problem(format!("this key is longer than {MAX_KEY_BYTES} bytes")));
             }
@@ -225,18 +235,20 @@ impl Converter<'_> {
                 return Err(place.problem("text cannot hold a NUL character"));
             }
             DeValue::String(text) => Data::Scalar(text.replace("\r\n", "\n")),
-            DeValue::Integer(number) => Data::Scalar(
-                i128::from_str_radix(number.as_str(), number.radix())
-                    .map_or(number.to_string(), |it| it.to_string()),
-            ),
+            DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix())
+            {
+                Ok(decimal) => Data::Scalar(decimal.to_string()),
+                Err(_) => Data::Scalar(number.to_string()),
+            },
             DeValue::Float(number) => Data::Scalar(number.to_string()),
             DeValue::Boolean(_) | DeValue::Datetime(_) => Data::Scalar(written.to_owned()),
-            DeValue::Array(items) => Data::List(
-                items
-                    .iter()
-                    .map(|item| self.node(item, depth + 1, key_bytes))
-                    .collect::<Result<_, _>>()?,
-            ),
+            DeValue::Array(items) => {
+                let mut nodes = Vec::new();
+                for item in items {
+                    nodes.push(self.node(item, depth + 1, key_bytes)?);
+                }
+                Data::List(nodes)
+            }
             DeValue::Table(table) => Data::Table {
                 entries: self.entries(table, depth + 1, key_bytes)?,
                 in_braces: written.starts_with('{'),

@@ -1,52 +1,61 @@
-//! The executors' JVM options.
+//! Checks the executors' JVM options.
 
 use gcbench_model::jvm_flags::collector_selected_by;
 
-use super::error::{Place, Problem, quoted};
+use crate::problem::{Place, Problem};
+use crate::text::{quoted, starts_with_any};
 
-/// Whether `option` bears on the choice of collector in a way that `jvm.collector` cannot say.
-pub(super) fn steers_collector(option: &str) -> bool {
-    let turned_off = option
-        .strip_prefix("-XX:-")
-        .and_then(|flag| collector_selected_by(&format!("-XX:+{flag}")));
-    turned_off.is_some()
-        || [
-            "-XX:+UseEpsilonGC",
-            "-XX:+UseParallelOldGC",
-            "-XX:+UseParNewGC",
-        ]
-        .contains(&option)
+/// These choose a collector that `jvm.collector` has no name for.
+const OTHER_COLLECTORS: [&str; 3] = [
+    "-XX:+UseEpsilonGC",
+    "-XX:+UseParallelOldGC",
+    "-XX:+UseParNewGC",
+];
+
+/// Whether `jvm.collector` can take the place of `option`.
+pub(crate) fn selects_collector(option: &str) -> bool {
+    collector_selected_by(option).is_some()
 }
 
-pub(super) fn check(options: &[String], place: &Place) -> Result<(), Problem> {
+/// Whether `option` bears on the choice of collector in a way that `jvm.collector` cannot say.
+pub(crate) fn steers_collector(option: &str) -> bool {
+    match option.strip_prefix("-XX:-") {
+        Some(turned_off) => selects_collector(&format!("-XX:+{turned_off}")),
+        None => OTHER_COLLECTORS.contains(&option),
+    }
+}
+
+pub(crate) fn check(options: &[String], place: &Place) -> Result<(), Problem> {
+    let mut collectors = Vec::new();
     for option in options {
-        if option.starts_with("-Xmx") || option.starts_with("-XX:MaxHeapSize=") {
-            let problem = place.problem(format!(
-                "`jvm.options` cannot set the heap's size with {}",
-                quoted(option)
-            ));
-            return Err(problem.help("set `cluster.heap`, from which Spark makes `-Xmx`"));
-        }
-        if option.trim().is_empty() {
-            return Err(place.problem("`jvm.options` has an empty option"));
-        }
-        if option.starts_with("-X") && option.contains(" -X") {
-            let problem = place.problem("an item of `jvm.options` holds several options");
-            return Err(problem.help(
-                "give each its own item, or write them all as one string without the brackets",
-            ));
-        }
+        check_one(option, place)?;
+        collectors.extend(collector_selected_by(option));
     }
-    let mut collectors = options
-        .iter()
-        .filter_map(|option| collector_selected_by(option));
-    match collectors
-        .next()
-        .and_then(|first| Some((first, collectors.find(|other| *other != first)?)))
-    {
-        Some((first, other)) => Err(place.problem(format!(
-            "`jvm.options` names two collectors, {first} and {other}"
-        ))),
-        None => Ok(()),
+    collectors.dedup();
+    if let [first, other, ..] = collectors[..] {
+        let message = format!("`jvm.options` names two collectors, {first} and {other}");
+        return Err(place.problem(message));
     }
+    Ok(())
+}
+
+fn check_one(option: &str, place: &Place) -> Result<(), Problem> {
+    if starts_with_any(option, &["-Xmx", "-XX:MaxHeapSize="]) {
+        let message = format!(
+            "`jvm.options` cannot set the heap's size with {}",
+            quoted(option)
+        );
+        let help = "set `cluster.heap`, from which Spark makes `-Xmx`";
+        return Err(place.problem(message).help(help));
+    }
+    if option.trim().is_empty() {
+        return Err(place.problem("`jvm.options` has an empty option"));
+    }
+    if option.starts_with("-X") && option.contains(" -X") {
+        let help = "give each its own item, or write them all as one string without the brackets";
+        return Err(place
+            .problem("an item of `jvm.options` holds several options")
+            .help(help));
+    }
+    Ok(())
 }

@@ -2,181 +2,76 @@
 
 use std::collections::HashMap;
 
-use gcbench_logs::secret::{REDACTED, holds_secret};
-use gcbench_model::settings::Kind;
+use gcbench_model::settings::Value;
 use indexmap::IndexMap;
 
-use super::assign::{Assigned, Assignments, Layer, Reader};
-use super::document::{Data, Entry, Node, leaves};
-use super::error::{Place, Problem, quoted};
-use super::{MAX_CELLS, table};
+use crate::assign::{Assignments, Layer, Reader};
+use crate::axis::{Axis, too_many_cells};
+use crate::document::{Data, Entry, leaves};
+use crate::limits::MAX_CELLS;
+use crate::names;
+use crate::problem::{Place, Problem};
+use crate::text::quoted;
 
 /// A cell, as the index of its value on each axis.
-pub(super) type Point = Vec<usize>;
+pub(crate) type Point = Vec<usize>;
 
 #[derive(Default)]
-pub(super) struct Matrix {
-    pub(super) axes: IndexMap<String, Axis>,
-}
-
-pub(super) struct Axis {
-    place: Place,
-    /// What stands before a value in the name of a cell. `None` for an axis of named groups.
-    short_name: Option<String>,
-    /// By a group's name, or by the normal form of a setting's value.
-    values: IndexMap<String, Choice>,
-    pinned: Option<usize>,
-}
-
-struct Choice {
-    /// Unique on its axis, and free of secrets.
-    label: String,
-    assignments: Assignments,
-}
-
-impl Axis {
-    pub(super) fn label(&self, index: usize) -> &str {
-        &self.values[index].label
-    }
-
-    pub(super) fn has_groups(&self) -> bool {
-        self.short_name.is_none()
-    }
-
-    pub(super) fn varies(&self) -> bool {
-        self.values.len() > 1
-    }
-
-    /// The values that `--set` has left.
-    pub(super) fn live(&self) -> std::ops::Range<usize> {
-        self.pinned
-            .map_or(0..self.values.len(), |index| index..index + 1)
-    }
-
-    fn add(&mut self, normal: String, shown: String, assignments: Assignments) -> usize {
-        let label = match shown {
-            _ if shown != normal => format!("{shown} #{}", self.values.len() + 1),
-            _ if shown.is_empty() => "(none)".to_owned(),
-            _ => shown,
-        };
-        self.values
-            .insert_full(normal, Choice { label, assignments })
-            .0
-    }
-
-    /// The index of the value that `leaf` gives a setting, and whether it had to be added.
-    fn include(&mut self, leaf: &Entry, reader: &mut Reader) -> Result<(usize, bool), Problem> {
-        let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
-        let (normal, shown) = (
-            assigned.value.normal(),
-            super::value::shown(&assigned.value, &name, &reader.redaction),
-        );
-        Ok(match self.values.get_index_of(&normal) {
-            Some(index) => (index, false),
-            None => (self.add(normal, shown, [(name, assigned)].into()), true),
-        })
-    }
-
-    /// The index of the value that a claim or `--set` names.
-    pub(super) fn find(&self, leaf: &Entry, reader: &mut Reader) -> Result<usize, Problem> {
-        let (normal, shown) = if self.short_name.is_some() {
-            let (name, assigned) = reader.assignment(leaf, Layer::Matrix)?;
-            (
-                assigned.value.normal(),
-                super::value::shown(&assigned.value, &name, &reader.redaction),
-            )
-        } else {
-            let name = leaf.node.scalar(&leaf.key)?;
-            (name.to_owned(), name.to_owned())
-        };
-        self.values.get_index_of(&normal).ok_or_else(|| {
-            let message = format!(
-                "the axis {} has no value {}",
-                quoted(&leaf.key),
-                quoted(&shown)
-            );
-            leaf.node
-                .place
-                .problem(message)
-                .suggest(&shown, self.values.values().map(|it| it.label.as_str()))
-        })
-    }
+pub(crate) struct Matrix {
+    pub(crate) axes: IndexMap<String, Axis>,
 }
 
 impl Matrix {
-    pub(super) fn read(entries: &[Entry], reader: &mut Reader) -> Result<Matrix, Problem> {
+    pub(crate) fn read(entries: &[Entry], reader: &Reader) -> Result<Matrix, Problem> {
         let mut matrix = Matrix::default();
         for entry in entries {
-            match &entry.node.data {
-                Data::Table {
-                    entries: groups, ..
-                } if !table::is_reserved(&entry.key) => {
-                    matrix.add(&entry.key, named_axis(entry, groups, reader)?)?;
+            if let Data::Table {
+                entries: groups, ..
+            } = &entry.node.data
+            {
+                if !names::is_reserved(&entry.key) {
+                    matrix.add(&entry.key, Axis::of_groups(entry, groups, reader)?)?;
+                    continue;
                 }
-                Data::Table {
-                    entries: groups, ..
-                } if groups.iter().any(|group| {
-                    matches!(
-                        group.node.data,
-                        Data::Table {
-                            in_braces: true,
-                            ..
-                        }
-                    )
-                }) =>
-                {
-                    let message = format!(
-                        "an axis of named groups cannot be called {}",
-                        quoted(&entry.key)
-                    );
-                    let help = "that is how the names of settings start: choose another name, such as `variant`";
-                    return Err(entry.place.problem(message).help(help));
-                }
-                _ => {
-                    for leaf in leaves([entry]) {
-                        let name = table::canonical(&leaf.key)
-                            .ok_or_else(|| table::unknown(&leaf.key, &leaf.place, &[]))?;
-                        matrix.add(name, list_axis(name, &leaf, reader)?)?;
-                    }
-                }
+                refuse_groups(entry, groups)?;
+            }
+            for leaf in leaves([entry]) {
+                let name = names::require(&leaf.key, &leaf.place)?;
+                matrix.add(name, Axis::of_values(name, &leaf, reader)?)?;
             }
         }
-        matrix.check_overlap()?;
+        matrix.refuse_overlap()?;
         matrix.lengthen_ambiguous_names();
         Ok(matrix)
     }
 
     fn add(&mut self, name: &str, axis: Axis) -> Result<(), Problem> {
-        if axis.values.is_empty() {
+        if axis.remaining().is_empty() {
             return Err(axis
                 .place
                 .problem(format!("the axis {} has no values", quoted(name))));
         }
         if let Some(earlier) = self.axes.get(name) {
-            return Err(axis
-                .place
-                .problem(format!("two axes set {}", quoted(name)))
-                .also(&earlier.place));
+            let problem = axis.place.problem(format!("two axes set {}", quoted(name)));
+            return Err(problem.also(&earlier.place));
         }
         self.axes.insert(name.to_owned(), axis);
         Ok(())
     }
 
-    fn check_overlap(&self) -> Result<(), Problem> {
-        let mut setters: HashMap<&str, (&str, &Place)> = HashMap::new();
+    fn refuse_overlap(&self) -> Result<(), Problem> {
+        let mut first_setters: HashMap<&str, (&str, &Place)> = HashMap::new();
         for (axis_name, axis) in &self.axes {
-            for (name, assigned) in axis.values.values().flat_map(|choice| &choice.assignments) {
-                let (first, place) = *setters
-                    .entry(name)
-                    .or_insert((axis_name, &assigned.key_place));
-                if first != axis_name {
-                    let (first, second, name) = (quoted(first), quoted(axis_name), quoted(name));
-                    let problem = assigned
-                        .key_place
-                        .problem(format!("two axes set {name}: {first} and {second}"));
-                    return Err(problem
-                        .also(place)
-                        .help("one would undo the other: merge them into one axis"));
+            for (name, assigned) in axis.choices().flat_map(|choice| &choice.assignments) {
+                let place = &assigned.key_place;
+                let (first_axis, first_place) =
+                    *first_setters.entry(name).or_insert((axis_name, place));
+                if first_axis != axis_name {
+                    let [name, first, second] = [name, first_axis, axis_name].map(quoted);
+                    let problem =
+                        place.problem(format!("two axes set {name}: {first} and {second}"));
+                    let help = "one would undo the other: merge them into one axis";
+                    return Err(problem.also(first_place).help(help));
                 }
             }
         }
@@ -189,239 +84,173 @@ impl Matrix {
             *uses.entry(axis.short_name.clone()).or_default() += 1;
         }
         for (name, axis) in &mut self.axes {
-            if axis.short_name.is_some() && uses[&axis.short_name] > 1 {
+            if !axis.has_groups() && uses[&axis.short_name] > 1 {
                 axis.short_name = Some(name.clone());
             }
         }
     }
 
     /// The position of the axis that `written` refers to.
-    pub(super) fn position(&self, written: &str) -> Option<usize> {
+    pub(crate) fn position(&self, written: &str) -> Option<usize> {
         self.axes
-            .get_index_of(table::canonical(written).unwrap_or(written))
+            .get_index_of(names::canonical(written).unwrap_or(written))
     }
 
     /// Pins each axis that an argument names, and returns the other arguments. The last word on a
     /// name counts.
-    pub(super) fn pin(
+    pub(crate) fn pin(
         &mut self,
         arguments: &[Entry],
-        reader: &mut Reader,
+        reader: &Reader,
     ) -> Result<Assignments, Problem> {
         let mut overrides = Assignments::new();
         for argument in arguments {
             if let Some(position) = self.position(&argument.key) {
-                let axis = &mut self.axes[position];
-                axis.pinned = Some(match axis.short_name {
-                    Some(_) => axis.include(argument, reader)?.0,
-                    None => axis.find(argument, reader)?,
-                });
-            } else if table::canonical(&argument.key).is_some() {
-                overrides.extend([reader.assignment(argument, Layer::Override)?]);
+                self.axes[position].pin(argument, reader)?;
+            } else if names::canonical(&argument.key).is_some() {
+                let (name, assigned) = reader.assignment(argument, Layer::Override)?;
+                overrides.insert(name, assigned);
             } else {
                 let params = reader.param_names();
-                let others: Vec<&str> = self
-                    .axes
-                    .keys()
-                    .chain(&params)
-                    .map(String::as_str)
-                    .collect();
-                return Err(table::unknown(&argument.key, &argument.place, &others));
+                let others = Vec::from_iter(self.axes.keys().chain(&params).map(String::as_str));
+                return Err(names::unknown(&argument.key, &argument.place, &others));
             }
         }
         Ok(overrides)
     }
 
     /// Every cell, with the last axis changing fastest.
-    pub(super) fn points(&self) -> Result<Vec<Point>, Problem> {
+    pub(crate) fn points(&self) -> Result<Vec<Point>, Problem> {
         let mut count = 1;
         for axis in self.axes.values() {
-            count *= axis.live().len();
+            count *= axis.remaining().len();
             if count > MAX_CELLS {
                 return Err(too_many_cells(&axis.place));
             }
         }
-        let point = |mut number: usize| {
-            let mut stride = count;
-            let index = |axis: &Axis| {
-                number %= stride;
-                stride /= axis.live().len();
-                axis.live().start + number / stride
-            };
-            self.axes.values().map(index).collect()
-        };
-        Ok((0..count).map(point).collect())
+        let mut points = Vec::new();
+        for number in 0..count {
+            points.push(self.point(number));
+        }
+        Ok(points)
+    }
+
+    /// The reverse of [`Matrix::number`].
+    fn point(&self, mut number: usize) -> Point {
+        let mut point = Point::new();
+        for axis in self.axes.values().rev() {
+            let remaining = axis.remaining();
+            point.push(remaining.start + number % remaining.len());
+            number /= remaining.len();
+        }
+        point.reverse();
+        point
     }
 
     /// The position of `point` in [`Matrix::points`], unless `--set` has removed it.
-    pub(super) fn number(&self, point: &[usize]) -> Option<usize> {
-        self.axes
-            .values()
-            .zip(point)
-            .try_fold(0, |number, (axis, index)| {
-                axis.live()
-                    .contains(index)
-                    .then(|| number * axis.live().len() + index - axis.live().start)
-            })
+    pub(crate) fn number(&self, point: &[usize]) -> Option<usize> {
+        let mut number = 0;
+        for (axis, index) in self.axes.values().zip(point) {
+            let remaining = axis.remaining();
+            if !remaining.contains(index) {
+                return None;
+            }
+            number = number * remaining.len() + index - remaining.start;
+        }
+        Some(number)
     }
 
     /// Whether any value of any axis gives the setting `name`.
-    pub(super) fn sets(&self, name: &str) -> bool {
-        self.axes
-            .values()
-            .flat_map(|axis| axis.values.values())
-            .any(|choice| choice.assignments.contains_key(name))
+    pub(crate) fn sets(&self, name: &str) -> bool {
+        let mut choices = self.axes.values().flat_map(Axis::choices);
+        choices.any(|choice| choice.assignments.contains_key(name))
     }
 
-    pub(super) fn place(&self) -> Place {
-        self.axes
-            .first()
-            .map_or(Place::Nowhere, |(_, axis)| axis.place.clone())
+    pub(crate) fn place(&self) -> Place {
+        match self.axes.first() {
+            Some((_, axis)) => axis.place.clone(),
+            None => Place::Nowhere,
+        }
     }
 
-    pub(super) fn assignments(&self, point: &[usize]) -> impl Iterator<Item = (String, Assigned)> {
-        self.axes
-            .values()
-            .zip(point)
-            .flat_map(|(axis, index)| axis.values[*index].assignments.clone())
+    pub(crate) fn assignments(&self, point: &[usize]) -> Assignments {
+        let mut assignments = Assignments::new();
+        for (axis, &index) in self.axes.values().zip(point) {
+            assignments.extend(axis.choice(index).assignments.clone());
+        }
+        assignments
     }
 
     /// Those of the axes that have only one value left.
-    pub(super) fn fixed_assignments(&self) -> impl Iterator<Item = (String, Assigned)> {
-        let fixed = self.axes.values().filter(|axis| axis.live().len() == 1);
-        fixed.flat_map(|axis| axis.values[axis.live().start].assignments.clone())
+    pub(crate) fn fixed_assignments(&self) -> Assignments {
+        let mut assignments = Assignments::new();
+        for axis in self.axes.values() {
+            if axis.remaining().len() == 1 {
+                assignments.extend(axis.choice(axis.remaining().start).assignments.clone());
+            }
+        }
+        assignments
     }
 
-    pub(super) fn labels(&self, point: &[usize]) -> IndexMap<String, String> {
-        self.axes
-            .iter()
-            .zip(point)
-            .map(|((name, axis), index)| (name.clone(), axis.label(*index).to_owned()))
-            .collect()
+    pub(crate) fn labels(&self, point: &[usize]) -> IndexMap<String, String> {
+        let mut labels = IndexMap::new();
+        for ((name, axis), &index) in self.axes.iter().zip(point) {
+            labels.insert(name.clone(), axis.choice(index).label.clone());
+        }
+        labels
     }
 
     /// The names of its groups, then the values of its settings.
-    pub(super) fn cell_name(&self, point: &[usize]) -> String {
-        let mut values: Vec<_> = self.axes.values().zip(point).collect();
-        values.sort_by_key(|(axis, _)| axis.short_name.is_some());
-        let part = |(axis, index): (&Axis, &usize)| match &axis.short_name {
-            Some(name) => format!("{name}={}", axis.label(*index)),
-            None => axis.label(*index).to_owned(),
-        };
-        if values.is_empty() {
-            "default".to_owned()
-        } else {
-            values.into_iter().map(part).collect::<Vec<_>>().join(", ")
+    pub(crate) fn cell_name(&self, point: &[usize]) -> String {
+        if self.axes.is_empty() {
+            return "default".to_owned();
         }
+        let mut groups = Vec::new();
+        let mut values = Vec::new();
+        for (axis, &index) in self.axes.values().zip(point) {
+            let label = &axis.choice(index).label;
+            match &axis.short_name {
+                Some(name) => values.push(format!("{name}={label}")),
+                None => groups.push(label.clone()),
+            }
+        }
+        [groups, values].concat().join(", ")
     }
 
     /// A setting among `overrides` in which the two cells would otherwise differ.
-    pub(super) fn erased_difference<'o>(
+    pub(crate) fn erased_difference<'o>(
         &self,
-        a: &[usize],
-        b: &[usize],
+        one: &[usize],
+        other: &[usize],
         overrides: &'o Assignments,
-    ) -> Option<&'o str> {
-        let [a, b] = [a, b].map(|point| self.assignments(point).collect::<Assignments>());
-        let differs =
-            |name: &&String| a.get(*name).map(|it| &it.value) != b.get(*name).map(|it| &it.value);
-        overrides.keys().find(differs).map(String::as_str)
+    ) -> Option<&'o String> {
+        let one = self.assignments(one);
+        let other = self.assignments(other);
+        overrides
+            .keys()
+            .find(|name| value_of(&one, name) != value_of(&other, name))
     }
 }
 
-fn too_many_cells(place: &Place) -> Problem {
-    place
-        .problem(format!("the matrix has more than {MAX_CELLS} cells"))
-        .help("split the scenario into several")
+fn value_of<'a>(assignments: &'a Assignments, name: &str) -> Option<&'a Value> {
+    Some(&assignments.get(name)?.value)
 }
 
-fn empty_axis(
-    entry: &Entry,
-    short_name: Option<&str>,
-    value_count: usize,
-) -> Result<Axis, Problem> {
-    if value_count > MAX_CELLS {
-        return Err(too_many_cells(&entry.place));
-    }
-    let short_name = short_name.map(str::to_owned);
-    Ok(Axis {
-        place: entry.place.clone(),
-        short_name,
-        values: IndexMap::new(),
-        pinned: None,
-    })
-}
-
-fn named_axis(entry: &Entry, groups: &[Entry], reader: &mut Reader) -> Result<Axis, Problem> {
-    let mut axis = empty_axis(entry, None, groups.len())?;
-    for group in groups {
-        let Data::Table { entries, .. } = &group.node.data else {
-            let dotted = format!("{}.{}", entry.key, group.key);
-            return Err(match group.node.data {
-                Data::List(_) => table::unknown(&dotted, &entry.place, &[]),
-                _ => group.place.problem(format!("{} must be a group of settings", quoted(&dotted))).help(
-                    "name each group, as in `small = { cluster.heap = \"1g\" }`; `{}` is a group that changes nothing",
-                ),
-            });
-        };
-        let shown = if holds_secret(&group.key) {
-            REDACTED
-        } else {
-            &group.key
-        };
-        axis.add(
-            group.key.clone(),
-            shown.to_owned(),
-            reader.group(entries, Layer::Matrix)?,
-        );
-    }
-    Ok(axis)
-}
-
-fn list_axis(name: &str, leaf: &Entry, reader: &mut Reader) -> Result<Axis, Problem> {
-    let Data::List(items) = &leaf.node.data else {
-        let problem = leaf.node.place.problem(format!(
-            "the axis {} must be a list of values",
-            quoted(name)
-        ));
-        return Err(problem.help(
-            "put its values in brackets; an axis of named groups cannot be called after a section",
-        ));
-    };
-    let needs_lists = table::find(name)
-        .is_some_and(|setting| matches!(setting.kind, Kind::Arguments | Kind::Paths));
-    let mut axis = empty_axis(leaf, name.split_once('.').map(|(_, key)| key), items.len())?;
-    for item in items {
-        if needs_lists
-            && !matches!(
-                item,
-                Node {
-                    data: Data::List(_),
-                    ..
-                }
-            )
+/// Below the name of a section, a table in braces can only have been meant as a group.
+fn refuse_groups(entry: &Entry, below: &[Entry]) -> Result<(), Problem> {
+    for inner in below {
+        if let Data::Table {
+            in_braces: true, ..
+        } = inner.node.data
         {
-            let problem = item.place.problem(format!(
-                "`{name}` is a list, so it varies as a list of lists"
-            ));
-            return Err(problem.help("for example, [[\"a\", \"b\"], [\"c\"]]"));
-        }
-        let value = Entry {
-            key: name.to_owned(),
-            place: leaf.place.clone(),
-            node: item.clone(),
-        };
-        if let (index, false) = axis.include(&value, reader)? {
             let message = format!(
-                "the axis {} has the value {} twice",
-                quoted(name),
-                quoted(axis.label(index))
+                "an axis of named groups cannot be called {}",
+                quoted(&entry.key)
             );
-            return Err(item
-                .place
-                .problem(message)
-                .help("to compare a cell with itself, name two empty groups"));
+            let help = "that is how the names of settings start: choose another name, such as \
+                        `variant`";
+            return Err(entry.place.problem(message).help(help));
         }
     }
-    Ok(axis)
+    Ok(())
 }

@@ -3,9 +3,9 @@
 
 use gcbench_model::metric::Metric;
 use gcbench_model::settings::{self, COLLECTORS, Kind, Setting};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::claims::{EXPECTATIONS, KEYS};
+use crate::claims::{EXPECTATIONS, KEYS};
 
 fn scalar() -> Value {
     json!({"type": ["string", "number", "boolean"]})
@@ -21,9 +21,18 @@ fn described(mut schema: Value, description: &str) -> Value {
 }
 
 fn of_setting(setting: &Setting) -> Value {
+    let schema = of_kind(setting.kind);
+    let description = match schema["description"].as_str() {
+        Some(form) => format!("{} {form}.", setting.about),
+        None => setting.about.to_owned(),
+    };
+    described(schema, &description)
+}
+
+fn of_kind(kind: Kind) -> Value {
     let text = json!({"type": "string"});
     let number = json!({"type": ["number", "string"]});
-    match setting.kind {
+    match kind {
         Kind::Text => scalar(),
         Kind::Boolean => json!({"type": ["boolean", "string"]}),
         Kind::Version => described(number, "A version, or its start, as in \"4.1\""),
@@ -37,17 +46,20 @@ fn of_setting(setting: &Setting) -> Value {
     }
 }
 
-fn closed(properties: Map<String, Value>) -> Value {
-    json!({"type": "object", "properties": properties, "additionalProperties": false})
+/// A table with no other keys than those that are added to it.
+fn closed() -> Value {
+    json!({"type": "object", "properties": {}, "additionalProperties": false})
 }
 
-fn of_claim() -> Value {
-    let of_key = |key: &str| match key {
+fn open(description: &str) -> Value {
+    json!({"type": "object", "description": description})
+}
+
+fn of_claim_key(key: &str) -> Value {
+    match key {
         "metric" => json!({"type": "string", "examples": Metric::ALL}),
         "expect" => json!({"type": "string", "examples": EXPECTATIONS.map(|(name, _)| name)}),
-        "baseline" | "candidate" => {
-            json!({"type": "object", "description": "Values of the matrix's axes"})
-        }
+        "baseline" | "candidate" => open("Values of the matrix's axes"),
         "by" => described(
             scalar(),
             "The least effect that counts, or the tolerance, as in \"25%\" or \"500ms\"",
@@ -61,18 +73,20 @@ fn of_claim() -> Value {
             "A fact, as in \"candidate.cached_bytes < 200m\"",
         ),
         _ => scalar(),
-    };
-    let mut claim = closed(
-        KEYS.into_iter()
-            .map(|key| (key.to_owned(), of_key(key)))
-            .collect(),
-    );
+    }
+}
+
+fn of_claim() -> Value {
+    let mut claim = closed();
+    for key in KEYS {
+        claim["properties"][key] = of_claim_key(key);
+    }
     claim["required"] = json!(["id"]);
     claim
 }
 
-pub(crate) fn schema() -> Value {
-    let open = |description: &str| json!({"type": "object", "description": description});
+fn schema() -> Value {
+    let claim = json!({"$ref": "#/definitions/claim"});
     let mut schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "gcbench scenario",
@@ -83,9 +97,13 @@ pub(crate) fn schema() -> Value {
             "params": open("The parameters of a built-in workload"),
             "env": open("The job's environment variables"),
             "conf": open("Spark settings"),
-            "production": open("The job as it really runs: spark, jdk, options, left_out, inherited and conf"),
-            "matrix": open("A list varies the setting that it is named after; a table names groups of settings"),
-            "claim": {"anyOf": [{"type": "array", "items": {"$ref": "#/definitions/claim"}}, {"$ref": "#/definitions/claim"}]},
+            "production": open(
+                "The job as it really runs: spark, jdk, options, left_out, inherited and conf"
+            ),
+            "matrix": open(
+                "A list varies the setting that it is named after; a table names groups of settings"
+            ),
+            "claim": {"anyOf": [{"type": "array", "items": claim}, claim]},
         },
         // A whole name in quotes.
         "patternProperties": {r"^(runtime|cluster|jvm|workload|params|env|conf)\.": true},
@@ -99,7 +117,7 @@ pub(crate) fn schema() -> Value {
             .expect("each setting has a section");
         let section = &mut schema["properties"][section];
         if section.is_null() {
-            *section = closed(Map::new());
+            *section = closed();
         }
         section["properties"][key] = of_setting(setting);
     }

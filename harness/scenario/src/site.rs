@@ -1,11 +1,16 @@
 //! What a job gets from its site: the Spark installation and the environment on this machine.
 
+use gcbench_model::production::Production;
 use gcbench_model::site::Site;
 
-use crate::MAX_FILE_BYTES;
+use crate::limits::MAX_FILE_BYTES;
 
 /// Finds the site of a launcher, as the line names it, under these variables beside gcbench's own.
-pub type FindSite<'a> = &'a dyn Fn(Option<&str>, &[(String, String)]) -> Result<Site, String>;
+pub(crate) type FindSite<'a> =
+    &'a dyn Fn(Option<&str>, &[(String, String)]) -> Result<Site, String>;
+
+/// The option of `spark-submit` whose file takes the place of spark-defaults.conf.
+pub(crate) const PROPERTIES_FILE: &str = "--properties-file";
 
 /// The variables that `spark-submit` falls back on, and the properties that they stand for.
 const VARIABLES: [(&str, &str); 6] = [
@@ -47,13 +52,24 @@ pub(crate) fn properties(
     Ok(properties)
 }
 
-/// What the trials do not get, unless they go to the cluster of `master`. Logging and metrics would
-/// go to the user's own folders and dashboards.
-pub(crate) fn left_out(site: &Site, master: Option<&str>) -> Vec<String> {
-    let mut left_out = Vec::new();
-    if master.is_some() {
-        return left_out;
+/// What the site alone tells of the real job, whose trials may go to the cluster of `master`.
+pub(crate) fn production(site: &Site, master: Option<&str>) -> Production {
+    Production {
+        spark: site.spark.clone(),
+        // Without a Spark here, this machine's JDK says nothing of the job's.
+        jdk: site.spark_home.as_ref().and(site.jdk),
+        left_out: if master.is_some() {
+            Vec::new()
+        } else {
+            left_out(site)
+        },
+        ..Production::default()
     }
+}
+
+/// What no local trial gets. Logging and metrics would go to the user's own folders and dashboards.
+fn left_out(site: &Site) -> Vec<String> {
+    let mut left_out = Vec::new();
     for variable in UNFOLLOWED {
         if site.env.contains_key(variable) {
             left_out.push(format!("${variable}"));
@@ -66,11 +82,6 @@ pub(crate) fn left_out(site: &Site, master: Option<&str>) -> Vec<String> {
         }
     }
     left_out
-}
-
-/// The JDK that the real job runs on. Without a Spark here, this machine's says nothing of that.
-pub(crate) fn jdk(site: &Site) -> Option<u32> {
-    site.spark_home.as_ref().and(site.jdk)
 }
 
 pub(crate) fn parse_properties(path: &str, text: &str) -> Result<Vec<(String, String)>, String> {

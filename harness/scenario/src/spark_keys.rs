@@ -2,7 +2,8 @@
 
 use gcbench_model::units::{KIB, MIB, jvm_size, parse_number, parse_size};
 
-use super::error::{Place, Problem, quoted};
+use crate::problem::{Place, Problem};
+use crate::text::{quoted, starts_with_any};
 
 #[derive(Clone, Copy)]
 enum Type {
@@ -22,8 +23,9 @@ const KNOWN: &[(Type, &str)] = &[
     (
         Type::Size(1),
         "memory.offHeap.size driver.maxResultSize storage.memoryMapThreshold \
-         sql.autoBroadcastJoinThreshold sql.adaptive.autoBroadcastJoinThreshold sql.files.maxPartitionBytes \
-         sql.files.openCostInBytes sql.adaptive.advisoryPartitionSizeInBytes files.maxPartitionBytes buffer.pageSize \
+         sql.autoBroadcastJoinThreshold sql.adaptive.autoBroadcastJoinThreshold \
+         sql.files.maxPartitionBytes sql.files.openCostInBytes \
+         sql.adaptive.advisoryPartitionSizeInBytes files.maxPartitionBytes buffer.pageSize \
          sql.adaptive.skewJoin.skewedPartitionThresholdInBytes task.maxDirectResultSize",
     ),
     (Type::Bytes, "storage.unrollMemoryThreshold"),
@@ -33,8 +35,9 @@ const KNOWN: &[(Type, &str)] = &[
     ),
     (
         Type::Size(MIB),
-        "executor.memoryOverhead executor.minMemoryOverhead executor.pyspark.memory driver.memoryOverhead \
-         driver.minMemoryOverhead kryoserializer.buffer.max reducer.maxSizeInFlight python.worker.memory",
+        "executor.memoryOverhead executor.minMemoryOverhead executor.pyspark.memory \
+         driver.memoryOverhead driver.minMemoryOverhead kryoserializer.buffer.max \
+         reducer.maxSizeInFlight python.worker.memory",
     ),
     (
         Type::Fraction,
@@ -46,21 +49,26 @@ const KNOWN: &[(Type, &str)] = &[
     ),
     (
         Type::Boolean,
-        "memory.offHeap.enabled rdd.compress shuffle.compress shuffle.spill.compress broadcast.compress speculation \
-         kryo.registrationRequired kryo.referenceTracking kryo.unsafe dynamicAllocation.enabled python.worker.reuse \
-         shuffle.service.enabled sql.adaptive.enabled sql.adaptive.coalescePartitions.enabled eventLog.compress \
-         sql.adaptive.skewJoin.enabled sql.inMemoryColumnarStorage.compressed sql.columnVector.offheap.enabled \
-         sql.execution.arrow.pyspark.enabled sql.execution.pythonUDF.arrow.enabled sql.codegen.wholeStage ui.enabled \
-         sql.join.preferSortMergeJoin sql.ansi.enabled cleaner.referenceTracking shuffle.io.preferDirectBufs",
+        "memory.offHeap.enabled rdd.compress shuffle.compress shuffle.spill.compress \
+         broadcast.compress speculation kryo.registrationRequired kryo.referenceTracking \
+         kryo.unsafe dynamicAllocation.enabled python.worker.reuse shuffle.service.enabled \
+         sql.adaptive.enabled sql.adaptive.coalescePartitions.enabled eventLog.compress \
+         sql.adaptive.skewJoin.enabled sql.inMemoryColumnarStorage.compressed \
+         sql.columnVector.offheap.enabled sql.execution.arrow.pyspark.enabled \
+         sql.execution.pythonUDF.arrow.enabled sql.codegen.wholeStage ui.enabled \
+         sql.join.preferSortMergeJoin sql.ansi.enabled cleaner.referenceTracking \
+         shuffle.io.preferDirectBufs",
     ),
     (
         Type::Other,
-        "executor.memory executor.cores executor.instances executor.extraJavaOptions executor.defaultJavaOptions \
-         executor.extraClassPath executor.heartbeatInterval driver.memory driver.cores driver.extraJavaOptions \
-         driver.extraClassPath serializer kryo.registrator kryo.classesToRegister default.parallelism task.cpus \
-         task.maxFailures network.timeout locality.wait io.compression.codec speculation.interval local.dir app.name \
-         sql.shuffle.partitions sql.inMemoryColumnarStorage.batchSize sql.execution.arrow.maxRecordsPerBatch master \
-         cleaner.periodicGC.interval shuffle.sort.bypassMergeThreshold scheduler.mode cores.max jars.packages",
+        "executor.memory executor.cores executor.instances executor.extraJavaOptions \
+         executor.defaultJavaOptions executor.extraClassPath executor.heartbeatInterval \
+         driver.memory driver.cores driver.extraJavaOptions driver.extraClassPath serializer \
+         kryo.registrator kryo.classesToRegister default.parallelism task.cpus task.maxFailures \
+         network.timeout locality.wait io.compression.codec speculation.interval local.dir \
+         app.name sql.shuffle.partitions sql.inMemoryColumnarStorage.batchSize \
+         sql.execution.arrow.maxRecordsPerBatch master cleaner.periodicGC.interval \
+         shuffle.sort.bypassMergeThreshold scheduler.mode cores.max jars.packages",
     ),
 ];
 
@@ -96,112 +104,118 @@ const OWNED: [(&str, &str); 7] = [
     ),
 ];
 
-pub(super) fn is_owned(key: &str) -> bool {
-    OWNED.iter().any(|(owned, _)| *owned == key)
-}
-
-fn known() -> impl Iterator<Item = (Type, &'static str)> {
-    KNOWN
-        .iter()
-        .flat_map(|(kind, keys)| keys.split(' ').map(|key| (*kind, key)))
-}
-
 /// Every name that Spark's jars hold, without `spark.`. bench/spark_keys.py writes the list.
 const ALL: &str = include_str!("spark_keys.txt");
 
+/// What follows these prefixes is Hadoop's, Hive's or the job's own.
+const PASSED_ON: [&str; 3] = ["spark.hadoop.", "spark.hive.", "spark.executorEnv."];
+
+/// Why gcbench sets `key` itself, if it does.
+fn why_owned(key: &str) -> Option<&'static str> {
+    let (_, reason) = OWNED.into_iter().find(|(owned, _)| *owned == key)?;
+    Some(reason)
+}
+
+pub(crate) fn is_owned(key: &str) -> bool {
+    why_owned(key).is_some()
+}
+
+/// `None` unless it is well known.
+fn type_of(key: &str) -> Option<Type> {
+    let name = key.strip_prefix("spark.")?;
+    for (kind, names) in KNOWN {
+        if names.split(' ').any(|known| known == name) {
+            return Some(*kind);
+        }
+    }
+    None
+}
+
 /// The key of Spark's that `key` is not, but differs from only by case or by a slip of the finger.
-pub(super) fn misspelt(key: &str) -> Option<String> {
-    let all = || ALL.lines().chain(known().map(|(_, known)| known));
-    let own_part = key.strip_prefix("spark.");
-    // Hadoop's and Hive's keys, variables and the like follow prefixes of Spark's.
-    let is_passed_on = ["hadoop.", "hive.", "executorEnv."]
-        .iter()
-        .any(|it| own_part.is_some_and(|own| own.starts_with(it)));
-    if is_passed_on || all().any(|known| own_part == Some(known)) {
+pub(crate) fn misspelt(key: &str) -> Option<String> {
+    let mut names = Vec::from_iter(ALL.lines());
+    for (_, known) in KNOWN {
+        names.extend(known.split(' '));
+    }
+    let is_sparks = key
+        .strip_prefix("spark.")
+        .is_some_and(|name| names.contains(&name));
+    if is_sparks || starts_with_any(key, &PASSED_ON) {
         return None;
     }
     // Two edits turn one short name into another: `spark.app.date` is no misspelt `spark.app.name`.
     let most_edits = if key.len() < 20 { 1 } else { 2 };
     let typed = key.to_lowercase();
-    let similar =
-        all().filter(|known| (known.len() + "spark.".len()).abs_diff(key.len()) <= most_edits);
-    let distances = similar.map(|known| format!("spark.{known}")).map(|known| {
+    let mut near = Vec::new();
+    for name in names {
+        if ("spark.".len() + name.len()).abs_diff(key.len()) > most_edits {
+            continue;
+        }
+        let known = format!("spark.{name}");
         let edits = strsim::osa_distance(&typed, &known.to_lowercase());
-        (edits, known)
-    });
-    distances
-        .min()
-        .filter(|(edits, _)| *edits <= most_edits)
-        .map(|(_, known)| known)
+        if edits <= most_edits {
+            near.push((edits, known));
+        }
+    }
+    let (_, nearest) = near.into_iter().min()?;
+    Some(nearest)
 }
 
-/// The well-known key that is `key` with `spark.` before it.
-pub(super) fn ending_in(key: &str) -> Option<String> {
-    known()
-        .any(|(_, known)| known == key)
-        .then(|| format!("spark.{key}"))
+/// The well-known key that is `name` with `spark.` before it.
+pub(crate) fn ending_in(name: &str) -> Option<String> {
+    let key = format!("spark.{name}");
+    type_of(&key).and(Some(key))
 }
 
-/// The value of `key` in normal form. That of a key which is not well known stays as it is.
-pub(super) fn read(
-    key: &str,
-    text: &str,
-    key_place: &Place,
-    place: &Place,
-) -> Result<String, Problem> {
-    if let Some((_, reason)) = OWNED.iter().find(|(owned, _)| *owned == key) {
-        return Err(key_place
+/// Refuses a key that a scenario cannot set.
+pub(crate) fn check(key: &str, place: &Place) -> Result<(), Problem> {
+    if let Some(reason) = why_owned(key) {
+        return Err(place
             .problem(format!("gcbench sets `{key}` itself"))
-            .help(*reason));
+            .help(reason));
     }
     if key.ends_with('.') || key.contains(|c: char| c.is_whitespace() || c.is_control() || c == '=')
     {
-        return Err(key_place.problem(format!(
-            "{} is not the name of a Spark setting",
-            quoted(key)
-        )));
+        let message = format!("{} is not the name of a Spark setting", quoted(key));
+        return Err(place.problem(message));
     }
-    let must = |rule: &str| place.problem(format!("`{key}` must be {rule}"));
+    Ok(())
+}
+
+/// The value of `key` in normal form. That of a key which is not well known stays as it is.
+pub(crate) fn normal_value(key: &str, text: &str, place: &Place) -> Result<String, Problem> {
+    let must_be = |rule: &str| place.problem(format!("`{key}` must be {rule}"));
+    let size = || parse_size(text).map_err(|error| must_be("a size").help(error.to_string()));
     let number = parse_number(text);
-    match known()
-        .find(|(_, known)| key.strip_prefix("spark.") == Some(known))
-        .map_or(Type::Other, |(kind, _)| kind)
-    {
+    match type_of(key).unwrap_or(Type::Other) {
         Type::Other => Ok(text.to_owned()),
         Type::Size(_) if number == Some(-1.0) && key.ends_with("autoBroadcastJoinThreshold") => {
             Ok("-1".to_owned())
         }
         Type::Size(bare_unit) => {
-            let size = parse_size(text).map_err(|error| must("a size").help(error.to_string()))?;
-            let bytes = size.checked_mul(if number.is_some() { bare_unit } else { 1 });
-            bytes
-                .filter(|bytes| *bytes < 1 << 53)
-                .map(jvm_size)
-                .ok_or_else(|| must("smaller"))
-        }
-        Type::Bytes => parse_size(text)
-            .map(|bytes| bytes.to_string())
-            .map_err(|error| must("a size").help(error.to_string())),
-        Type::Fraction if key == "spark.memory.storageFraction" && number == Some(1.0) => {
-            Err(must("under 1"))
-        }
-        Type::Fraction => {
-            let fraction = number.filter(|number| (0.0..=1.0).contains(number));
-            fraction
-                .map(|it| it.to_string())
-                .ok_or_else(|| must("a fraction from 0 to 1, such as 0.6"))
-        }
-        Type::Factor => number
-            .filter(|it| *it > 0.0)
-            .map(|it| it.to_string())
-            .ok_or_else(|| must("a number above 0")),
-        Type::Boolean => {
-            match text.trim().to_lowercase().parse::<bool>() {
-                Ok(true) if key == "spark.dynamicAllocation.enabled" => Err(must("false")
-                    .help("trials compare fairly only with a fixed number of executors")),
-                Ok(value) => Ok(value.to_string()),
-                Err(_) => Err(must("true or false")),
+            let unit = if number.is_some() { bare_unit } else { 1 };
+            match size()?.checked_mul(unit) {
+                Some(bytes) if bytes < 1 << 53 => Ok(jvm_size(bytes)),
+                _ => Err(must_be("smaller")),
             }
         }
+        Type::Bytes => Ok(size()?.to_string()),
+        Type::Fraction => match number {
+            Some(1.0) if key == "spark.memory.storageFraction" => Err(must_be("under 1")),
+            Some(fraction @ 0.0..=1.0) => Ok(fraction.to_string()),
+            _ => Err(must_be("a fraction from 0 to 1, such as 0.6")),
+        },
+        Type::Factor => match number {
+            Some(factor) if factor > 0.0 => Ok(factor.to_string()),
+            _ => Err(must_be("a number above 0")),
+        },
+        Type::Boolean => match text.trim().to_lowercase().parse::<bool>() {
+            Ok(true) if key == "spark.dynamicAllocation.enabled" => {
+                let help = "trials compare fairly only with a fixed number of executors";
+                Err(must_be("false").help(help))
+            }
+            Ok(is_on) => Ok(is_on.to_string()),
+            Err(_) => Err(must_be("true or false")),
+        },
     }
 }

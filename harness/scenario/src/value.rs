@@ -7,8 +7,9 @@ use gcbench_model::settings::{COLLECTORS, Kind, Value};
 use gcbench_model::units::{MIB, jvm_size, parse_duration_ms, parse_number, parse_size};
 
 use crate::document::{Data, Node, with_brackets_read};
-use crate::error::{Place, Problem, quoted};
 use crate::java_options;
+use crate::problem::{Place, Problem};
+use crate::text::quoted;
 
 /// The normal form of a value of the setting `name`, with its secrets hidden.
 pub(crate) fn shown(value: &Value, name: &str, redaction: &Redaction) -> String {

@@ -86,7 +86,7 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
         ));
     }
     for note in &draft.notes {
-        output::status(&plain(note));
+        output::status(&plain(&gcbench_report::scenario::note(note)));
     }
     let mut experiment = options.experiment(planned, &scenario.folder, command(arguments))?;
     experiment.scenario_text = Some(draft.stored_text);

@@ -10,7 +10,7 @@ use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::metric::{Metric, Scale};
 use gcbench_report::plain;
 use gcbench_runner::Request;
-use gcbench_scenario::{self as scenario, Rivals};
+use gcbench_scenario::{self as scenario, Candidates};
 use gcbench_store::{Destination, RunFolder};
 use gcbench_verdict::schedules;
 use gcbench_verdict::summary::Advice;
@@ -66,8 +66,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
     let (goal, trials) = (goal(arguments)?, &arguments.trials);
     let scenario = only_scenario(&arguments.scenario)?.submitted_to(trials.master.as_deref());
     let rivals = match goal.aim {
-        Aim::SmallestHeap => Rivals::Changes(&rivals::smaller_heaps),
-        Aim::Minimize(_) => Rivals::Matrix,
+        Aim::SmallestHeap => Candidates::Changes(&rivals::smaller_heaps),
+        Aim::Minimize(_) => Candidates::Matrix,
     };
     let mut experiment = plan(arguments, &scenario, &rivals)?;
     let has_no_rival = experiment.plan.cells.len() == 1;
@@ -134,7 +134,7 @@ fn only_scenario(argument: &Path) -> Result<Scenario> {
     found.remove(0)
 }
 
-fn plan(arguments: &Arguments, scenario: &Scenario, rivals: &Rivals) -> Result<Experiment> {
+fn plan(arguments: &Arguments, scenario: &Scenario, rivals: &Candidates) -> Result<Experiment> {
     let trials = &arguments.trials;
     let mut planned = scenario.plan_search(&trials.overrides(&arguments.overrides), rivals)?;
     let name = &planned.plan.scenario;
@@ -187,7 +187,7 @@ fn plan_from_advice(
 ) -> Result<Experiment> {
     let analysis = diagnose(first);
     let advised = |current: &_| rivals::advised(current, aim, &analysis);
-    let mut experiment = plan(arguments, scenario, &Rivals::Changes(&advised))?;
+    let mut experiment = plan(arguments, scenario, &Candidates::Changes(&advised))?;
     // The user did not ask for these cells, so one that is too large for the machine must not get
     // the whole search refused. The size of a cluster at --master is not known.
     if let (Some(first), None) = (first, &arguments.trials.master) {

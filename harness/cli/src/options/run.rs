@@ -32,7 +32,8 @@ impl RunOptions {
         folder: &Path,
         command: Vec<String>,
     ) -> Result<Experiment> {
-        match &planned.unclear_builds {
+        let unclear_builds = planned.unclear_builds.as_ref();
+        match &unclear_builds.map(gcbench_report::scenario::warning) {
             Some(why) if self.gate.is_on() => return Err(Failure::bad_input(why)),
             Some(why) => output::warning(why),
             None => {}

@@ -102,7 +102,7 @@ impl TrialOptions {
         mut command: Vec<String>,
     ) -> Experiment {
         for warning in &planned.warnings {
-            output::warning(warning);
+            output::warning(&gcbench_report::scenario::warning(warning));
         }
         let mut plan = planned.plan;
         self.access.add_outputs(&mut plan);

@@ -2,7 +2,7 @@ use gcbench_model::claim::Margin;
 use gcbench_model::goal::{Aim, Goal};
 use gcbench_model::metric::Metric;
 use gcbench_model::trial::Outcome;
-use gcbench_scenario::{self as scenario, Rivals};
+use gcbench_scenario::{self as scenario, Candidates};
 use gcbench_verdict::schedules::Search;
 
 use super::fake::Fault;
@@ -19,7 +19,11 @@ fn four_cells() -> Rig {
         conf.spark.fake.ms = 10000
         matrix.spark.fake.ms = [9900, 4000, 90000]";
     let request = scenario::Request::of_text(text);
-    Rig::new(scenario::field(&request, &Rivals::Matrix).unwrap().plan)
+    Rig::new(
+        scenario::plan_search(&request, &Candidates::Matrix)
+            .unwrap()
+            .plan,
+    )
 }
 
 fn search(rig: &Rig) -> Result<()> {

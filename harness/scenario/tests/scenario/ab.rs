@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gcbench_model::metric::Metric;
 use gcbench_model::site::Site;
-use gcbench_scenario::{Ab, Draft, Files};
+use gcbench_scenario::{Ab, Draft, Files, Note};
 
 use crate::{plan, refused};
 
@@ -160,13 +160,9 @@ fn paths_are_found_inside_settings_and_longer_arguments() {
             "{line}: {plan:?}"
         );
     }
-    assert!(
-        draft(&[], "job.py s3a://bucket/out")
-            .unwrap()
-            .notes
-            .concat()
-            .contains("Nothing is copied for `s3a`")
-    );
+    let notes = draft(&[], "job.py s3a://bucket/out").unwrap().notes;
+    let schemes = vec!["s3a".to_owned()];
+    assert!(notes.contains(&Note::NotCopied { schemes }));
 }
 
 #[test]
@@ -258,7 +254,7 @@ fn the_stored_scenario_has_no_secret_and_does_not_run_without_it() {
     let draft = draft(&["jvm.options=-Dapi.key=hunter6"], line).unwrap();
     assert!((1..=6).all(|number| draft.text.contains(&format!("hunter{number}"))));
     assert!(
-        !draft.stored_text.contains("hunter") && !draft.notes.concat().contains("hunter"),
+        !draft.stored_text.contains("hunter") && !format!("{:?}", draft.notes).contains("hunter"),
         "{}",
         draft.stored_text
     );

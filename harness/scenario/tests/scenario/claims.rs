@@ -1,6 +1,7 @@
 use gcbench_model::claim::{Expect, Margin, Operand, Side, Test};
 use gcbench_model::metric::Metric;
 use gcbench_model::trial::Outcome;
+use gcbench_scenario::Warning;
 
 use crate::*;
 
@@ -177,9 +178,12 @@ fn claim_keeps_only_the_cells_that_it_needs() {
 fn says_what_set_does_to_a_claim() {
     let text = format!("{BUILT_IN}{AXES}{EFFECT}");
     let dropped = planned(&text, &["cache=objects"], &[]);
-    assert!(
-        dropped.plan.claims.is_empty() && dropped.warnings[0].contains("`shorter`"),
-        "{dropped:?}"
+    assert_eq!(dropped.plan.claims, []);
+    assert_eq!(
+        dropped.warnings,
+        [Warning::ClaimLeftOut {
+            claim: "shorter".into()
+        }]
     );
     refused(
         &text,
@@ -190,7 +194,10 @@ fn says_what_set_does_to_a_claim() {
     let identical = planned(&text, &["params.level=MEMORY_ONLY"], &[]).warnings;
     assert_eq!(
         identical,
-        ["`--set params.level` gives both sides of the claim `shorter` the same settings"]
+        [Warning::SameSettings {
+            claim: "shorter".into(),
+            setting: "params.level".into()
+        }]
     );
     let pinned = planned(&text, &["jvm.collector=zgc", "params.rows=5"], &[]);
     assert_eq!(

@@ -205,7 +205,7 @@ fn a_misspelt_spark_key_is_refused_and_a_jobs_own_key_is_not() {
         "spark.hadoop.fs.s3a.endpoint=x",
         "spark.ssl.enabled=false",
     ];
-    assert_eq!(planned(BUILT_IN, &own, &[]).warnings, [""; 0]);
+    assert_eq!(planned(BUILT_IN, &own, &[]).warnings, []);
     planned(
         BUILT_IN,
         &["spark.app.names=a", "workload.own_keys=spark.app.names"],

@@ -12,7 +12,7 @@ use gcbench_model::settings::Settings;
 use gcbench_model::trial::{Slot, Trial};
 use gcbench_model::units::MIB;
 use gcbench_report::run::English;
-use gcbench_scenario::{self as scenario, Request, Rivals};
+use gcbench_scenario::{self as scenario, Candidates, Request};
 use gcbench_verdict::schedule;
 use gcbench_verdict::summary::{Advice, Summary};
 use gcbench_verdict::tune;
@@ -31,16 +31,16 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
         ..Request::of_text(text)
     };
     let rivals = if aim == Aim::SmallestHeap {
-        Rivals::Changes(&gcbench_diagnosis::rivals::smaller_heaps)
+        Candidates::Changes(&gcbench_diagnosis::rivals::smaller_heaps)
     } else {
-        Rivals::Matrix
+        Candidates::Matrix
     };
     let tolerance = Margin::Relative(if aim == Aim::SmallestHeap { 0.1 } else { 0.05 });
     let required = required
         .iter()
         .map(|text| scenario::requirement(text).unwrap())
         .collect();
-    let plan = scenario::field(&request, &rivals).unwrap().plan;
+    let plan = scenario::plan_search(&request, &rivals).unwrap().plan;
     Run {
         plan,
         patient: aim == Aim::SmallestHeap,

@@ -1,0 +1,267 @@
+//! Gathers the settings of both sides from the line, its site and gcbench's options.
+
+use std::path::Path;
+
+use gcbench_model::jvm_flags::DRIVER_OPTIONS;
+use gcbench_model::metric::Metric;
+use gcbench_model::plan::SIDES;
+use gcbench_model::production::Production;
+use gcbench_model::site::Site;
+
+use super::builds::Build;
+use super::copies::Copies;
+use super::group::{Group, changed, extend_list, list_of, text_of, typed};
+use super::submit_line::{self, SubmitLine};
+use super::writer::Scenario;
+use crate::baseline::{self, MASTER, Properties};
+use crate::named_paths::{self, Files};
+use crate::site::{self, FindSite};
+use crate::variable;
+use crate::warning::Note;
+
+const OWN_KEYS: &str = "workload.own_keys";
+/// On the line, these variables choose the site.
+const OF_THE_SITE: [&str; 3] = ["SPARK_HOME", "SPARK_CONF_DIR", "JAVA_HOME"];
+/// Each of these takes the place of the site's whole runtime.
+const RUNTIMES: [&str; 3] = ["runtime.spark", "runtime.spark_home", "runtime.image"];
+
+pub struct Ab<'a> {
+    /// The arguments of `spark-submit`, with or without that word.
+    pub line: &'a [String],
+    /// Each NAME=VALUE: for both sides, for the baseline, and for the candidate.
+    pub shared: &'a [String],
+    pub sides: [&'a [String]; 2],
+    /// Each NAME=VALUE, or a NAME to inherit.
+    pub env: &'a [String],
+    /// Beside those that the line names.
+    pub paths: &'a [String],
+    pub packages: &'a [String],
+    pub metric: Metric,
+    pub tolerance: &'a str,
+    /// Whether to claim that the candidate is no worse, or only to ask which is better.
+    pub is_gate: bool,
+    /// The user's own cluster, if the trials go there. Its settings then stay.
+    pub master: Option<&'a str>,
+    /// Those of `--output`.
+    pub outputs: &'a [String],
+    pub site: FindSite<'a>,
+    /// Where the line's relative paths start.
+    pub folder: &'a str,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Draft {
+    /// Names the scenario after the job.
+    pub name: String,
+    pub text: String,
+    /// The text without its secrets.
+    pub stored_text: String,
+    /// What the user should know of the files that the trials get.
+    pub notes: Vec<Note>,
+}
+
+impl Ab<'_> {
+    pub fn draft(&self, files: &Files) -> Result<Draft, String> {
+        let line = submit_line::parse(self.line, files.read)?;
+        let site = (self.site)(line.launcher.as_deref(), &line.env)?;
+        let mut real = self.real_properties(&line, &site)?;
+        let mut production = self.production(&line, &site, &real);
+        real.retain(|name, value| {
+            line.properties.contains_key(name)
+                || baseline::keep_files_at_hand(name, value, files.exists)
+        });
+
+        let mut shared = self.settings_of_job(&line, &site, &real)?;
+        let for_both = self.add_options(&mut shared)?;
+        production
+            .inherited
+            .retain(|name| !for_both.contains_key(name));
+        let mut sides = [
+            changed(&mut shared.clone(), self.sides[0])?,
+            changed(&mut shared.clone(), self.sides[1])?,
+        ];
+        if production.is_local() {
+            for side in &sides {
+                refuse_tuning_the_driver(&shared, side)?;
+            }
+        }
+
+        let copies = Copies {
+            inputs: self.paths,
+            inherited: &production.inherited,
+            master: self.master,
+            folder: self.folder,
+            files,
+        };
+        let mut notes = copies.add(&mut shared, &mut sides)?;
+        let build = Build {
+            shared: &shared,
+            of_line: &self.only_of_line(&line, &for_both),
+            folder: self.folder,
+            files,
+        };
+        for (name, side) in SIDES.into_iter().zip(&mut sides) {
+            notes.extend(build.complete(name, side)?);
+        }
+
+        let name = name_of_job(&line, &shared);
+        let scenario = Scenario {
+            name,
+            folder: self.folder,
+            shared: &shared,
+            sides: &sides,
+            metric: self.metric,
+            tolerance: self.tolerance,
+            is_gate: self.is_gate,
+            production: &production,
+        };
+        Ok(Draft {
+            name: name.to_owned(),
+            text: scenario.text(),
+            stored_text: scenario.text_without_secrets(),
+            notes,
+        })
+    }
+
+    /// The properties that `spark-submit` would give the job.
+    fn real_properties(&self, line: &SubmitLine, site: &Site) -> Result<Properties, String> {
+        let mut real = Properties::from_iter(site::properties(site, line.reads_defaults())?);
+        real.extend(line.properties.clone());
+        // Spark's default is a local master, unless the line or `--master` shows that its cluster
+        // has another.
+        if self.master.is_none() && !baseline::is_for_a_cluster(&line.properties) {
+            real.entry(MASTER.to_owned())
+                .or_insert("local[*]".to_owned());
+        }
+        Ok(real)
+    }
+
+    fn production(&self, line: &SubmitLine, site: &Site, real: &Properties) -> Production {
+        let mut production = site::production(site, self.master);
+        production.options = Some(line.options.clone());
+        for (name, value) in real {
+            if !name.starts_with("spark.") {
+                continue;
+            }
+            production.conf.insert(name.clone(), value.clone());
+            if name != MASTER && !line.properties.contains_key(name) {
+                production.inherited.push(name.clone());
+            }
+        }
+        for switch in &line.switches {
+            if switch != submit_line::LOAD_DEFAULTS {
+                production.left_out.push(switch.clone());
+            }
+        }
+        for (name, _) in &line.env {
+            let has_effect = variable::can_be_set(name) || OF_THE_SITE.contains(&name.as_str());
+            let shown = format!("${name}");
+            if !has_effect && !production.left_out.contains(&shown) {
+                production.left_out.push(shown);
+            }
+        }
+        production
+    }
+
+    /// The settings that run the job as its line does.
+    fn settings_of_job(
+        &self,
+        line: &SubmitLine,
+        site: &Site,
+        real: &Properties,
+    ) -> Result<Group, String> {
+        let app = named_paths::local(&line.app)
+            .ok_or("gcbench runs a copy of the job, so its jar or script must be local")?;
+        let mut group = Group::from([("workload.app".to_owned(), app.into())]);
+        extend_list(&mut group, "workload.args", &line.args);
+        for (name, value) in &line.env {
+            if variable::can_be_set(name) {
+                group.insert(format!("env.{name}"), value.as_str().into());
+            }
+        }
+        let mut settings = baseline::runtime(site, self.master);
+        settings.extend(baseline::settings(real, self.master, site.cpus));
+        for (name, text) in settings {
+            let value = typed(&name, &text)?;
+            group.insert(name, value);
+        }
+        let mut odd_keys = baseline::odd_keys(group.keys());
+        odd_keys.retain(|name| !line.properties.contains_key(name));
+        extend_list(&mut group, OWN_KEYS, &odd_keys);
+        extend_list(&mut group, "workload.conf_files", &site.conf_files());
+        Ok(group)
+    }
+
+    /// Adds what gcbench's own options give both sides. Returns the settings that they assign.
+    fn add_options(&self, shared: &mut Group) -> Result<Group, String> {
+        let mut assignments = Vec::new();
+        let mut inherited = Vec::new();
+        for variable in self.env {
+            if variable.contains('=') {
+                assignments.push(format!("env.{variable}"));
+            } else {
+                inherited.push(variable.clone());
+            }
+        }
+        assignments.extend_from_slice(self.shared);
+        extend_list(shared, "workload.inherit_env", &inherited);
+        extend_list(shared, "workload.packages", self.packages);
+
+        // The user's own keys add to the site's, where any other list would replace it.
+        let own_keys = list_of(shared, OWN_KEYS);
+        shared.shift_remove(OWN_KEYS);
+        let for_both = changed(shared, &assignments)?;
+        if RUNTIMES.iter().any(|name| for_both.contains_key(*name)) {
+            shared.retain(|name, _| !name.starts_with("runtime."));
+        }
+        shared.extend(for_both.clone());
+        extend_list(shared, OWN_KEYS, &own_keys);
+        extend_list(shared, "workload.outputs", self.outputs);
+        Ok(for_both)
+    }
+
+    /// The settings that the line itself gives, and that `for_both` does not replace.
+    fn only_of_line(&self, line: &SubmitLine, for_both: &Group) -> Group {
+        let mut settings = baseline::settings(&line.properties, self.master, None);
+        for (name, value) in &line.env {
+            settings.insert(format!("env.{name}"), value.clone());
+        }
+        let mut group = Group::new();
+        for (name, value) in settings {
+            if !for_both.contains_key(&name) {
+                group.insert(name, value.into());
+            }
+        }
+        group
+    }
+}
+
+/// The job's main class without its package, or else its file without the ending.
+fn name_of_job<'a>(line: &'a SubmitLine, shared: &'a Group) -> &'a str {
+    let class = text_of(shared, "workload.class").unwrap_or_default();
+    let short_name = class.rsplit('.').next().unwrap_or_default();
+    if !short_name.is_empty() && !short_name.contains('/') {
+        return short_name;
+    }
+    Path::new(&line.app)
+        .file_stem()
+        .and_then(|stem| stem.to_str())
+        .unwrap_or("ab")
+}
+
+/// It would not reach the tasks, and so would seem to make no difference.
+fn refuse_tuning_the_driver(shared: &Group, side: &Group) -> Result<(), String> {
+    let changes_flags =
+        side.contains_key(DRIVER_OPTIONS) && driver_flags(side) != driver_flags(shared);
+    if changes_flags || side.contains_key("cluster.driver_heap") {
+        let message = "a local master runs its tasks in the driver, but gcbench runs them in an \
+                       executor. Vary cluster.heap, jvm.collector or jvm.options in place of the \
+                       driver's settings";
+        return Err(message.to_owned());
+    }
+    Ok(())
+}
+
+fn driver_flags(group: &Group) -> Vec<String> {
+    baseline::memory_flags(text_of(group, DRIVER_OPTIONS).unwrap_or_default())
+}

@@ -1,0 +1,173 @@
+//! Reads a `spark-submit` line as Spark's launcher does.
+
+use std::iter::Peekable;
+use std::slice;
+
+use gcbench_model::submit_options::{OPTIONS, property_for};
+
+use crate::baseline::Properties;
+use crate::named_paths::ReadFile;
+use crate::site::{PROPERTIES_FILE, parse_properties};
+use crate::text::{nearest, quoted};
+use crate::variable;
+
+pub(super) const LOAD_DEFAULTS: &str = "--load-spark-defaults";
+
+const WRAPPERS: [&str; 4] = ["env", "exec", "nohup", "time"];
+const SWITCHES: [&str; 4] = [LOAD_DEFAULTS, "--supervise", "--verbose", "-v"];
+const NOT_SUBMISSIONS: [&str; 6] = [
+    "--help",
+    "-h",
+    "--kill",
+    "--remote",
+    "--status",
+    "--version",
+];
+
+#[derive(Debug, Default)]
+pub(super) struct SubmitLine {
+    /// The assignments before the word `spark-submit`.
+    pub(super) env: Vec<(String, String)>,
+    /// That word, if the line has it.
+    pub(super) launcher: Option<String>,
+    /// With Spark's precedence: an option, then `--conf`, then the properties files.
+    pub(super) properties: Properties,
+    /// Those that stand for a property, and `--properties-file`.
+    pub(super) options: Vec<String>,
+    pub(super) switches: Vec<String>,
+    pub(super) app: String,
+    pub(super) args: Vec<String>,
+}
+
+impl SubmitLine {
+    /// A properties file takes the place of spark-defaults.conf.
+    pub(super) fn reads_defaults(&self) -> bool {
+        !self.options.iter().any(|it| it == PROPERTIES_FILE)
+            || self.switches.iter().any(|it| it == LOAD_DEFAULTS)
+    }
+}
+
+type Words<'w> = Peekable<slice::Iter<'w, String>>;
+
+/// The line's properties by where they come from. A later field beats an earlier one.
+#[derive(Default)]
+struct Sources {
+    file: Vec<(String, String)>,
+    extra_files: Vec<(String, String)>,
+    conf: Vec<(String, String)>,
+    options: Vec<(String, String)>,
+}
+
+pub(super) fn parse(words: &[String], read: ReadFile) -> Result<SubmitLine, String> {
+    let mut line = SubmitLine::default();
+    let mut words = words.iter().peekable();
+    while let Some(word) = words.next_if(|word| comes_before_launcher(word)) {
+        if let Some((name, value)) = word.split_once('=') {
+            line.env.push((name.to_owned(), value.to_owned()));
+        }
+    }
+    line.launcher = words.next_if(|word| is_launcher(word)).cloned();
+
+    let mut sources = Sources::default();
+    while let Some(word) = words.next_if(|word| word.starts_with('-')) {
+        let (option, attached) = match word.split_once('=') {
+            Some((option, value)) if word.starts_with("--") => (option, Some(value)),
+            _ => (word.as_str(), None),
+        };
+        if SWITCHES.contains(&option) {
+            line.switches.push(option.to_owned());
+            continue;
+        }
+        if option == PROPERTIES_FILE || property_for(option).is_some() {
+            line.options.push(option.to_owned());
+        }
+        sources.add(option, value(option, attached, &mut words), read)?;
+    }
+    for source in [
+        sources.file,
+        sources.extra_files,
+        sources.conf,
+        sources.options,
+    ] {
+        line.properties.extend(source);
+    }
+
+    let app = words
+        .next()
+        .ok_or("the spark-submit line names no jar or Python file")?;
+    line.app = app.clone();
+    line.args = words.cloned().collect();
+    Ok(line)
+}
+
+impl Sources {
+    /// An unknown option is refused as such, whether or not it has a value.
+    fn add(
+        &mut self,
+        option: &str,
+        value: Result<&str, String>,
+        read: ReadFile,
+    ) -> Result<(), String> {
+        match option {
+            "--conf" | "-c" => {
+                let (name, value) = value?.split_once('=').ok_or("`--conf` takes NAME=VALUE")?;
+                self.conf.push((name.to_owned(), value.to_owned()));
+            }
+            PROPERTIES_FILE => self.file = properties(value?, read)?,
+            "--extra-properties-file" => self.extra_files.extend(properties(value?, read)?),
+            _ => match property_for(option) {
+                Some(property) => self.options.push((property.to_owned(), value?.to_owned())),
+                None => return Err(refusal(option)),
+            },
+        }
+        Ok(())
+    }
+}
+
+fn comes_before_launcher(word: &str) -> bool {
+    match word.split_once('=') {
+        Some((name, _)) => variable::is_name(name),
+        None => WRAPPERS.contains(&word),
+    }
+}
+
+/// Some distributions call it spark3-submit.
+fn is_launcher(word: &str) -> bool {
+    let name = word.rsplit('/').next().unwrap_or(word);
+    name.starts_with("spark") && name.ends_with("-submit")
+}
+
+/// What follows the option's `=`, or else the next word.
+fn value<'w>(
+    option: &str,
+    attached: Option<&'w str>,
+    words: &mut Words<'w>,
+) -> Result<&'w str, String> {
+    if let Some(value) = attached {
+        return Ok(value);
+    }
+    match words.next() {
+        Some(value) => Ok(value),
+        None => Err(format!("the spark-submit option `{option}` needs a value")),
+    }
+}
+
+fn properties(path: &str, read: ReadFile) -> Result<Vec<(String, String)>, String> {
+    parse_properties(path, &read(path)?)
+}
+
+fn refusal(option: &str) -> String {
+    if NOT_SUBMISSIONS.contains(&option) {
+        return format!(
+            "with `{option}`, spark-submit starts no application that gcbench could measure"
+        );
+    }
+    let mut known = Vec::from(OPTIONS.map(|(name, _)| name));
+    known.extend(["--conf", PROPERTIES_FILE]);
+    known.extend(SWITCHES);
+    let hint = match nearest(option, known) {
+        Some(known) => format!("Did you mean `{known}`?"),
+        None => "gcbench's own options go before the `--`.".to_owned(),
+    };
+    format!("spark-submit has no option {}. {hint}", quoted(option))
+}

@@ -1,0 +1,112 @@
+//! Writes the scenario of an `ab` as TOML.
+
+use gcbench_logs::secret::{REDACTED, REDACTION_PROPERTY, Redaction};
+use gcbench_model::metric::Metric;
+use gcbench_model::plan::SIDES;
+use gcbench_model::production::Production;
+use gcbench_model::redact::hidden;
+use toml::{Table, Value};
+
+use super::group::{Group, text_of, words};
+use crate::{claims, production};
+
+const AXIS: &str = "side";
+
+/// Given a setting's name and its value, the value to write.
+type Hide<'a> = &'a dyn Fn(&str, &Value) -> Value;
+
+pub(super) struct Scenario<'a> {
+    pub(super) name: &'a str,
+    pub(super) folder: &'a str,
+    pub(super) shared: &'a Group,
+    pub(super) sides: &'a [Group; 2],
+    pub(super) metric: Metric,
+    pub(super) tolerance: &'a str,
+    pub(super) is_gate: bool,
+    pub(super) production: &'a Production,
+}
+
+impl Scenario<'_> {
+    pub(super) fn text(&self) -> String {
+        self.document(&|_, value| value.clone()).to_string()
+    }
+
+    pub(super) fn text_without_secrets(&self) -> String {
+        let redaction =
+            Redaction::new(text_of(self.shared, REDACTION_PROPERTY)).unwrap_or_default();
+        self.document(&|name, value| without_secrets(name, value, &redaction))
+            .to_string()
+    }
+
+    fn document(&self, hide: Hide) -> Table {
+        let mut document = Table::new();
+        set(
+            &mut document,
+            "title",
+            format!("{}: the candidate against the baseline", self.name),
+        );
+        set(&mut document, "base", self.folder);
+        for (name, value) in self.shared {
+            let (section, key) = match name.split_once('.') {
+                Some(("spark", _)) | None => ("conf", name.as_str()),
+                Some(section_and_key) => section_and_key,
+            };
+            if let Value::Table(section) = document.entry(section).or_insert(Table::new().into()) {
+                set(section, key, hide(name, value));
+            }
+        }
+        set(&mut document, "matrix", on_axis(self.groups(hide)));
+        set(&mut document, "claim", vec![self.claim()]);
+        set(
+            &mut document,
+            production::SECTION,
+            production::table(self.production, hide),
+        );
+        document
+    }
+
+    fn groups(&self, hide: Hide) -> Table {
+        let mut groups = Table::new();
+        for (side, settings) in SIDES.into_iter().zip(self.sides) {
+            let mut group = Table::new();
+            for (name, value) in settings {
+                set(&mut group, name, hide(name, value));
+            }
+            set(&mut groups, side, group);
+        }
+        groups
+    }
+
+    fn claim(&self) -> Table {
+        let (id, expect) = if self.is_gate {
+            ("no-regression", "no-higher")
+        } else {
+            ("which", claims::ANY)
+        };
+        let mut claim = Table::new();
+        set(&mut claim, "id", id);
+        set(&mut claim, "metric", self.metric.name());
+        set(&mut claim, "expect", expect);
+        set(&mut claim, "by", self.tolerance);
+        for side in SIDES {
+            set(&mut claim, side, on_axis(side));
+        }
+        claim
+    }
+}
+
+fn set(table: &mut Table, key: &str, value: impl Into<Value>) {
+    table.insert(key.to_owned(), value.into());
+}
+
+fn on_axis(value: impl Into<Value>) -> Table {
+    Table::from_iter([(AXIS.to_owned(), value.into())])
+}
+
+fn without_secrets(name: &str, value: &Value, redaction: &Redaction) -> Value {
+    let hide = |_: &str| REDACTED.to_owned();
+    match value.as_str() {
+        Some(text) => hidden(name, text, redaction, hide).into(),
+        None => redaction.arguments(&words(value), hide).into(),
+    }
+}
