@@ -84,7 +84,12 @@ impl Layer {
                 .path()
                 .strip_prefix(&self.folder)
                 .map_err(io::Error::other)?;
-            context.append_path_with_name(entry.path(), Path::new(self.name).join(inside))?;
+            let name = match inside.strip_prefix("jars") {
+                // The Dockerfile says why.
+                Ok(jar) if self.is_spark() => Path::new("spark/jar-files").join(jar),
+                _ => Path::new(self.name).join(inside),
+            };
+            context.append_path_with_name(entry.path(), name)?;
         }
         Ok(())
     }
