@@ -56,7 +56,8 @@ impl Budget<'_> {
 
     fn refusal(self, needed: &str) -> Error {
         Error::Budget(format!(
-            "--budget is too short for {} rounds, the fewest that give a verdict. They need {needed}",
+            "--budget is too short for {} rounds, the fewest that give a verdict. They need \
+             {needed}",
             self.first_verdict.rounds
         ))
     }

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::{Component, Path, PathBuf};
 
 use gcbench_model::plan::{CellIndex, Plan};
-use gcbench_model::settings::{Job, Runtime};
+use gcbench_model::settings::{Job, Runtime, Settings};
 
 use crate::cache::digest;
 use crate::copies;
@@ -93,6 +93,20 @@ impl JobFiles {
         self.app.ends_with(".py")
     }
 
+    /// Returns the file's name in the job's folder, and its path.
+    fn add_into(&mut self, folder: &str, path: PathBuf, role: Role) -> (String, PathBuf) {
+        let name = format!(
+            "{folder}/{}",
+            path.file_name().unwrap_or_default().display()
+        );
+        self.files.push(JobFile {
+            path: path.clone(),
+            name: name.clone(),
+            role,
+        });
+        (name, path)
+    }
+
     pub(crate) fn with_roles<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a str> {
         self.files
             .iter()
@@ -103,6 +117,8 @@ impl JobFiles {
 
 /// Holds `workload.conf_files`, in the job's folder.
 pub(crate) const CONF_FOLDER: &str = "gcbench-conf";
+
+const PACKAGES_FOLDER: &str = "gcbench-packages";
 
 /// The files and folders whose digests a run records, with their names there.
 type Read = Vec<(String, PathBuf)>;
@@ -130,55 +146,50 @@ impl Inputs {
             digests: BTreeMap::new(),
         };
         for (cell, jars) in plan.cells.iter().zip(packages) {
-            let around = &cell.settings.workload.surroundings;
-            let mut read = Vec::new();
-            let mut job = match &cell.settings.workload.job {
-                Job::BuiltIn { name } => inputs.built_in(name, built_ins)?,
-                Job::App {
-                    app, class, files, ..
-                } => inputs.app(app, class.clone(), files, &mut read)?,
-            };
-            inputs.add_paths(&mut job, &around.paths, &mut read)?;
-            let conf_files = around
-                .conf_files
-                .iter()
-                .map(|file| (CONF_FOLDER, inputs.scenario_folder.join(file), Role::Copy));
-            let jars = jars
-                .iter()
-                .map(|jar| ("gcbench-packages", jar.clone(), Role::Package));
-            for (folder, path, role) in conf_files.chain(jars) {
-                let name = format!(
-                    "{folder}/{}",
-                    path.file_name().unwrap_or_default().to_string_lossy()
-                );
-                read.push((name.clone(), path.clone()));
-                job.files.push(JobFile { path, name, role });
-            }
-            inputs.substitute(&mut job, &around.substitutes, &mut read)?;
-            let limit_bytes = around
-                .copy_limit_bytes
-                .unwrap_or(copies::DEFAULT_LIMIT_BYTES);
-            job.bytes = copies::measure(
-                job.files.iter().map(|file| file.path.as_path()),
-                limit_bytes,
-            )?;
-            read.iter()
-                .try_for_each(|(name, path)| inputs.record(name, path))?;
-            job.outputs = around
-                .outputs
-                .iter()
-                .map(|name| Output::new(name, &inputs.scenario_folder))
-                .collect();
-            if !job.files.is_empty() {
-                let paths = job
-                    .files
-                    .iter()
-                    .map(|file| file.path.as_os_str().as_encoded_bytes());
-                job.folder += &format!("-{}", &digest(paths)[..16]);
-            }
+            let job = inputs.job(&cell.settings, built_ins, jars)?;
             inputs.jobs.push(job);
         }
         Ok(inputs)
+    }
+
+    fn job(
+        &mut self,
+        settings: &Settings,
+        built_ins: &[BuiltIn],
+        jars: &[PathBuf],
+    ) -> Result<JobFiles> {
+        let around = &settings.workload.surroundings;
+        let mut read = Read::new();
+        let mut job = match &settings.workload.job {
+            Job::BuiltIn { name } => self.built_in(name, built_ins)?,
+            Job::App {
+                app, class, files, ..
+            } => self.app(app, class.clone(), files, &mut read)?,
+        };
+        self.add_paths(&mut job, &around.paths, &mut read)?;
+        for file in &around.conf_files {
+            read.push(job.add_into(CONF_FOLDER, self.scenario_folder.join(file), Role::Copy));
+        }
+        for jar in jars {
+            read.push(job.add_into(PACKAGES_FOLDER, jar.clone(), Role::Package));
+        }
+        self.substitute(&mut job, &around.substitutes, &mut read)?;
+
+        // The size comes first, so that nothing too large is read for its digest.
+        let paths: Vec<&Path> = job.files.iter().map(|file| file.path.as_path()).collect();
+        job.bytes = copies::measure(&paths, copies::limit_bytes(settings))?;
+        for (name, path) in &read {
+            self.record(name, path)?;
+        }
+        if !paths.is_empty() {
+            // Cells with other files must not share a folder on the nodes.
+            let names = paths.iter().map(|path| path.as_os_str().as_encoded_bytes());
+            job.folder += &format!("-{}", &digest(names)[..16]);
+        }
+        for name in &around.outputs {
+            job.outputs.push(Output::new(name, &self.scenario_folder));
+        }
+        Ok(job)
     }
 
     fn built_in(&mut self, name: &str, built_ins: &[BuiltIn]) -> Result<JobFiles> {
@@ -235,10 +246,11 @@ impl Inputs {
                     "workload.substitutes names {named}, which is none of the job's files"
                 )));
             }
-            job.files
-                .iter_mut()
-                .filter(|file| file.path == named_path)
-                .for_each(|file| file.path = given_path.clone());
+            for file in &mut job.files {
+                if file.path == named_path {
+                    file.path = given_path.clone();
+                }
+            }
             read.push((given.clone(), given_path));
         }
         Ok(())
@@ -253,11 +265,12 @@ impl Inputs {
                 )));
             }
             if !path.exists() {
-                let folder = name
-                    .rsplit_once('/')
-                    .filter(|_| path.parent().is_some_and(Path::is_dir));
-                job.output_folders
-                    .extend(folder.map(|(folder, _)| folder.to_owned()));
+                // An output, whose folder the job may expect to be there.
+                if let Some((folder, _)) = name.rsplit_once('/')
+                    && path.parent().is_some_and(Path::is_dir)
+                {
+                    job.output_folders.push(folder.to_owned());
+                }
             } else if job
                 .files
                 .iter()

@@ -45,20 +45,13 @@ fn end_processes(dead: &Scratch, dry_run: bool) -> Vec<String> {
         .without_tasks()
         .with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let marked = system
-        .processes()
-        .values()
-        .filter(|process| process.environ().contains(&mark));
-    let ended = marked.filter(|process| dry_run || process.kill());
+    let mut ended = Vec::new();
+    for (pid, process) in system.processes() {
+        if process.environ().contains(&mark) && (dry_run || process.kill()) {
+            ended.push(format!("the process {pid} ({})", process.name().display()));
+        }
+    }
     ended
-        .map(|process| {
-            format!(
-                "the process {} ({})",
-                process.pid(),
-                process.name().display()
-            )
-        })
-        .collect()
 }
 
 async fn remove_containers(dead: &Scratch, dry_run: bool) -> Result<Vec<String>> {

@@ -14,29 +14,55 @@ fn is_below(written: &str) -> bool {
 
 /// Where the copy lies in the job's folder.
 pub(crate) fn name_of_copy(written: &str) -> String {
-    let parts = Path::new(written)
-        .components()
-        .filter_map(|part| match part {
-            Component::Normal(name) => name.to_str(),
-            Component::ParentDir => Some("-up"),
-            Component::RootDir => Some("root"),
-            _ => None,
-        });
-    (!is_below(written))
-        .then_some(OUTSIDE)
-        .into_iter()
-        .chain(parts)
-        .collect::<Vec<_>>()
-        .join("/")
+    let mut parts = Vec::new();
+    if !is_below(written) {
+        parts.push(OUTSIDE);
+    }
+    for part in Path::new(written).components() {
+        match part {
+            Component::Normal(name) => parts.extend(name.to_str()),
+            Component::ParentDir => parts.push("-up"),
+            Component::RootDir => parts.push("root"),
+            Component::CurDir | Component::Prefix(_) => {}
+        }
+    }
+    parts.join("/")
 }
 
-/// The ways in which a shell command may write `path`.
-fn spellings(path: &str, home: Option<&Path>) -> Vec<String> {
-    let inside = home.and_then(|home| Path::new(path).strip_prefix(home).ok()?.to_str());
-    let short = inside
-        .into_iter()
-        .flat_map(|inside| ["~", "$HOME", "${HOME}"].map(|home| format!("{home}/{inside}")));
-    short.chain([path.to_owned()]).collect()
+/// Each way in which a shell command may write one of `paths` that lies outside the scenario's
+/// folder, with that path.
+fn spellings(paths: &[String]) -> Vec<(String, &str)> {
+    let home = std::env::home_dir();
+    let mut spellings = Vec::new();
+    for path in paths {
+        let path = path.trim_end_matches('/');
+        if is_below(path) && !path.contains(":/") {
+            continue;
+        }
+        if let Some(home) = &home
+            && let Ok(inside) = Path::new(path).strip_prefix(home)
+        {
+            for short in ["~", "$HOME", "${HOME}"] {
+                spellings.push((format!("{short}/{}", inside.display()), path));
+            }
+        }
+        spellings.push((path.to_owned(), path));
+    }
+    spellings
+}
+
+fn divides(character: char) -> bool {
+    character.is_whitespace() || "=,:;#'\"()<>|&".contains(character)
+}
+
+/// Whether `text` begins with the whole of `path`, and not with a longer name.
+fn begins_with_path(text: &str, path: &str) -> bool {
+    match text.strip_prefix(path) {
+        Some(after) => {
+            after.is_empty() || after.starts_with(['/', '*']) || after.starts_with(divides)
+        }
+        None => false,
+    }
 }
 
 /// `text` with each of `paths` replaced by its copy. `job_folder` is empty, or ends in a slash.
@@ -49,40 +75,25 @@ pub(crate) fn redirect(text: &str, paths: &[String], job_folder: &str) -> String
 /// `text` with each of `paths` that lies outside the scenario's folder replaced by what `stand_in`
 /// gives for it.
 pub(crate) fn replace(text: &str, paths: &[String], stand_in: &dyn Fn(&str) -> String) -> String {
-    let divides = |c: char| c.is_whitespace() || "=,:;#'\"()<>|&".contains(c);
-    let home = std::env::home_dir();
-    let outside = paths
-        .iter()
-        .map(|path| path.trim_end_matches('/'))
-        .filter(|it| !is_below(it) || it.contains(":/"));
-    let spelled = |path| {
-        spellings(path, home.as_deref())
-            .into_iter()
-            .map(move |spelling| (spelling, path))
-    };
-    let outside: Vec<(String, &str)> = outside.flat_map(spelled).collect();
-    let (mut redirected, mut rest) = (String::new(), text);
+    let spellings = spellings(paths);
+    let mut replaced = String::new();
+    let mut rest = text;
     while let Some(next) = rest.chars().next() {
         let before = &text[..text.len() - rest.len()];
-        let starts_a_path =
+        let can_start_a_path =
             before.is_empty() || before.ends_with(divides) || before.ends_with("://");
-        let is_here = |(spelling, _): &&(String, &str)| {
-            let after = rest.strip_prefix(spelling.as_str());
-            after.is_some_and(|after| {
-                after
-                    .chars()
-                    .next()
-                    .is_none_or(|c| "/*".contains(c) || divides(c))
-            })
-        };
-        let (copy, taken) = match outside.iter().filter(|_| starts_a_path).find(is_here) {
-            Some((spelling, path)) => (stand_in(path), spelling.len()),
-            None => (next.to_string(), next.len_utf8()),
-        };
-        redirected += &copy;
-        rest = &rest[taken..];
+        if can_start_a_path
+            && let Some((spelling, path)) =
+                spellings.iter().find(|(it, _)| begins_with_path(rest, it))
+        {
+            replaced += &stand_in(path);
+            rest = &rest[spelling.len()..];
+        } else {
+            replaced.push(next);
+            rest = &rest[next.len_utf8()..];
+        }
     }
-    redirected
+    replaced
 }
 
 #[cfg(test)]

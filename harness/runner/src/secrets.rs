@@ -1,6 +1,7 @@
 //! The environment of a job, and keeping its secrets out of what is stored.
 
 use std::collections::BTreeMap;
+use std::env::VarError;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -13,22 +14,59 @@ use crate::error::{Context, Error, Result};
 
 /// The values of `workload.inherit_env`.
 pub(crate) fn inherited(settings: &Settings) -> Result<BTreeMap<String, String>> {
-    let variable = |name: &String| match std::env::var(name) {
-        Ok(value) => Ok((name.clone(), value)),
-        Err(std::env::VarError::NotPresent) => Err(Error::Input(format!(
-            "the job needs {name}, which is not set"
-        ))),
-        Err(_) => Err(Error::Input(format!(
-            "the job needs {name}, which is not UTF-8"
-        ))),
-    };
-    settings
-        .workload
-        .surroundings
-        .inherit_env
-        .iter()
-        .map(variable)
-        .collect()
+    let mut variables = BTreeMap::new();
+    for name in &settings.workload.surroundings.inherit_env {
+        let fault = match std::env::var(name) {
+            Ok(value) => {
+                variables.insert(name.clone(), value);
+                continue;
+            }
+            Err(VarError::NotPresent) => "not set",
+            Err(VarError::NotUnicode(_)) => "not UTF-8",
+        };
+        return Err(Error::Input(format!(
+            "the job needs {name}, which is {fault}"
+        )));
+    }
+    Ok(variables)
+}
+
+/// What finds any of `values`, or `None` if there is nothing to find.
+fn pattern_of(values: &[String]) -> Result<Option<Regex>> {
+    // Logs are read line by line, and a key or a certificate has many.
+    let mut lines = Vec::new();
+    for value in values {
+        for line in value.lines() {
+            if line.len() >= LEAST_SECRET_BYTES && line.parse::<bool>().is_err() {
+                lines.push(line);
+            }
+        }
+    }
+    if lines.is_empty() {
+        return Ok(None);
+    }
+    // The longest first, so that no secret leaves its end behind because another begins it.
+    lines.sort_by_key(|line| std::cmp::Reverse(line.len()));
+    let escaped: Vec<String> = lines.into_iter().map(regex::escape).collect();
+    match Regex::new(&escaped.join("|")) {
+        Ok(pattern) => Ok(Some(pattern)),
+        Err(_) => Err(Error::Input("a secret is too long".into())),
+    }
+}
+
+/// `folder` takes the clean copy until that replaces `path`.
+fn scrub_file(secrets: &Regex, folder: &Path, path: &Path) -> io::Result<()> {
+    let mut clean = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    for line in BufReader::new(File::open(path)?).split(b'\n') {
+        clean.write_all(&secrets.replace_all(&line?, NoExpand(REDACTED.as_bytes())))?;
+        clean.write_all(b"\n")?;
+    }
+    let clean = clean.into_inner()?;
+    clean
+        .as_file()
+        .set_permissions(path.metadata()?.permissions())?;
+    clean.persist(path)?;
+    Ok(())
 }
 
 pub(crate) struct Secrets {
@@ -45,39 +83,24 @@ impl Secrets {
             values.extend(secrets_inside(&secret).into_iter().map(String::from));
             values.push(secret);
         }
-        // Logs are read line by line, and a key or a certificate has many.
-        let lines = values.iter().flat_map(|value| value.lines());
-        let mut lines: Vec<&str> = lines
-            .filter(|it| it.len() >= LEAST_SECRET_BYTES && it.parse::<bool>().is_err())
-            .collect();
-        lines.sort_by_key(|line| std::cmp::Reverse(line.len()));
-        let pattern = lines
-            .into_iter()
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("|");
-        let values = (!pattern.is_empty())
-            .then(|| Regex::new(&pattern))
-            .transpose();
         Ok(Secrets {
             inherited_names,
-            values: values.map_err(|_| Error::Input("a secret is too long".into()))?,
+            values: pattern_of(&values)?,
         })
     }
 
     /// The `spark.redaction.regex` that keeps them out of the event log, which could not be edited
     /// without harm.
     pub(crate) fn for_spark(&self, own: Option<&String>) -> Option<String> {
-        let inherited = self
-            .inherited_names
-            .iter()
-            .map(|name| format!("|executorEnv\\.{name}\\b"));
-        let regex = spark_redaction_regex() + &inherited.collect::<String>();
+        let mut regex = spark_redaction_regex();
+        for name in &self.inherited_names {
+            regex += &format!("|executorEnv\\.{name}\\b");
+        }
         match own {
             // The user's takes the place of Spark's own, which would have hidden the cluster's
             // secret.
             Some(own) => Some(format!("(?:{own})|{regex}")),
-            None => self.values.as_ref().map(|_| regex),
+            None => self.values.is_some().then_some(regex),
         }
     }
 
@@ -94,21 +117,9 @@ impl Secrets {
         let Some(values) = &self.values else {
             return Ok(());
         };
-        let scrub = |path: &Path| -> io::Result<()> {
-            let mut clean = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
-            for line in BufReader::new(File::open(path)?).split(b'\n') {
-                clean.write_all(&values.replace_all(&line?, NoExpand(REDACTED.as_bytes())))?;
-                clean.write_all(b"\n")?;
-            }
-            let clean = clean.into_inner()?;
-            clean
-                .as_file()
-                .set_permissions(path.metadata()?.permissions())?;
-            clean.persist(path).map(drop).map_err(|error| error.error)
-        };
-        streams
-            .iter()
-            .try_for_each(|path| scrub(path))
-            .or_could_not("take the secrets out of the logs")
+        for path in streams {
+            scrub_file(values, folder, path).or_could_not("take the secrets out of the logs")?;
+        }
+        Ok(())
     }
 }

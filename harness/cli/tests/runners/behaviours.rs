@@ -472,7 +472,8 @@ pub(crate) fn everything_ends_when_gcbench_is_killed(bench: &Bench) {
 
 /// In an image's own layers their order can change, and then no class-data archive fits.
 fn the_jars_are_listed_from_one_volume(containers: &[String]) {
-    let format = r#"{{range .Mounts}}{{if eq .Destination "/opt/spark/jars"}}{{.Name}}{{end}}{{end}}"#;
+    let format =
+        r#"{{range .Mounts}}{{if eq .Destination "/opt/spark/jars"}}{{.Name}}{{end}}{{end}}"#;
     let volume_of = |id: &String| docker(&["inspect", "-f", format, id]).trim().to_owned();
     let volumes: BTreeSet<String> = containers.iter().map(volume_of).collect();
     assert!(volumes.len() == 1 && !volumes.contains(""), "{volumes:?}");

@@ -24,7 +24,7 @@ use super::workspace::{WORKSPACE_VARIABLE, Workspace};
 use super::{affinity, confinement};
 use crate::backend::{Capabilities, Setup};
 use crate::error::{Context, Error, Result, blocking};
-use crate::runtime::{self, Platform};
+use crate::runtime;
 
 /// Variables that would change Spark or its JVMs behind the scenario's back.
 const HIDDEN_PREFIXES: [&str; 9] = [
@@ -127,14 +127,7 @@ impl LocalMachine {
 }
 
 async fn install(setup: Setup<'_>, part: Part) -> Result<PathBuf> {
-    let Some(platform) = Platform::current() else {
-        return Err(Error::Environment("this platform has no Spark".into()));
-    };
-    Ok(
-        runtime::ensure(setup.cache, &part, platform, setup.observer)
-            .await?
-            .folder,
-    )
+    runtime::ensure_here(setup.cache, &part, setup.observer).await
 }
 
 struct LocalNodes {

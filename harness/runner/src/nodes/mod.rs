@@ -11,4 +11,4 @@ mod workspace;
 pub(crate) use interface::{Needs, Node, Nodes};
 pub(crate) use local::{LocalMachine, OWNER_VARIABLE};
 pub(crate) use machine::this_machine;
-pub(crate) use process::{Input, Process, script, tethered};
+pub(crate) use process::{Finished, Input, Process, script, tethered};

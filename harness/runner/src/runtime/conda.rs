@@ -27,7 +27,8 @@ use rattler_conda_types::Subdir as Platform;
 
 const PARALLEL_DOWNLOADS: usize = 8;
 const MIRROR_VARIABLE: &str = "GCBENCH_CONDA_MIRROR";
-const CERTIFICATES: &str = "If a proxy or a mirror has a certificate of its own, set SSL_CERT_FILE to a PEM file that holds its authority's.";
+const CERTIFICATES: &str = "If a proxy or a mirror has a certificate of its own, set \
+    SSL_CERT_FILE to a PEM file that holds its authority's.";
 /// A download that stalls for this long has broken off.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
 
@@ -113,8 +114,8 @@ impl<'a> Conda<'a> {
                 error.followed_by(CERTIFICATES)
             }
             Error::Environment(_) => error.followed_by(&format!(
-                "Finished downloads are kept for the next try. HTTPS_PROXY names a proxy, {MIRROR_VARIABLE} a mirror, \
-                 and GCBENCH_CACHE another disk."
+                "Finished downloads are kept for the next try. HTTPS_PROXY names a proxy, \
+                 {MIRROR_VARIABLE} a mirror, and GCBENCH_CACHE another disk."
             )),
             other => other,
         }

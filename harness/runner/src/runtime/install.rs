@@ -12,7 +12,7 @@ use rattler_conda_types::Subdir as Platform;
 
 use super::conda::{self, Conda, Package};
 use crate::cache::{Cache, digest};
-use crate::error::{Context, Result, blocking};
+use crate::error::{Context, Error, Result, blocking};
 use crate::inventory;
 use crate::progress::{Event, Observer};
 
@@ -57,6 +57,18 @@ pub(crate) async fn ensure(
     }
     let packages = fs::read_to_string(folder.join(PACKAGES_FILE)).or_could_not("read the cache")?;
     Ok(Installed { folder, packages })
+}
+
+/// As [`ensure`], for this machine. Returns the part's folder.
+pub(crate) async fn ensure_here(
+    cache: &Cache,
+    part: &Part,
+    observer: &Observer,
+) -> Result<PathBuf> {
+    let Some(platform) = Platform::current() else {
+        return Err(Error::Environment("this platform has no Spark".into()));
+    };
+    Ok(ensure(cache, part, platform, observer).await?.folder)
 }
 
 /// The names of the finished installs in the cache.

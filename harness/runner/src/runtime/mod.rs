@@ -5,5 +5,5 @@ mod install;
 pub(crate) mod maven;
 
 pub use install::spark_version;
-pub(crate) use install::{ensure, list, with_defaults};
+pub(crate) use install::{ensure, ensure_here, list, with_defaults};
 pub(crate) use rattler_conda_types::Subdir as Platform;

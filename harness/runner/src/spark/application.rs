@@ -16,33 +16,12 @@ use super::outcome::{self, Observed};
 use super::properties::Properties;
 use super::submit;
 use super::toolchain::Toolchain;
-use super::{driver, printed};
+use super::{driver, printed, programs};
 use crate::backend::Ending;
 use crate::error::{Error, Result};
-use crate::inputs::{Inputs, JobFiles, Source};
+use crate::inputs::{Inputs, JobFiles};
 use crate::nodes::Node;
 use gcbench_model::progress::Program;
-
-pub(crate) const PROCESSES: Source = Source {
-    file_name: "Processes.scala",
-    text: include_str!("node/Processes.scala"),
-};
-
-const AGENT: [Source; 4] = [
-    Source {
-        file_name: "Output.scala",
-        text: include_str!("node/Output.scala"),
-    },
-    PROCESSES,
-    Source {
-        file_name: "SampledWorker.scala",
-        text: include_str!("node/SampledWorker.scala"),
-    },
-    Source {
-        file_name: "StartUp.scala",
-        text: include_str!("node/StartUp.scala"),
-    },
-];
 
 /// Compiles what needs it, and copies the jobs and gcbench's helpers to the nodes.
 pub(crate) async fn send_files(
@@ -77,7 +56,9 @@ pub(crate) async fn send_files(
         files.extend(staged.map(|(path, name)| (path, format!("{}/{name}", job.folder))));
     }
     files.push((
-        toolchain.compile(Program::Helpers, &AGENT).await?,
+        toolchain
+            .compile(Program::Helpers, &programs::helpers())
+            .await?,
         "agent.jar".to_owned(),
     ));
     toolchain.nodes.copy_in(files).await

@@ -128,8 +128,9 @@ impl Cluster {
         if self.workers.iter().any(Daemon::saw_full_disk) || outcome::complains_of_full_disk(folder)
         {
             return Err(Error::Environment(
-                "the disk that Spark works on ran full during a trial, which does not count. Free some space: the \
-                 Docker runner works in the engine's storage, and the native one in GCBENCH_CACHE"
+                "the disk that Spark works on ran full during a trial, which does not count. Free \
+                 some space: the Docker runner works in the engine's storage, and the native one \
+                 in GCBENCH_CACHE"
                     .into(),
             ));
         }
@@ -164,8 +165,9 @@ impl Cluster {
             }
             // Spark would wait for such executors until the trial's time ran out.
             () = self.master.refuses_an_application() => return Err(Error::Environment(format!(
-                "the job could not start in the cell `{}`: its own code asks for larger executors than the scenario \
-                 gives it. Take spark.executor.memory and spark.executor.cores out of the code",
+                "the job could not start in the cell `{}`: its own code asks for larger executors \
+                 than the scenario gives it. Take spark.executor.memory and spark.executor.cores \
+                 out of the code",
                 cell.name
             ))),
         };

@@ -160,7 +160,8 @@ mod tests {
         let mut state = State::default();
         for line in [
             "INFO Worker: Asked to launch executor app-1-0000/0 for job",
-            "INFO Worker: Executor app-1-0000/0 finished with state EXITED message Command exited with code 52 exitStatus 52",
+            "INFO Worker: Executor app-1-0000/0 finished with state EXITED message Command exited \
+             with code 52 exitStatus 52",
             "INFO Worker: Asked to launch executor app-1-0000/1 for job",
         ] {
             state.read(line);

@@ -1,67 +1,38 @@
-//! Sets up the write guard, a Java agent whose sources are in guard/, and tells the user what it
-//! has stopped.
+//! Sets up the write guard, a Java agent whose sources are in node/guard.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
 
 use gcbench_model::jvm_flags::{DRIVER_OPTIONS, EXECUTOR_OPTIONS};
 use gcbench_model::plan::{Cell, CellIndex};
 use gcbench_model::progress::Program;
 use gcbench_model::settings::Settings;
 use gcbench_model::trial::Outcome;
-use include_dir::{Dir, include_dir};
-use regex::Regex;
-use serde::Deserialize;
 use serde_json::json;
 
-use super::printed;
+use super::programs;
 use super::properties::{Properties, append};
+use super::stopped_writes::{self, RECORD};
 use super::toolchain::Toolchain;
 use crate::cache::digest;
 use crate::copies;
 use crate::error::{Context, Result};
-use crate::inputs::{Inputs, JobFiles, Source};
+use crate::inputs::{Inputs, JobFiles};
 use crate::output::Output;
 use crate::paths;
 
-static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/spark/guard");
-
 const MANIFEST_PATH: &str = "META-INF/MANIFEST.MF";
-const MANIFEST: &str = "Manifest-Version: 1.0\nPremain-Class: gcbench.guard.Agent\nAgent-Class: gcbench.guard.Agent\n\
-                        Can-Redefine-Classes: true\n";
+const MANIFEST: &str = "Manifest-Version: 1.0
+Premain-Class: gcbench.guard.Agent
+Agent-Class: gcbench.guard.Agent
+Can-Redefine-Classes: true
+";
 /// These three lie in the nodes' folder, and node.sh knows the last two as well.
 const JAR: &str = "guard.jar";
 const FILE: &str = "guard.json";
 const PYTHON_FOLDER: &str = "guard";
-/// In a trial's folder: a line of JSON for each write that was stopped.
-const RECORD: &str = "stopped-writes";
-const MOST_TARGETS_SHOWN: usize = 5;
-
-/// How Python and Java report what the kernel has refused.
-static DENIED: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [
-        r"Permission denied: '(/[^']+)'",
-        r": (/.+) \(Permission denied\)",
-        r"AccessDeniedException: (/.+)",
-    ];
-    Regex::new(&forms.join("|")).expect("a constant")
-});
-
-fn sources(extension: &str) -> Vec<Source> {
-    let source = |file: &'static include_dir::File| {
-        Some(Source {
-            file_name: file.path().to_str()?,
-            text: file.contents_utf8()?,
-        })
-    };
-    SOURCES
-        .files()
-        .filter_map(source)
-        .filter(|source| source.file_name.ends_with(extension))
-        .collect()
-}
 
 /// Puts the guard on the nodes. Containers also get what the job's outputs hold, since it may read
 /// that.
@@ -71,38 +42,42 @@ pub(crate) async fn send(
     inputs: &Inputs,
 ) -> Result<()> {
     let classes = toolchain
-        .compile(Program::WriteGuard, &sources(".scala"))
+        .compile(Program::WriteGuard, &programs::jvm_guard())
         .await?;
     let folder = toolchain.cache.temporary()?;
     let jar = folder.path().join(JAR);
     make_agent(&classes, &jar).or_could_not("pack the write guard")?;
     let mut files = vec![(jar, JAR.to_owned())];
-    for (index, cell) in cells
-        .iter()
-        .filter(|_| toolchain.capabilities.isolates_files)
-    {
-        let limit_bytes = cell
-            .settings
-            .workload
-            .surroundings
-            .copy_limit_bytes
-            .unwrap_or(copies::DEFAULT_LIMIT_BYTES);
-        for path in inputs
-            .of(*index)
-            .outputs
-            .iter()
-            .filter_map(Output::existing)
-        {
-            if files.iter().all(|(sent, _)| sent != path) {
+    if toolchain.capabilities.isolates_files {
+        files.extend(existing_outputs(toolchain, cells, inputs).await?);
+    }
+    toolchain.nodes.copy_in(files).await?;
+    toolchain
+        .send(PYTHON_FOLDER, &programs::python_guard())
+        .await
+}
+
+/// Each output that holds anything, with the name of its copy. Refuses one that is too large.
+async fn existing_outputs(
+    toolchain: &Toolchain,
+    cells: &[(CellIndex, &Cell)],
+    inputs: &Inputs,
+) -> Result<BTreeMap<PathBuf, String>> {
+    let mut copies = BTreeMap::new();
+    for (index, cell) in cells {
+        let limit_bytes = copies::limit_bytes(&cell.settings);
+        for output in &inputs.of(*index).outputs {
+            if let Some(path) = output.existing()
+                && !copies.contains_key(path)
+            {
                 toolchain
-                    .require_room(copies::measure([path].into_iter(), limit_bytes)?, 0)
+                    .require_room(copies::measure(&[path], limit_bytes)?, 0)
                     .await?;
-                files.push((path.to_owned(), name_of_copy(path)));
+                copies.insert(path.to_owned(), name_of_copy(path));
             }
         }
     }
-    toolchain.nodes.copy_in(files).await?;
-    toolchain.send(PYTHON_FOLDER, &sources(".py")).await
+    Ok(copies)
 }
 
 fn name_of_copy(output: &Path) -> String {
@@ -139,45 +114,36 @@ pub(crate) struct Guard {
     outputs: Vec<(Output, Option<String>)>,
 }
 
-#[derive(Deserialize, PartialEq)]
-struct Stopped {
-    kind: String,
-    target: String,
-    /// What `--output` would have to name.
-    output: Option<String>,
-}
-
 impl Guard {
     /// `None` for a job that may write where it will.
     pub(crate) fn of(toolchain: &Toolchain, settings: &Settings, job: &JobFiles) -> Option<Guard> {
+        if !settings.is_guarded() {
+            return None;
+        }
         let root = toolchain.nodes.root().to_owned();
         let executors_share_root = toolchain.capabilities.runs_executors;
-        let named = settings
-            .workload
-            .surroundings
-            .scratch
-            .as_deref()
-            .filter(|_| !executors_share_root && !job.outputs.is_empty());
-        let scratch = match named {
+        let scratch = match &settings.workload.surroundings.scratch {
             // A folder of its own, since all of it is deleted afterwards.
-            Some(place) => format!(
-                "{}/gcbench-{:016x}",
-                place.trim_end_matches('/'),
-                rand::random::<u64>()
-            ),
-            None => format!("file:{root}/scratch"),
+            Some(place) if !executors_share_root && !job.outputs.is_empty() => {
+                format!(
+                    "{}/gcbench-{:016x}",
+                    place.trim_end_matches('/'),
+                    rand::random::<u64>()
+                )
+            }
+            _ => format!("file:{root}/scratch"),
         };
-        let with_copy = |output: &Output| {
-            let copy = output
-                .existing()
-                .filter(|_| toolchain.capabilities.isolates_files);
-            (
-                output.clone(),
-                copy.map(|path| format!("{root}/{}", name_of_copy(path))),
-            )
-        };
-        let outputs = job.outputs.iter().map(with_copy).collect();
-        settings.is_guarded().then_some(Guard {
+        let mut outputs = Vec::new();
+        for output in &job.outputs {
+            let copy = match output.existing() {
+                Some(path) if toolchain.capabilities.isolates_files => {
+                    Some(format!("{root}/{}", name_of_copy(path)))
+                }
+                _ => None,
+            };
+            outputs.push((output.clone(), copy));
+        }
+        Some(Guard {
             root,
             executors_share_root,
             java_release: toolchain.java_release,
@@ -238,28 +204,33 @@ impl Guard {
 
     /// The name and the text of the file that the agent reads.
     pub(crate) fn file(&self) -> (&'static str, String) {
-        let outputs = self
-            .outputs
-            .iter()
-            .map(|(it, copy)| json!({"name": it.name, "path": it.path, "copy": copy}));
-        // Spark has turned the jar's relative path into a URI by the time that the agent looks for
-        // it.
-        let absolute = |item: String| match item.strip_prefix("../") {
-            Some(name) => reqwest::Url::from_file_path(format!("{}/{name}", self.root))
-                .map_or(item.clone(), String::from),
-            None => item,
-        };
-        let required = self.for_executors().into_iter();
-        let required = required
-            .map(|(name, separator, item)| json!({"property": name, "separator": separator, "value": absolute(item)}));
+        let mut outputs = Vec::new();
+        for (output, copy) in &self.outputs {
+            outputs.push(json!({"name": output.name, "path": output.path, "copy": copy}));
+        }
+        let mut required = Vec::new();
+        for (name, separator, item) in self.for_executors() {
+            let value = self.as_spark_has_it(item);
+            required.push(json!({"property": name, "separator": separator, "value": value}));
+        }
         let settings = json!({
             "own": [self.root],
             "scratch": self.scratch,
             "record": format!("{}/out/{RECORD}", self.root),
-            "outputs": outputs.collect::<Vec<_>>(),
-            "required": required.collect::<Vec<_>>(),
+            "outputs": outputs,
+            "required": required,
         });
         (FILE, settings.to_string())
+    }
+
+    /// Spark has turned a jar's relative path into a URI by the time that the agent looks for it.
+    fn as_spark_has_it(&self, item: String) -> String {
+        if let Some(name) = item.strip_prefix("../")
+            && let Ok(uri) = reqwest::Url::from_file_path(format!("{}/{name}", self.root))
+        {
+            return uri.into();
+        }
+        item
     }
 
     /// A shell command of the user's, with each output that it names replaced by its part of the
@@ -283,83 +254,8 @@ impl Guard {
 
     /// What to tell the user, if the trial in `folder` tried to write where it may not.
     pub(crate) fn stopped_write(&self, folder: &Path, outcome: Outcome) -> Option<String> {
-        let mut stopped: Vec<Stopped> = Vec::new();
-        for write in
-            printed::lines(&folder.join(RECORD)).filter_map(|line| serde_json::from_str(&line).ok())
-        {
-            if !stopped.contains(&write) && stopped.len() < MOST_TARGETS_SHOWN {
-                stopped.push(write);
-            }
-        }
-        if stopped.is_empty() && outcome == Outcome::Failed {
-            stopped.extend(self.denied_by_the_kernel(folder));
-        }
-        (!stopped.is_empty()).then(|| self.explain(&stopped))
-    }
-
-    /// The kernel tells only the job, so this shows in what the job said as it failed.
-    fn denied_by_the_kernel(&self, folder: &Path) -> Option<Stopped> {
-        let lines = printed::streams(folder)
-            .into_iter()
-            .flat_map(|stream| printed::lines(&stream));
-        let mut paths = lines
-            .filter(|line| line.contains("enied"))
-            .filter_map(|line| {
-                Some(
-                    DENIED
-                        .captures(&line)?
-                        .iter()
-                        .skip(1)
-                        .flatten()
-                        .next()?
-                        .as_str()
-                        .to_owned(),
-                )
-            });
-        // What gcbench may not read either was refused for another reason.
-        let is_unreadable = |path: &str| {
-            File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
-        };
-        let target = paths.find(|path| !path.starts_with(&self.root) && !is_unreadable(path))?;
-        Some(Stopped {
-            kind: "file".to_owned(),
-            target,
-            output: None,
-        })
-    }
-
-    fn explain(&self, stopped: &[Stopped]) -> String {
-        let described = |write: &Stopped| match write.kind.as_str() {
-            "table" => format!("the table {}", write.target),
-            _ => write.target.clone(),
-        };
-        let targets: Vec<String> = stopped.iter().map(described).collect();
-        let mut options = Vec::new();
-        for output in stopped.iter().filter_map(|write| write.output.as_deref()) {
-            let option = format!("--output {}", shlex::try_quote(output).unwrap_or_default());
-            options.extend((!options.contains(&option)).then_some(option));
-        }
-        let scratch = if !self.executors_share_root && self.outputs.is_empty() {
-            " --scratch URI"
-        } else {
-            ""
-        };
-        let redirection = match options.is_empty() {
-            false => format!(
-                "{}{scratch} sends those writes to a scratch place, where the job can read them back.",
-                options.join(" ")
-            ),
-            true => {
-                "--output PATH sends writes to a scratch place, but cannot reach this one. Have the job write through \
-                     Spark, or to a relative path."
-                    .to_owned()
-            }
-        };
-        format!(
-            "the job tried to write to {}, outside the trial's own folders. That was stopped before it happened.\n\
-             {redirection}\n--allow-real-writes lets every trial write where the job will.",
-            targets.join(" and to ")
-        )
+        let needs_a_scratch_place = !self.executors_share_root && self.outputs.is_empty();
+        stopped_writes::explain(folder, outcome, &self.root, needs_a_scratch_place)
     }
 }
 
@@ -367,17 +263,14 @@ impl Guard {
 fn place_in_scratch(output: &str) -> String {
     let (scheme, rest) = output.split_once("://").unwrap_or(("file", output));
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let host = authority
-        .split(':')
-        .next()
-        .filter(|host| !host.is_empty())
-        .unwrap_or("-");
-    format!(
-        "files/{}/{host}/{path}",
-        if scheme.starts_with("s3") {
-            "s3"
-        } else {
-            scheme
-        }
-    )
+    let host = match authority.split(':').next() {
+        None | Some("") => "-",
+        Some(host) => host,
+    };
+    let scheme = if scheme.starts_with("s3") {
+        "s3"
+    } else {
+        scheme
+    };
+    format!("files/{scheme}/{host}/{path}")
 }

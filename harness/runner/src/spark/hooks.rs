@@ -52,19 +52,13 @@ impl<'a> Hooks<'a> {
     /// Gives the job's environment to the actions that follow. The user's commands get theirs with
     /// each output replaced, since no guard stands between them and the real one.
     pub(crate) async fn send_env(&self, guard: Option<&Guard>) -> Result<()> {
-        let text = |change: &dyn Fn(&str) -> String| -> String {
-            self.env
-                .iter()
-                .map(|(name, value)| format!("{name}={}\0", change(value)))
-                .collect()
-        };
-        let for_commands =
-            text(&|value| guard.map_or(value.to_owned(), |guard| guard.redirect(value)));
+        let (mut for_job, mut for_commands) = (String::new(), String::new());
+        for (name, value) in &self.env {
+            for_job += &format!("{name}={value}\0");
+            for_commands += &format!("{name}={}\0", with_outputs_replaced(value, guard));
+        }
         self.toolchain
-            .write(&[
-                (ENV_FILE, &text(&str::to_owned)),
-                (HOOK_ENV_FILE, &for_commands),
-            ])
+            .write(&[(ENV_FILE, &for_job), (HOOK_ENV_FILE, &for_commands)])
             .await
     }
 
@@ -80,7 +74,7 @@ impl<'a> Hooks<'a> {
         };
         // Relative paths, since the folder's own name could need quoting.
         let command = paths::redirect(command, &self.settings.workload.surroundings.paths, "");
-        let command = guard.map_or(command.clone(), |guard| guard.redirect(&command));
+        let command = with_outputs_replaced(&command, guard);
         let timeout = Duration::from_millis(self.settings.workload.timeout_ms);
         let action = ["hook".to_owned(), name.to_owned(), command];
         Ok(
@@ -106,21 +100,25 @@ impl<'a> Hooks<'a> {
     pub(crate) async fn written(&self, arguments: &[String]) -> Result<Written> {
         let finished = self
             .toolchain
-            .start(Node::Driver, "digest_output", arguments)
-            .await?
-            .finish()
+            .finish(Node::Driver, "digest_output", arguments)
             .await?;
-        Ok(
-            match finished
-                .output
-                .lines()
-                .find_map(|line| line.strip_prefix(DIGEST_PREFIX))
-            {
-                Some(digest) => Written::Digest(digest.to_owned()),
-                None if finished.exit_code == 0 => Written::Nothing,
-                None => Written::Unreadable,
-            },
-        )
+        for line in finished.output.lines() {
+            if let Some(digest) = line.strip_prefix(DIGEST_PREFIX) {
+                return Ok(Written::Digest(digest.to_owned()));
+            }
+        }
+        Ok(if finished.exit_code == 0 {
+            Written::Nothing
+        } else {
+            Written::Unreadable
+        })
+    }
+}
+
+fn with_outputs_replaced(text: &str, guard: Option<&Guard>) -> String {
+    match guard {
+        Some(guard) => guard.redirect(text),
+        None => text.to_owned(),
     }
 }
 

@@ -1,10 +1,10 @@
 //! Tells from a trial's output how it ended, and why.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use gcbench_logs::secret::{REDACTED, holds_secret};
 use gcbench_model::trial::Outcome;
+use gcbench_store::entries;
 
 use super::printed::lines;
 
@@ -28,117 +28,124 @@ pub(crate) struct Observed {
     pub(crate) task_ran_out_of_memory: bool,
 }
 
+fn driver_outputs(folder: &Path) -> Vec<PathBuf> {
+    vec![folder.join("stdout"), folder.join("stderr")]
+}
+
 fn executor_outputs(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut outputs: Vec<PathBuf> = entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with("executor-"))
-        .map(|entry| entry.path())
-        .collect();
-    outputs.sort();
+    let mut outputs = Vec::new();
+    for path in entries(folder) {
+        if path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .starts_with("executor-")
+        {
+            outputs.push(path);
+        }
+    }
     outputs
+}
+
+fn lines_of(outputs: Vec<PathBuf>) -> impl Iterator<Item = String> {
+    outputs.into_iter().flat_map(|path| lines(&path))
 }
 
 /// For a disk that was full too briefly for a worker to notice, or only for this user.
 pub(crate) fn complains_of_full_disk(folder: &Path) -> bool {
-    let outputs = executor_outputs(folder)
-        .into_iter()
-        .chain(["stdout", "stderr"].map(|name| folder.join(name)));
-    let is_complaint = |line: String| {
-        ["No space left on device", "Disk quota exceeded"]
-            .iter()
-            .any(|it| line.contains(it))
-    };
-    outputs.flat_map(|path| lines(&path)).any(is_complaint)
+    for line in lines_of([executor_outputs(folder), driver_outputs(folder)].concat()) {
+        if line.contains("No space left on device") || line.contains("Disk quota exceeded") {
+            return true;
+        }
+    }
+    false
 }
 
 /// Running out of memory counts even if Spark replaced the executor and the job then finished: that
 /// is a quiet retry.
 pub(crate) fn classify(folder: &Path, observed: &Observed) -> (Outcome, Option<String>) {
-    let finished = observed.exit_code == Some(0);
-    let driver_outputs = [folder.join("stdout"), folder.join("stderr")];
-    let out_of_memory =
-        |path: &PathBuf| lines(path).find_map(|line| thrown_out_of_memory(&line).map(String::from));
-    let in_executor = executor_outputs(folder)
-        .iter()
-        .find_map(out_of_memory)
-        .or_else(|| {
-            let (id, _) = observed
-                .deaths
-                .iter()
-                .find(|(_, code)| *code == OUT_OF_MEMORY_EXIT_CODE)?;
-            Some(format!(
-                "executor {id} exited with Spark's code for an OutOfMemoryError"
-            ))
-        });
-    let in_executor = in_executor.or(observed
-        .task_ran_out_of_memory
-        .then(|| "a task had an OutOfMemoryError".to_owned()));
-    let in_driver = || {
-        driver_outputs
-            .iter()
-            .find_map(out_of_memory)
-            .filter(|_| !finished)
-    };
+    let has_finished = observed.exit_code == Some(0);
     let (outcome, detail) = if observed.killed_at_limit {
-        (
-            Outcome::ContainerOom,
-            "the kernel killed an executor's process at cluster.memory".to_owned(),
-        )
-    } else if let Some(error) = in_executor {
+        let detail = "the kernel killed an executor's process at cluster.memory";
+        (Outcome::ContainerOom, detail.to_owned())
+    } else if let Some(error) = executor_out_of_memory(folder, observed) {
         (Outcome::JavaOom, error)
-    } else if let Some(error) = in_driver() {
+    } else if has_finished {
+        return (Outcome::Ok, None);
+    } else if let Some(error) = first_out_of_memory(driver_outputs(folder)) {
         (Outcome::JavaOom, format!("in the driver: {error}"))
     } else if let Some(code) = observed.exit_code {
-        if finished {
-            return (Outcome::Ok, None);
-        }
-        let said = cause(driver_outputs.iter().flat_map(|path| lines(path)));
-        let mut detail = said.unwrap_or_else(|| format!("spark-submit exited with code {code}"));
-        if let Some((id, code)) = observed.deaths.first() {
-            let said = cause(lines(&folder.join(format!("executor-{id}.stderr"))));
-            let said = said.map(|said| format!(": {said}")).unwrap_or_default();
-            detail = format!("executor {id} exited with code {code}{said}; then {detail}");
-        }
-        (Outcome::Failed, detail)
+        (Outcome::Failed, why_it_failed(folder, code, observed))
     } else {
         (Outcome::Timeout, "stopped at workload.timeout".to_owned())
     };
-    let recovered = if finished {
-        "; Spark tried again, and the job finished"
-    } else {
-        ""
+    let mut detail = presentable(&detail);
+    if has_finished {
+        detail += "; Spark tried again, and the job finished";
+    }
+    (outcome, Some(detail))
+}
+
+fn executor_out_of_memory(folder: &Path, observed: &Observed) -> Option<String> {
+    if let Some(error) = first_out_of_memory(executor_outputs(folder)) {
+        return Some(error);
+    }
+    for (id, code) in &observed.deaths {
+        if *code == OUT_OF_MEMORY_EXIT_CODE {
+            return Some(format!(
+                "executor {id} exited with Spark's code for an OutOfMemoryError"
+            ));
+        }
+    }
+    if observed.task_ran_out_of_memory {
+        return Some("a task had an OutOfMemoryError".to_owned());
+    }
+    None
+}
+
+fn first_out_of_memory(outputs: Vec<PathBuf>) -> Option<String> {
+    lines_of(outputs).find_map(|line| thrown_out_of_memory(&line).map(String::from))
+}
+
+/// What the driver said, after what the first executor to die said.
+fn why_it_failed(folder: &Path, exit_code: i64, observed: &Observed) -> String {
+    let of_driver = cause(lines_of(driver_outputs(folder)));
+    let of_driver = of_driver.unwrap_or(format!("spark-submit exited with code {exit_code}"));
+    let Some((id, code)) = observed.deaths.first() else {
+        return of_driver;
     };
-    (
-        outcome,
-        Some(format!("{}{recovered}", presentable(&detail))),
-    )
+    match cause(lines(&folder.join(format!("executor-{id}.stderr")))) {
+        Some(said) => format!("executor {id} exited with code {code}: {said}; then {of_driver}"),
+        None => format!("executor {id} exited with code {code}; then {of_driver}"),
+    }
 }
 
 /// The error and its message. Class-loading logs and heap histograms name the class too, but throw
 /// nothing.
 fn thrown_out_of_memory(line: &str) -> Option<&str> {
-    OUT_OF_MEMORY.iter().find_map(|name| {
-        let at = line.find(name)?;
-        let is_thrown = line[at + name.len()..].starts_with(':')
-            || line.trim_start_matches("Caused by: ") == *name;
-        is_thrown.then(|| &line[at..])
-    })
+    for name in OUT_OF_MEMORY {
+        if let Some(at) = line.find(name) {
+            let has_message = line[at + name.len()..].starts_with(':');
+            if has_message || line.trim_start_matches("Caused by: ") == name {
+                return Some(&line[at..]);
+            }
+        }
+    }
+    None
 }
 
 /// Free text does not say where a secret ends, so all that follows one is hidden.
 pub(crate) fn presentable(detail: &str) -> String {
-    let ends = detail
-        .match_indices(' ')
-        .map(|(at, _)| at)
-        .chain([detail.len()])
-        .take(MAX_DETAIL_CHARS);
-    let text = match ends.into_iter().find(|end| holds_secret(&detail[..*end])) {
-        Some(end) => format!(
-            "{}{REDACTED}",
-            &detail[..detail[..end].rfind(' ').map_or(0, |at| at + 1)]
-        ),
-        None => detail.to_owned(),
-    };
+    let mut text = detail.to_owned();
+    let mut start_of_word = 0;
+    for word in detail.split(' ').take(MAX_DETAIL_CHARS) {
+        let end_of_word = start_of_word + word.len();
+        if holds_secret(&detail[..end_of_word]) {
+            text = format!("{}{REDACTED}", &detail[..start_of_word]);
+            break;
+        }
+        start_of_word = end_of_word + 1;
+    }
     match text.char_indices().nth(MAX_DETAIL_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
@@ -157,7 +164,9 @@ fn cause(lines: impl Iterator<Item = String>) -> Option<String> {
         } else if in_traceback && line.starts_with(|c: char| !c.is_whitespace()) {
             in_traceback = false;
             python = Some(line);
-        } else if let Some(exception) = line.strip_prefix(": ").filter(|_| python.is_some()) {
+        } else if let Some(exception) = line.strip_prefix(": ")
+            && python.is_some()
+        {
             // py4j gives the Java exception on the line after its own.
             python = Some(exception.to_owned());
         } else if line.starts_with("Error: ") || line.contains("python3: ") {
@@ -171,6 +180,8 @@ fn cause(lines: impl Iterator<Item = String>) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn classified(files: &[(&str, &str)], observed: Observed) -> (Outcome, String) {
@@ -194,7 +205,8 @@ mod tests {
         let files = [
             (
                 "stderr",
-                "Exception in thread \"main\" java.util.concurrent.RejectedExecutionException: Task",
+                "Exception in thread \"main\" java.util.concurrent.RejectedExecutionException: \
+                 Task",
             ),
             (
                 "executor-0.stderr",

@@ -35,17 +35,18 @@ pub(crate) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
 
 /// The files of a trial's folder that hold what its processes printed.
 pub(crate) fn streams(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let is_stream = |name: &str| name.ends_with("stdout") || name.ends_with("stderr");
-    let mut streams: Vec<PathBuf> = paths
-        .filter(|path| is_stream(&path.to_string_lossy()))
-        .collect();
-    streams.sort();
+    let mut streams = Vec::new();
+    for path in gcbench_store::entries(folder) {
+        let name = path.to_string_lossy();
+        if name.ends_with("stdout") || name.ends_with("stderr") {
+            streams.push(path);
+        }
+    }
     streams
+}
+
+fn is_too_long(stream: &Path) -> bool {
+    length(stream) > 2 * KEPT_BYTES
 }
 
 fn length(path: &Path) -> u64 {
@@ -66,20 +67,19 @@ pub(crate) struct Whole {
 
 impl Whole {
     pub(crate) fn read(folder: &Path) -> Result<Whole> {
+        let action = "read what the job printed";
         let (stdout, verdict) = (folder.join("stdout"), folder.join("verify.stdout"));
-        let read = || {
-            let printed = printed::read(&mut BufReader::new(File::open(&stdout)?), ANSWER_PREFIX)?;
-            let long_verdict = (length(&verdict) > 2 * KEPT_BYTES)
-                .then(|| digest_file(&verdict))
-                .transpose()?;
-            let long_verdict = long_verdict.map(|digest| described(length(&verdict), &digest));
-            Ok::<_, io::Error>(Whole {
-                printed,
-                is_long: length(&stdout) > 2 * KEPT_BYTES,
-                long_verdict,
-            })
-        };
-        read().or_could_not("read what the job printed")
+        let mut reader = BufReader::new(File::open(&stdout).or_could_not(action)?);
+        let mut long_verdict = None;
+        if is_too_long(&verdict) {
+            let digest = digest_file(&verdict).or_could_not(action)?;
+            long_verdict = Some(described(length(&verdict), &digest));
+        }
+        Ok(Whole {
+            printed: printed::read(&mut reader, ANSWER_PREFIX).or_could_not(action)?,
+            is_long: is_too_long(&stdout),
+            long_verdict,
+        })
     }
 
     pub(crate) fn answer(&self) -> Option<String> {
@@ -109,15 +109,10 @@ impl Whole {
         }
         let printed = fs::read(folder.join("verify.stdout"))
             .or_could_not("read what workload.verify printed")?;
-        Ok(
-            match str::from_utf8(&printed)
-                .ok()
-                .filter(|text| text.len() as u64 <= MAX_ANSWER_BYTES)
-            {
-                Some(text) => text.trim().to_owned(),
-                None => described(printed.len() as u64, &digest([&printed])),
-            },
-        )
+        Ok(match str::from_utf8(&printed) {
+            Ok(text) if text.len() as u64 <= MAX_ANSWER_BYTES => text.trim().to_owned(),
+            _ => described(printed.len() as u64, &digest([&printed])),
+        })
     }
 }
 
@@ -127,12 +122,12 @@ fn described(bytes: u64, digest: &str) -> String {
 
 /// Cuts the middle out of each stream that is too long to keep.
 pub(crate) fn cap(folder: &Path) -> Result<()> {
-    let mut too_long = streams(folder)
-        .into_iter()
-        .filter(|path| length(path) > 2 * KEPT_BYTES);
-    too_long
-        .try_for_each(|path| cut(&path))
-        .or_could_not("shorten what the job printed")
+    for stream in streams(folder) {
+        if is_too_long(&stream) {
+            cut(&stream).or_could_not("shorten what the job printed")?;
+        }
+    }
+    Ok(())
 }
 
 /// Only between lines, since half a secret could not be found and taken out.

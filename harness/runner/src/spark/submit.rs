@@ -1,8 +1,6 @@
 //! The Spark properties and the `spark-submit` arguments of a trial. gcbench's own paths in them
 //! are relative, so they need no quoting.
 
-use std::collections::BTreeMap;
-
 use gcbench_logs::secret::REDACTION_PROPERTY;
 use gcbench_model::jvm_flags::{
     self, DRIVER_OPTIONS, EXECUTOR_OPTIONS, Placement, join_java_options,
@@ -11,7 +9,7 @@ use gcbench_model::settings::{Job, Settings};
 
 use super::files::{ARCHIVE, COURIER_JAR};
 use super::hooks::Hooks;
-use super::properties::{Properties, append};
+use super::properties::{Properties, append, set};
 use crate::backend::Capabilities;
 use crate::error::{Error, Result};
 use crate::inputs::{CONF_FOLDER, JobFiles, Role};
@@ -68,101 +66,112 @@ pub(crate) fn properties(
     target: &Target,
     job: &Hooks,
 ) -> Properties {
-    let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
-    let mut properties = BTreeMap::from(DEFAULTS.map(owned));
-    properties.extend(ON_LOOPBACK.map(owned));
+    let mut properties = Properties::new();
+    set(&mut properties, &DEFAULTS);
+    set(&mut properties, &ON_LOOPBACK);
     // Otherwise Spark starts without its executors after 30 s.
     let wait = format!("{}ms", settings.workload.timeout_ms);
-    properties.insert(
-        "spark.scheduler.maxRegisteredResourcesWaitingTime".to_owned(),
-        wait,
+    set(
+        &mut properties,
+        &[("spark.scheduler.maxRegisteredResourcesWaitingTime", &wait)],
     );
+
     properties.extend(settings.spark_properties());
     fit_java_options(&mut properties, settings, target);
-    properties
-        .values_mut()
-        .for_each(|value| *value = job.redirect(value));
-    properties.retain(|name, _| !maven::PROPERTIES.contains(&name.as_str()));
-    properties.extend(
-        job.env
-            .iter()
-            .map(|(name, value)| (format!("spark.executorEnv.{name}"), value.clone())),
-    );
-    if let Some(regex) = job.secrets.for_spark(properties.get(REDACTION_PROPERTY)) {
-        properties.insert(REDACTION_PROPERTY.to_owned(), regex);
+    for value in properties.values_mut() {
+        *value = job.redirect(value);
     }
+    for name in maven::PROPERTIES {
+        properties.remove(name);
+    }
+    add_environment(&mut properties, job);
     add_files(&mut properties, settings, files);
     // A bare path would otherwise lie on the site's HDFS, and no copy of the job's local data could
     // be found.
-    let around = &settings.workload.surroundings;
-    let is_data = |path: &String| {
-        !settings
-            .conf
-            .values()
-            .any(|listed| listed.contains(path.as_str()))
-    };
-    let has_hadoop_site = around
-        .conf_files
-        .iter()
-        .any(|file| file.ends_with("core-site.xml"));
-    if target.capabilities.runs_executors && has_hadoop_site && around.paths.iter().any(is_data) {
-        properties
-            .entry("spark.hadoop.fs.defaultFS".to_owned())
-            .or_insert_with(|| "file:///".to_owned());
+    if target.capabilities.runs_executors && has_local_data_and_a_hadoop_site(settings) {
+        let default_file_system = properties.entry("spark.hadoop.fs.defaultFS".to_owned());
+        default_file_system.or_insert("file:///".to_owned());
     }
-    properties.extend(
-        [
-            ("spark.master", target.master_url),
-            (
-                "spark.cores.max",
-                &(settings.cluster.executors * settings.cluster.cores).to_string(),
-            ),
-            // For YARN and Kubernetes. A standalone master goes by the cores.
-            (
-                "spark.executor.instances",
-                &settings.cluster.executors.to_string(),
-            ),
-            ("spark.scheduler.minRegisteredResourcesRatio", "1"),
-            ("spark.eventLog.enabled", "true"),
-            ("spark.eventLog.dir", "../out/eventlog"),
-        ]
-        .map(owned),
-    );
-    append(
-        &mut properties,
-        EXECUTOR_OPTIONS,
-        " ",
-        &join_java_options(&gc_logging(target.java_release, "gc.log")),
-    );
-    let mut driver_options = gc_logging(target.java_release, "../out/gc/driver.log");
-    // A class path of the user's would come first, and no longer fit the archive.
-    if target.has_archive && !properties.contains_key(DRIVER_CLASS_PATH) {
-        driver_options.push(format!("-XX:SharedArchiveFile=../{ARCHIVE}"));
-    }
-    // A driver that is killed cannot tidy up after itself.
-    if !properties
-        .get(DRIVER_OPTIONS)
-        .is_some_and(|options| options.contains("-Djava.io.tmpdir="))
-    {
-        driver_options.push("-Djava.io.tmpdir=../local".to_owned());
-    }
-    append(
-        &mut properties,
-        DRIVER_OPTIONS,
-        " ",
-        &join_java_options(&driver_options),
-    );
+    ask_for_executors(&mut properties, settings, target);
+    add_logs(&mut properties, target);
+    add_driver_options(&mut properties, target);
     properties
 }
 
+fn add_environment(properties: &mut Properties, job: &Hooks) {
+    for (name, value) in &job.env {
+        properties.insert(format!("spark.executorEnv.{name}"), value.clone());
+    }
+    if let Some(regex) = job.secrets.for_spark(properties.get(REDACTION_PROPERTY)) {
+        properties.insert(REDACTION_PROPERTY.to_owned(), regex);
+    }
+}
+
+fn has_local_data_and_a_hadoop_site(settings: &Settings) -> bool {
+    let around = &settings.workload.surroundings;
+    let mut has_data = false;
+    for path in &around.paths {
+        // A path that a property names is a jar or a setting's file.
+        has_data |= !settings.conf.values().any(|value| value.contains(path));
+    }
+    has_data
+        && around
+            .conf_files
+            .iter()
+            .any(|file| file.ends_with("core-site.xml"))
+}
+
+fn ask_for_executors(properties: &mut Properties, settings: &Settings, target: &Target) {
+    let cluster = &settings.cluster;
+    let (executors, cores) = (cluster.executors, cluster.executors * cluster.cores);
+    set(
+        properties,
+        &[
+            ("spark.master", target.master_url),
+            ("spark.cores.max", &cores.to_string()),
+            // For YARN and Kubernetes. A standalone master goes by the cores.
+            ("spark.executor.instances", &executors.to_string()),
+            ("spark.scheduler.minRegisteredResourcesRatio", "1"),
+        ],
+    );
+}
+
+fn add_logs(properties: &mut Properties, target: &Target) {
+    set(
+        properties,
+        &[
+            ("spark.eventLog.enabled", "true"),
+            ("spark.eventLog.dir", "../out/eventlog"),
+        ],
+    );
+    for (options, file) in [
+        (EXECUTOR_OPTIONS, "gc.log"),
+        (DRIVER_OPTIONS, "../out/gc/driver.log"),
+    ] {
+        let flags = gc_logging(target.java_release, file);
+        append(properties, options, " ", &join_java_options(&flags));
+    }
+}
+
+fn add_driver_options(properties: &mut Properties, target: &Target) {
+    // A class path of the user's would come first, and no longer fit the archive.
+    if target.has_archive && !properties.contains_key(DRIVER_CLASS_PATH) {
+        let flag = format!("-XX:SharedArchiveFile=../{ARCHIVE}");
+        append(properties, DRIVER_OPTIONS, " ", &flag);
+    }
+    // A driver that is killed cannot tidy up after itself.
+    if !properties[DRIVER_OPTIONS].contains("-Djava.io.tmpdir=") {
+        append(properties, DRIVER_OPTIONS, " ", "-Djava.io.tmpdir=../local");
+    }
+}
+
 fn fit_java_options(properties: &mut Properties, settings: &Settings, target: &Target) {
-    let is_for_spark =
-        |name: &str| name.starts_with("spark.driver.") || name.starts_with("spark.executor.");
-    for (name, text) in properties
-        .iter_mut()
-        .filter(|(name, _)| is_for_spark(name) && name.ends_with("JavaOptions"))
-    {
+    for (name, text) in properties {
         let is_for_driver = name.starts_with("spark.driver.");
+        let is_for_executors = name.starts_with("spark.executor.");
+        if !(is_for_driver || is_for_executors) || !name.ends_with("JavaOptions") {
+            continue;
+        }
         let placement = Placement {
             // What lies in the driver's working folder is taken for the job's output.
             log_folder: if is_for_driver { "../local/" } else { "" },
@@ -185,9 +194,9 @@ fn add_files(properties: &mut Properties, settings: &Settings, files: &JobFiles)
         ("spark.submit.pyFiles", python_code),
         ("spark.files", &[Role::Data]),
     ] {
-        files
-            .with_roles(roles)
-            .for_each(|name| append(properties, property, ",", &local_path(name)));
+        for name in files.with_roles(roles) {
+            append(properties, property, ",", &local_path(name));
+        }
     }
     if !settings.workload.surroundings.conf_files.is_empty() {
         append(properties, DRIVER_CLASS_PATH, ":", CONF_FOLDER);
@@ -200,9 +209,11 @@ pub(crate) fn for_remote(
     settings: &Settings,
     root: &str,
 ) -> Result<()> {
-    properties.retain(|name, _| {
-        settings.conf.contains_key(name) || ON_LOOPBACK.iter().all(|(own, _)| own != name)
-    });
+    for (name, _) in ON_LOOPBACK {
+        if !settings.conf.contains_key(name) {
+            properties.remove(name);
+        }
+    }
     // A bare path would be one of the cluster's default file system.
     let event_log = reqwest::Url::from_file_path(format!("{root}/out/eventlog"));
     let event_log =
@@ -220,38 +231,38 @@ pub(crate) fn for_remote(
 }
 
 pub(crate) fn conf_arguments(properties: &Properties) -> Vec<String> {
-    properties
-        .iter()
-        .flat_map(|(name, value)| ["--conf".to_owned(), format!("{name}={value}")])
-        .collect()
+    let mut arguments = Vec::new();
+    for (name, value) in properties {
+        arguments.extend(["--conf".to_owned(), format!("{name}={value}")]);
+    }
+    arguments
 }
 
 /// Those that make `spark-submit` act as the job's user.
 pub(crate) fn identity(settings: &Settings) -> Vec<String> {
-    let user = settings.workload.surroundings.proxy_user.iter();
-    user.flat_map(|user| ["--proxy-user".to_owned(), user.clone()])
-        .collect()
+    match &settings.workload.surroundings.proxy_user {
+        Some(user) => vec!["--proxy-user".to_owned(), user.clone()],
+        None => Vec::new(),
+    }
 }
 
 /// All that is no property.
 pub(crate) fn arguments(settings: &Settings, files: &JobFiles, job: &Hooks) -> Vec<String> {
     let mut arguments = identity(settings);
-    arguments.extend(
-        files
-            .class
-            .iter()
-            .flat_map(|class| ["--class".to_owned(), class.clone()]),
-    );
+    if let Some(class) = &files.class {
+        arguments.extend(["--class".to_owned(), class.clone()]);
+    }
     arguments.push(local_path(&files.app));
     match &settings.workload.job {
-        Job::BuiltIn { .. } => arguments.extend(
-            settings
-                .params
-                .iter()
-                .map(|(name, value)| format!("{name}={value}")),
-        ),
+        Job::BuiltIn { .. } => {
+            for (name, value) in &settings.params {
+                arguments.push(format!("{name}={value}"));
+            }
+        }
         Job::App { args, .. } => {
-            arguments.extend(args.iter().map(|argument| job.redirect(argument)))
+            for argument in args {
+                arguments.push(job.redirect(argument));
+            }
         }
     }
     arguments
@@ -275,16 +286,16 @@ mod tests {
         let request = Request::of_text(text);
         let settings = &scenario::plan(&request).unwrap().plan.cells[0].settings;
         let mut properties =
-            BTreeMap::from(ON_LOOPBACK.map(|(name, value)| (name.to_owned(), value.to_owned())));
+            Properties::from(ON_LOOPBACK.map(|(name, value)| (name.to_owned(), value.to_owned())));
         properties.extend(settings.conf.clone());
         for_remote(&mut properties, settings, "/my cache").unwrap();
         assert_eq!(
             conf_arguments(&properties)
                 .join(" ")
                 .replace("--conf spark.", ""),
-            "driver.host=gateway dynamicAllocation.enabled=false eventLog.dir=file:///my%20cache/out/eventlog \
-             jars=../gcbench-courier.jar plugins=my.Plugin,gcbench.agent.Courier \
-             submit.deployMode=client"
+            "driver.host=gateway dynamicAllocation.enabled=false \
+             eventLog.dir=file:///my%20cache/out/eventlog jars=../gcbench-courier.jar \
+             plugins=my.Plugin,gcbench.agent.Courier submit.deployMode=client"
         );
     }
 }

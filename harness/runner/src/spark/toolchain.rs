@@ -6,21 +6,17 @@ use std::path::{Path, PathBuf};
 
 use gcbench_model::run::RuntimeVersions;
 
+use super::programs;
 use crate::backend::Capabilities;
 use crate::cache::{Cache, digest};
 use crate::copies;
 use crate::error::{Context, Error, Result};
 use crate::inputs::Source;
 use crate::inventory;
-use crate::nodes::{Node, Nodes, Process, tethered};
+use crate::nodes::{Finished, Node, Nodes, Process, tethered};
 use crate::preflight::require_fitting_versions;
 use crate::progress::{Event, Observer};
-use gcbench_model::progress::{Notice, Program, Step};
-
-const NODE_SCRIPT: Source = Source {
-    file_name: "node.sh",
-    text: include_str!("node/node.sh"),
-};
+use gcbench_model::progress::{Program, Step};
 
 /// The actions that run the job's code, or its flags.
 const RUNNING_THE_JOB: [&str; 3] = ["worker", "submit", "try_flags"];
@@ -40,28 +36,43 @@ pub(crate) struct Toolchain {
 
 /// Starts one of node.sh's actions.
 async fn act(nodes: &dyn Nodes, node: Node, action: &str, arguments: &[String]) -> Result<Process> {
-    let command = ["bash", NODE_SCRIPT.file_name, action]
+    let mut command = ["bash", programs::script().file_name, action]
         .map(String::from)
-        .into_iter()
-        .chain(arguments.to_vec());
-    match RUNNING_THE_JOB.contains(&action) {
-        true => {
-            nodes
-                .spawn_confined(node, tethered(command.collect()))
-                .await
-        }
-        false => nodes.spawn(node, tethered(command.collect())).await,
+        .to_vec();
+    command.extend_from_slice(arguments);
+    if RUNNING_THE_JOB.contains(&action) {
+        nodes.spawn_confined(node, tethered(command)).await
+    } else {
+        nodes.spawn(node, tethered(command)).await
     }
 }
 
+/// What follows `prefix` on the first line that begins with it.
+fn value_after<'a>(output: &'a str, prefix: &str) -> Option<&'a str> {
+    output
+        .lines()
+        .find_map(|line| line.trim().strip_prefix(prefix))
+}
+
+/// From what `df -Pk` prints.
+fn free_kib(table: &str) -> Option<u64> {
+    table
+        .lines()
+        .nth(1)?
+        .split_whitespace()
+        .nth(3)?
+        .parse()
+        .ok()
+}
+
 /// Makes files on the nodes, from their names and texts.
-async fn write(nodes: &dyn Nodes, cache: &Cache, files: &[(String, &str)]) -> Result<()> {
+async fn write(nodes: &dyn Nodes, cache: &Cache, files: &[(impl AsRef<str>, &str)]) -> Result<()> {
     let scratch = cache.temporary()?;
     let mut written = Vec::new();
     for (index, (name, text)) in files.iter().enumerate() {
         let path = scratch.path().join(index.to_string());
         fs::write(&path, text).or_could_not("write to the cache")?;
-        written.push((path, name.clone()));
+        written.push((path, name.as_ref().to_owned()));
     }
     nodes.copy_in(written).await
 }
@@ -73,41 +84,34 @@ impl Toolchain {
         cache: &Cache,
         observer: &Observer,
     ) -> Result<Self> {
-        write(
-            &*nodes,
-            cache,
-            &[(NODE_SCRIPT.file_name.to_owned(), NODE_SCRIPT.text)],
-        )
-        .await?;
-        let arguments: Vec<String> = python.then(|| "python".to_owned()).into_iter().collect();
+        let script = programs::script();
+        write(&*nodes, cache, &[(script.file_name, script.text)]).await?;
+        let arguments = Vec::from_iter(python.then_some("python".to_owned()));
         let probed = act(&*nodes, Node::Driver, "probe", &arguments)
             .await?
             .finish()
             .await?;
-        let value = |prefix| {
-            probed
-                .output
-                .lines()
-                .find_map(|line| line.trim().strip_prefix(prefix))
-        };
-        let found = (
-            value("spark spark-core_"),
-            value("java.version = "),
-            value("java.specification.version = "),
-        );
-        let (0, (Some(spark_jar), Some(java), Some(release))) = (probed.exit_code, found) else {
-            let cause = probed.output.lines().last().unwrap_or_default();
+        let output = &probed.output;
+        let (0, Some(spark_jar), Some(java), Some(release)) = (
+            probed.exit_code,
+            value_after(output, "spark spark-core_"),
+            value_after(output, "java.version = "),
+            value_after(output, "java.specification.version = "),
+        ) else {
+            let cause = output.lines().last().unwrap_or_default();
             return Err(Error::Environment(format!(
                 "the runtime cannot run this job: {cause}"
             )));
         };
-        let spark = spark_jar
-            .trim_end_matches(".jar")
-            .split_once('-')
-            .map_or(spark_jar, |(_scala, spark)| spark);
-        let java_release = gcbench_model::versions::java_release(release).ok_or_else(|| {
-            Error::Environment(format!("could not read the JDK's version: {release}"))
-        })?;
+        let spark = match spark_jar.trim_end_matches(".jar").split_once('-') {
+            Some((_scala, spark)) => spark,
+            None => spark_jar,
+        };
+        let Some(java_release) = gcbench_model::versions::java_release(release) else {
+            return Err(Error::Environment(format!(
+                "could not read the JDK's version: {release}"
+            )));
+        };
         require_fitting_versions(spark, java_release)?;
         let capabilities = nodes.capabilities();
         let secret = format!("{:032x}", rand::random::<u128>());
@@ -117,7 +121,7 @@ impl Toolchain {
             versions: RuntimeVersions {
                 spark: spark.to_owned(),
                 java: java.to_owned(),
-                python: value("Python ").map(String::from),
+                python: value_after(output, "Python ").map(String::from),
             },
             java_release,
             identity: format!("{spark_jar} {java}"),
@@ -128,36 +132,27 @@ impl Toolchain {
     }
 
     pub(crate) async fn send(&self, folder: &str, sources: &[Source]) -> Result<()> {
-        let files: Vec<_> = sources
-            .iter()
-            .map(|it| (format!("{folder}/{}", it.file_name), it.text))
-            .collect();
+        let mut files = Vec::new();
+        for source in sources {
+            files.push((format!("{folder}/{}", source.file_name), source.text));
+        }
         write(&*self.nodes, &self.cache, &files).await
     }
 
     /// Any user can read a process's arguments, so what may be secret goes into a file among the
     /// nodes' own.
     pub(crate) async fn write(&self, files: &[(&str, &str)]) -> Result<()> {
-        let files: Vec<_> = files
-            .iter()
-            .map(|(name, text)| ((*name).to_owned(), *text))
-            .collect();
-        write(&*self.nodes, &self.cache, &files).await
+        write(&*self.nodes, &self.cache, files).await
     }
 
     /// The properties with which to reach gcbench's own master and workers.
     pub(crate) fn login(&self) -> BTreeMap<String, String> {
-        let login = |secret: &String| {
-            [
-                ("spark.authenticate", "true".to_owned()),
-                ("spark.authenticate.secret", secret.clone()),
-            ]
-        };
-        self.secret
-            .iter()
-            .flat_map(login)
-            .map(|(name, value)| (name.to_owned(), value))
-            .collect()
+        let mut login = BTreeMap::new();
+        if let Some(secret) = &self.secret {
+            login.insert("spark.authenticate".to_owned(), "true".to_owned());
+            login.insert("spark.authenticate.secret".to_owned(), secret.clone());
+        }
+        login
     }
 
     /// Refuses to send `sent_bytes` to the nodes if those, and `more_bytes` there, would fill a
@@ -169,19 +164,13 @@ impl Toolchain {
         }
         // They travel as an archive, which is made in the cache.
         copies::require_room(sent_bytes, free_here, "the cache")?;
-        let table = self
-            .start(Node::Driver, "free_space", &[])
-            .await?
-            .finish()
-            .await?
-            .output;
-        let free_kib = table
-            .lines()
-            .nth(1)
-            .and_then(|row| row.split_whitespace().nth(3)?.parse::<u64>().ok());
-        free_kib.map_or(Ok(()), |kib| {
-            copies::require_room(sent_bytes + more_bytes, kib * 1024, "the engine's storage")
-        })
+        let table = self.finish(Node::Driver, "free_space", &[]).await?.output;
+        match free_kib(&table) {
+            Some(kib) => {
+                copies::require_room(sent_bytes + more_bytes, kib * 1024, "the engine's storage")
+            }
+            None => Ok(()),
+        }
     }
 
     pub(crate) async fn start(
@@ -193,24 +182,28 @@ impl Toolchain {
         act(&*self.nodes, node, action, arguments).await
     }
 
-    pub(crate) async fn succeeds(
+    /// Runs an action to its end.
+    pub(super) async fn finish(
+        &self,
+        node: Node,
+        action: &str,
+        arguments: &[String],
+    ) -> Result<Finished> {
+        self.start(node, action, arguments).await?.finish().await
+    }
+
+    pub(super) async fn succeeds(
         &self,
         node: Node,
         action: &str,
         arguments: &[String],
     ) -> Result<bool> {
-        Ok(self
-            .start(node, action, arguments)
-            .await?
-            .finish()
-            .await?
-            .exit_code
-            == 0)
+        Ok(self.finish(node, action, arguments).await?.exit_code == 0)
     }
 
     /// Runs an action that is not expected to fail.
     pub(crate) async fn run(&self, node: Node, action: &str, arguments: &[String]) -> Result<()> {
-        let finished = self.start(node, action, arguments).await?.finish().await?;
+        let finished = self.finish(node, action, arguments).await?;
         match finished.exit_code {
             0 => Ok(()),
             code => Err(Error::Environment(format!(
@@ -220,67 +213,12 @@ impl Toolchain {
         }
     }
 
-    /// What bare `java` says against `flags`. Spark would hide that behind
-    /// `-XX:+IgnoreUnrecognizedVMOptions`.
-    pub(crate) async fn refusal(
-        &self,
-        node: Node,
-        inputs: &str,
-        flags: &[String],
-    ) -> Result<Option<String>> {
-        let flags = flags
-            .iter()
-            .filter(|flag| *flag != "-XX:+IgnoreUnrecognizedVMOptions")
-            .cloned();
-        let arguments: Vec<String> = [inputs.to_owned()].into_iter().chain(flags).collect();
-        let finished = self
-            .start(node, "try_flags", &arguments)
-            .await?
-            .finish()
-            .await?;
-        let is_filler = |line: &&str| {
-            line.starts_with("Error: Could not create") || line.starts_with("Error: A fatal")
-        };
-        let said = || {
-            finished
-                .output
-                .lines()
-                .filter(|line| !is_filler(line))
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        if let Some(ignored) = finished
-            .output
-            .lines()
-            .find(|line| line.contains("Ignoring option"))
-        {
-            return Ok(Some(ignored.to_owned()));
-        }
-        // 137 is a kill at the memory limit, which a trial will report as its outcome.
-        if ![0, 137].contains(&finished.exit_code) {
-            return Ok(Some(said()));
-        }
-        for warning in finished
-            .output
-            .lines()
-            .filter(|line| line.contains("VM warning") || line.contains("[warning]"))
-        {
-            (self.observer)(Event::Notice(Notice::JvmWarning {
-                line: warning.to_owned(),
-            }));
-        }
-        Ok(None)
-    }
-
     /// A jar of `sources`, compiled by the Scala compiler inside this Spark unless the cache has
     /// it.
     pub(crate) async fn compile(&self, program: Program, sources: &[Source]) -> Result<PathBuf> {
-        let key = digest(
-            sources
-                .iter()
-                .map(|source| source.text)
-                .chain([self.identity.as_str()]),
-        );
+        let mut texts: Vec<&str> = sources.iter().map(|source| source.text).collect();
+        texts.push(&self.identity);
+        let key = digest(texts);
         let cached = self.cache.folder("compiled")?.join(&key[..32]);
         let _lock = self.cache.lock(&key[..32], &self.observer).await?;
         if !inventory::keep_if_whole(&cached, &self.observer)? {
@@ -305,9 +243,9 @@ impl Toolchain {
         let scratch = self.cache.temporary()?;
         self.nodes.copy_out(folder, scratch.path()).await?;
         let fetched = scratch.path().join(name);
-        let kept = fs::File::open(&fetched)
-            .and_then(|file| file.sync_all())
-            .and_then(|()| fs::rename(fetched, cached));
-        kept.or_could_not(format_args!("keep {name} in the cache"))
+        let action = format!("keep {name} in the cache");
+        let file = fs::File::open(&fetched).or_could_not(&action)?;
+        file.sync_all().or_could_not(&action)?;
+        fs::rename(fetched, cached).or_could_not(&action)
     }
 }

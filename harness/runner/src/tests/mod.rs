@@ -4,7 +4,7 @@
 mod budgets;
 mod failures;
 pub(crate) mod fake;
+mod fixture;
 mod resuming;
-mod rig;
 mod stopping;
 mod tuning;

@@ -3,21 +3,21 @@ use std::fs;
 use gcbench_model::method::Look;
 
 use super::fake::Fault;
-use super::rig::Rig;
+use super::fixture::Fixture;
 use crate::error::Error;
 use crate::request::Request;
 
-fn noisy() -> Rig {
-    let mut rig = Rig::claiming(10_000, 8000);
-    rig.backend.noise = 0.03;
-    rig
+fn noisy() -> Fixture {
+    let mut fixture = Fixture::claiming(10_000, 8000);
+    fixture.backend.noise = 0.03;
+    fixture
 }
 
-fn interrupted_in_trial(count: usize) -> Rig {
-    let mut rig = noisy();
-    rig.backend.faults_at.insert(count, Fault::CtrlC);
-    assert!(matches!(rig.run(), Err(Error::Interrupted)));
-    rig
+fn interrupted_in_trial(count: usize) -> Fixture {
+    let mut fixture = noisy();
+    fixture.backend.faults_at.insert(count, Fault::CtrlC);
+    assert!(matches!(fixture.run(), Err(Error::Interrupted)));
+    fixture
 }
 
 #[test]
@@ -26,17 +26,17 @@ fn a_run_that_is_interrupted_in_any_trial_goes_on_as_if_it_never_was() {
     whole.run().unwrap();
     assert!(whole.finished().len() > 6, "the stopping rule has a say");
     for count in 1..=whole.finished().len() {
-        let rig = interrupted_in_trial(count);
+        let fixture = interrupted_in_trial(count);
         assert_eq!(
-            (rig.finished().len(), rig.backend.stopped.get()),
+            (fixture.finished().len(), fixture.backend.stopped.get()),
             (count - 1, 1)
         );
-        rig.resume().unwrap();
+        fixture.resume().unwrap();
         assert_eq!(
-            (rig.finished(), rig.verdict()),
+            (fixture.finished(), fixture.verdict()),
             (whole.finished(), whole.verdict())
         );
-        let folders = fs::read_dir(rig.out().join("trials")).unwrap().count();
+        let folders = fs::read_dir(fixture.out().join("trials")).unwrap().count();
         assert_eq!(
             folders,
             whole.finished().len(),
@@ -47,33 +47,33 @@ fn a_run_that_is_interrupted_in_any_trial_goes_on_as_if_it_never_was() {
 
 #[test]
 fn resuming_a_complete_run_starts_nothing() {
-    let rig = noisy();
-    rig.run().unwrap();
-    rig.resume().unwrap();
-    assert_eq!(rig.backend.prepared.get(), 1);
+    let fixture = noisy();
+    fixture.run().unwrap();
+    fixture.resume().unwrap();
+    assert_eq!(fixture.backend.prepared.get(), 1);
 }
 
 #[test]
 fn a_resumed_run_follows_its_stored_method() {
-    let rig = interrupted_in_trial(3);
-    let mut run = rig.stored().run().clone();
+    let fixture = interrupted_in_trial(3);
+    let mut run = fixture.stored().run().clone();
     run.method.looks = vec![Look::late(13, 0.95)];
     fs::write(
-        rig.out().join("run.json"),
+        fixture.out().join("run.json"),
         serde_json::to_string(&run).unwrap(),
     )
     .unwrap();
-    rig.resume().unwrap();
-    assert_eq!(rig.finished().len(), 26);
+    fixture.resume().unwrap();
+    assert_eq!(fixture.finished().len(), 26);
 }
 
 #[test]
 fn another_job_or_seed_cannot_go_on_with_a_run() {
-    let rig = interrupted_in_trial(3);
-    let reseeded = rig.run_with(&Request {
+    let fixture = interrupted_in_trial(3);
+    let reseeded = fixture.run_with(&Request {
         resume: true,
         seed: Some(8),
-        ..rig.request()
+        ..fixture.request()
     });
     assert!(
         reseeded
@@ -81,22 +81,24 @@ fn another_job_or_seed_cannot_go_on_with_a_run() {
             .to_string()
             .contains("it had --seed 7")
     );
-    fs::write(rig.folder.path().join("job.py"), "print(2)").unwrap();
+    fs::write(fixture.folder.path().join("job.py"), "print(2)").unwrap();
     assert!(
-        rig.resume()
+        fixture
+            .resume()
             .unwrap_err()
             .to_string()
             .contains("job.py has changed")
     );
-    assert_eq!(rig.finished().len(), 2);
+    assert_eq!(fixture.finished().len(), 2);
 }
 
 #[test]
 fn a_run_without_its_logs_cannot_go_on() {
-    let rig = interrupted_in_trial(3);
-    rig.stored().drop_logs().unwrap();
+    let fixture = interrupted_in_trial(3);
+    fixture.stored().drop_logs().unwrap();
     assert!(
-        rig.resume()
+        fixture
+            .resume()
             .unwrap_err()
             .to_string()
             .ends_with("its raw logs were dropped")
@@ -105,10 +107,10 @@ fn a_run_without_its_logs_cannot_go_on() {
 
 #[test]
 fn a_damaged_trial_is_run_again_and_its_folder_stays() {
-    let rig = interrupted_in_trial(3);
-    let damaged = rig.stored().trial_path(2).join("trial.json");
+    let fixture = interrupted_in_trial(3);
+    let damaged = fixture.stored().trial_path(2).join("trial.json");
     fs::write(&damaged, "{").unwrap();
-    rig.resume().unwrap();
-    assert_eq!(rig.finished()[1].0, 1, "the first round is whole again");
+    fixture.resume().unwrap();
+    assert_eq!(fixture.finished()[1].0, 1, "the first round is whole again");
     assert_eq!(fs::read_to_string(damaged).unwrap(), "{");
 }

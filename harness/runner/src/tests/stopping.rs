@@ -1,18 +1,21 @@
 use std::collections::BTreeSet;
 
-use super::rig::Rig;
+use super::fixture::Fixture;
 use crate::request::Request;
 
 #[test]
 fn a_clear_claim_stops_at_the_first_look() {
     for (candidate_ms, verdict) in [(5000, "confirmed"), (20_000, "refuted")] {
-        let rig = Rig::claiming(10_000, candidate_ms);
-        rig.run().unwrap();
-        assert_eq!(rig.verdict(), verdict);
-        let rounds: Vec<u32> = rig.finished().iter().map(|(round, _)| *round).collect();
+        let fixture = Fixture::claiming(10_000, candidate_ms);
+        fixture.run().unwrap();
+        assert_eq!(fixture.verdict(), verdict);
+        let rounds: Vec<u32> = fixture.finished().iter().map(|(round, _)| *round).collect();
         assert_eq!(rounds, [1, 1, 2, 2, 3, 3]);
         assert_eq!(
-            (rig.backend.prepared.get(), rig.backend.stopped.get()),
+            (
+                fixture.backend.prepared.get(),
+                fixture.backend.stopped.get()
+            ),
             (1, 1)
         );
     }
@@ -20,40 +23,42 @@ fn a_clear_claim_stops_at_the_first_look() {
 
 #[test]
 fn a_claim_in_the_noise_goes_on_and_still_ends() {
-    let mut rig = Rig::claiming(10_000, 9000);
-    rig.backend.noise = 0.1;
-    rig.run().unwrap();
-    assert_eq!(rig.verdict(), "inconclusive");
-    let most_trials = 2 * rig.stored().run().method.most_rounds() as usize;
+    let mut fixture = Fixture::claiming(10_000, 9000);
+    fixture.backend.noise = 0.1;
+    fixture.run().unwrap();
+    assert_eq!(fixture.verdict(), "inconclusive");
+    let most_trials = 2 * fixture.stored().run().method.most_rounds() as usize;
     assert!(
-        (7..=most_trials).contains(&rig.finished().len()),
+        (7..=most_trials).contains(&fixture.finished().len()),
         "{:?}",
-        rig.finished()
+        fixture.finished()
     );
 }
 
 #[test]
 fn a_given_number_of_rounds_is_run_whatever_the_results() {
-    let rig = Rig::claiming(10_000, 5000);
-    rig.run_with(&Request {
-        rounds: Some(7),
-        ..rig.request()
-    })
-    .unwrap();
-    assert_eq!(rig.finished().len(), 14);
+    let fixture = Fixture::claiming(10_000, 5000);
+    fixture
+        .run_with(&Request {
+            rounds: Some(7),
+            ..fixture.request()
+        })
+        .unwrap();
+    assert_eq!(fixture.finished().len(), 14);
 }
 
 #[test]
 fn lanes_work_at_once_and_no_cell_keeps_its_cpus() {
-    let rig = Rig::claiming(10_000, 5000);
-    rig.run_with(&Request {
-        jobs: Some(2),
-        ..rig.request()
-    })
-    .unwrap();
-    assert_eq!(rig.backend.most_at_once.get(), 2);
+    let fixture = Fixture::claiming(10_000, 5000);
+    fixture
+        .run_with(&Request {
+            jobs: Some(2),
+            ..fixture.request()
+        })
+        .unwrap();
+    assert_eq!(fixture.backend.most_at_once.get(), 2);
     let mut cpus_of_first_cell = BTreeSet::new();
-    for (cell, lane) in rig.backend.orders.take() {
+    for (cell, lane) in fixture.backend.orders.take() {
         if cell == 0 {
             cpus_of_first_cell.insert(lane.cpus.unwrap());
         }

@@ -18,10 +18,9 @@ use crate::backend::{
     Backend, Capabilities, Description, Ending, Lane, Prepared, Setup, TrialOrder,
 };
 use crate::error::{Error, Result};
-use crate::inputs::Source;
 use crate::nodes::{LocalMachine, Node, this_machine};
 use crate::request::Remote;
-use crate::spark::application::{Application, PROCESSES};
+use crate::spark::application::Application;
 use crate::spark::files::COURIER_JAR;
 use crate::spark::guard::Guard;
 use crate::spark::hooks::Hooks;
@@ -29,15 +28,7 @@ use crate::spark::properties::Properties;
 use crate::spark::software::Software;
 use crate::spark::submit::{self, Target};
 use crate::spark::toolchain::Toolchain;
-use crate::spark::{differences, flag_check, outcome, printed};
-
-const COURIER: [Source; 2] = [
-    PROCESSES,
-    Source {
-        file_name: "Courier.scala",
-        text: include_str!("Courier.scala"),
-    },
-];
+use crate::spark::{differences, flag_check, outcome, printed, programs};
 
 pub(crate) struct ClusterBackend {
     remote: Remote,
@@ -87,7 +78,9 @@ impl ClusterBackend {
         }
         let nodes = self.local.open(setup, &needs).await?;
         let toolchain = software.equip(setup, nodes).await?;
-        let courier = toolchain.compile(Program::LogPlugin, &COURIER).await?;
+        let courier = toolchain
+            .compile(Program::LogPlugin, &programs::log_plugin())
+            .await?;
         toolchain
             .nodes
             .copy_in(vec![(courier, COURIER_JAR.to_owned())])

@@ -1,11 +1,12 @@
 //! What came back from the executors of the user's cluster, and what the event log says of how they
 //! ended.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::{fs, io};
 
 use gcbench_logs::event::TaskEnd;
-use gcbench_store::event_logs;
+use gcbench_store::{entries, event_logs};
 
 use crate::error::{Context, Result};
 use crate::spark::outcome::{OUT_OF_MEMORY_EXIT_CODE, Observed};
@@ -26,71 +27,63 @@ const CONTAINER_OOM: [&str; 4] = [
 
 /// The ids of those that have been heard from.
 pub(super) fn executors(received: &Path) -> Vec<String> {
-    let names = fs::read_dir(received)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .flat_map(|entry| entry.file_name().into_string());
-    let mut ids: Vec<String> = names
-        .filter_map(|name| name.strip_suffix(".gc").map(String::from))
-        .collect();
-    ids.sort();
+    let mut ids = Vec::new();
+    for path in entries(received) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        ids.extend(name.strip_suffix(".gc").map(String::from));
+    }
     ids
 }
 
-/// Moves the logs that are whole to where a trial's folder has them. Part of a log would pass for a
-/// calm executor. Also returns the executors' hosts.
+/// Puts the logs in their places. Returns how the executors ended, and their hosts.
 pub(super) fn unpack(folder: &Path, exit_code: Option<i64>) -> Result<(Observed, Vec<String>)> {
-    let received = folder.join(FOLDER);
-    let adopt = || {
-        let mut samples = Vec::new();
-        for id in executors(&received)
-            .iter()
-            .filter(|id| received.join(format!("{id}.whole")).exists())
-        {
-            let [gc, own_samples] =
-                ["gc", "samples"].map(|kind| received.join(format!("{id}.{kind}")));
-            samples.extend(fs::read(&own_samples)?);
-            fs::remove_file(own_samples)?;
-            if fs::metadata(&gc)?.len() > 0 {
-                fs::rename(gc, folder.join(format!("gc/executor-{id}.log")))?;
-            }
-        }
-        fs::write(folder.join("samples.jsonl"), samples)
-    };
-    adopt().or_could_not(format_args!("write into {}", folder.display()))?;
-
+    move_whole_logs(folder).or_could_not(format_args!("write into {}", folder.display()))?;
     let application = event_logs::only_application(&folder.join("eventlog")).unwrap_or_default();
-    let executors = || {
-        application
-            .executors
-            .iter()
-            .filter(|executor| executor.id != "driver")
-    };
-    let lost_to = |phrases: &'static [&str]| {
-        executors().filter(|it| {
-            it.removed_reason
-                .as_ref()
-                .is_some_and(|why| phrases.iter().any(|phrase| why.contains(phrase)))
-        })
-    };
-    let mut hosts: Vec<String> = executors()
-        .filter_map(|executor| executor.host.clone())
-        .collect();
-    hosts.sort();
-    hosts.dedup();
-    let observed = Observed {
+    let mut observed = Observed {
         exit_code,
-        deaths: lost_to(&JAVA_OOM)
-            .map(|executor| (executor.id.clone(), OUT_OF_MEMORY_EXIT_CODE))
-            .collect(),
-        killed_at_limit: lost_to(&CONTAINER_OOM).next().is_some(),
-        task_ran_out_of_memory: application
-            .tasks
-            .iter()
-            .any(|task| task.end == TaskEnd::OutOfMemory),
+        ..Observed::default()
     };
-    Ok((observed, hosts))
+    let mut hosts = BTreeSet::new();
+    for executor in &application.executors {
+        if executor.id == "driver" {
+            continue;
+        }
+        hosts.extend(executor.host.clone());
+        let reason = executor.removed_reason.as_deref().unwrap_or_default();
+        if says_any(reason, &JAVA_OOM) {
+            observed
+                .deaths
+                .push((executor.id.clone(), OUT_OF_MEMORY_EXIT_CODE));
+        }
+        observed.killed_at_limit |= says_any(reason, &CONTAINER_OOM);
+    }
+    for task in &application.tasks {
+        observed.task_ran_out_of_memory |= task.end == TaskEnd::OutOfMemory;
+    }
+    Ok((observed, Vec::from_iter(hosts)))
+}
+
+fn says_any(reason: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| reason.contains(phrase))
+}
+
+/// Part of a log would pass for a calm executor, so it stays where it is.
+fn move_whole_logs(folder: &Path) -> io::Result<()> {
+    let received = folder.join(FOLDER);
+    let mut samples = Vec::new();
+    for id in executors(&received) {
+        if !received.join(format!("{id}.whole")).exists() {
+            continue;
+        }
+        let own_samples = received.join(format!("{id}.samples"));
+        samples.extend(fs::read(&own_samples)?);
+        fs::remove_file(own_samples)?;
+        let gc_log = received.join(format!("{id}.gc"));
+        if fs::metadata(&gc_log)?.len() > 0 {
+            fs::rename(gc_log, folder.join(format!("gc/executor-{id}.log")))?;
+        }
+    }
+    fs::write(folder.join("samples.jsonl"), samples)
 }
 
 #[cfg(test)]

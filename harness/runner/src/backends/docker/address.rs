@@ -10,8 +10,8 @@ use crate::cache::sha256;
 use crate::error::{Error, Result};
 
 const DEFAULT_SOCKET: &str = "/var/run/docker.sock";
-const TUNNEL: &str = "Forward the engine's socket, as with `ssh -L ./engine.sock:/var/run/docker.sock HOST`, and set \
-                      DOCKER_HOST=unix://$PWD/engine.sock";
+const TUNNEL: &str = "Forward the engine's socket, as with `ssh -L \
+    ./engine.sock:/var/run/docker.sock HOST`, and set DOCKER_HOST=unix://$PWD/engine.sock";
 
 pub(super) fn find() -> Result<String> {
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());

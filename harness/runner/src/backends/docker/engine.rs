@@ -19,7 +19,8 @@ const ANSWER_UNDER_LOAD_WITHIN: Duration = Duration::from_secs(30);
 /// Building an image sends a gigabyte before the first answer.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(900);
 
-const DELEGATE: &str = "Have systemd delegate the cpu, cpuset and memory controllers of cgroup v2 to your user, or use --runner native";
+const DELEGATE: &str = "Have systemd delegate the cpu, cpuset and memory controllers of cgroup v2 \
+    to your user, or use --runner native";
 
 pub(crate) struct Engine {
     pub(super) docker: Docker,
@@ -52,8 +53,8 @@ impl Engine {
             .is_some_and(|version| release(version) < vec![5, 1])
         {
             return Err(Error::Environment(format!(
-                "cannot use {name} at {address}: before 5.1 it cannot change a running container's limits, as trials \
-                 need. Upgrade it, or use --runner native"
+                "cannot use {name} at {address}: before 5.1 it cannot change a running \
+                 container's limits, as trials need. Upgrade it, or use --runner native"
             )));
         }
         if !engine.has_cpu_quotas {

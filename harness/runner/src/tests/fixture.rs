@@ -25,7 +25,7 @@ use crate::inputs::Inputs;
 use crate::progress::{Event, Observer};
 use crate::request::Request;
 
-pub(super) struct Rig {
+pub(super) struct Fixture {
     pub(super) plan: Plan,
     pub(super) backend: FakeBackend,
     pub(super) folder: TempDir,
@@ -41,11 +41,11 @@ fn measure(intent: &Intent<'_>, outcome: Outcome, _: &TrialLogs) -> Measurement 
     measurement
 }
 
-impl Rig {
-    pub(super) fn new(plan: Plan) -> Rig {
+impl Fixture {
+    pub(super) fn new(plan: Plan) -> Fixture {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("job.py"), "print(1)").unwrap();
-        Rig {
+        Fixture {
             plan,
             backend: FakeBackend::default(),
             folder,
@@ -54,7 +54,7 @@ impl Rig {
     }
 
     /// Two cells that take so long, and the claim that the second is a tenth faster.
-    pub(super) fn claiming(baseline_ms: u32, candidate_ms: u32) -> Rig {
+    pub(super) fn claiming(baseline_ms: u32, candidate_ms: u32) -> Fixture {
         let text = format!(
             "workload.app = 'job.py'
             [matrix.side]
@@ -69,7 +69,7 @@ impl Rig {
             expect = 'lower'
             by = '10%'"
         );
-        Rig::new(
+        Fixture::new(
             scenario::plan(&scenario::Request::of_text(&text))
                 .unwrap()
                 .plan,

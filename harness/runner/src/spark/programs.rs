@@ -1,0 +1,52 @@
+//! What gcbench runs on the nodes, embedded from the folder node/.
+
+use include_dir::{Dir, include_dir};
+
+use crate::inputs::Source;
+
+static NODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../node");
+
+fn source(file: &'static include_dir::File) -> Option<Source> {
+    Some(Source {
+        file_name: file.path().file_name()?.to_str()?,
+        text: file.contents_utf8()?,
+    })
+}
+
+/// The files in `folder` with that extension.
+fn sources(folder: &str, extension: &str) -> Vec<Source> {
+    let mut sources = Vec::new();
+    for file in NODE.get_dir(folder).expect("embedded").files() {
+        if file.path().extension() == Some(extension.as_ref()) {
+            sources.extend(source(file));
+        }
+    }
+    sources
+}
+
+fn named(path: &str) -> Source {
+    NODE.get_file(path).and_then(source).expect("embedded")
+}
+
+/// Does all that is done on a node.
+pub(super) fn script() -> Source {
+    named("node.sh")
+}
+
+/// The sampling worker, and the small applications around a job.
+pub(super) fn helpers() -> Vec<Source> {
+    sources("helpers", "scala")
+}
+
+/// Brings the executors' logs back from the user's cluster.
+pub(crate) fn log_plugin() -> Vec<Source> {
+    vec![named("helpers/Processes.scala"), named("Courier.scala")]
+}
+
+pub(super) fn jvm_guard() -> Vec<Source> {
+    sources("guard", "scala")
+}
+
+pub(super) fn python_guard() -> Vec<Source> {
+    sources("guard", "py")
+}
