@@ -41,7 +41,7 @@ def modules_of(source: Path) -> dict[Module, Path]:
     modules = {}
     for file in sorted(source.rglob("*.rs")):
         parts = file.relative_to(source).with_suffix("").parts
-        if parts[-1] != "tests":
+        if "tests" not in parts:
             modules[parts[:-1] if parts[-1] in ("mod", "lib", "main") else parts] = file
     return modules
 

@@ -13,7 +13,9 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("GCBENCH_CACHE") or Path.home() / ".cache/gcbench")
 RUNNERS = ["native", "docker"]
-TINY = ["run", "caching", "--set", "params.scale=0.001", "--rounds", "1", "--out", "out"]
+# Jobs this short end sooner without the optimising compiler.
+QUICK_JVMS = [f"--set={name}=-XX:TieredStopAtLevel=1" for name in ["jvm.options", "spark.driver.extraJavaOptions"]]
+TINY = ["run", "caching", "--set", "params.scale=0.001", *QUICK_JVMS, "--rounds", "1", "--out", "out"]
 ONE_TRIAL = [*TINY, "--set", "cache=objects"]
 
 

@@ -22,6 +22,16 @@ class Kills(Case):
             child.kill()
             child.communicate()
 
+    def test_a_kill_in_the_second_trial_resumes_to_a_whole_run(self):
+        arguments = [*TINY, "--runner", "native"]
+        child = self.start(*arguments)
+        self.wait_for("out/trials/0002/launch.json")
+        time.sleep(1)
+        child.kill()
+        child.communicate()
+        wait_until(lambda: not self.processes(), 60)
+        self.resumes(arguments, 3)
+
     def test_a_kill_at_any_moment_resumes_to_a_whole_run(self):
         moments = random.Random(int(os.environ.get("SEED", "1")))
         for runner in RUNNERS:

@@ -5,6 +5,7 @@ import glob
 import os
 import socket
 import time
+import unittest
 
 from support import ONE_TRIAL, TINY, Case, Relay, output, wait_until
 
@@ -13,6 +14,7 @@ NATIVE = [*TINY, "--runner", "native"]
 DOCKER = [*TINY, "--runner", "docker"]
 
 
+@unittest.skipUnless(os.geteuid() == 0, "only root can mount a small disk")
 class Disk(Case):
     def mount(self, name, size):
         disk = self.folder / name

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::bench::Bench;
+use crate::session::Session;
 use crate::support::Ran;
 
-pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
+pub(crate) fn the_examples_run_from_their_spark_submit_lines(session: &Session) {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
     let gcbench = Path::new(env!("CARGO_BIN_EXE_gcbench"))
         .parent()
@@ -19,7 +19,7 @@ pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
         let mut command = Command::new("bash");
         command
             .args(["-ec", script])
-            .current_dir(bench.path(folder))
+            .current_dir(session.path(folder))
             .env("EXAMPLES", &examples);
         command
             .env(
@@ -27,7 +27,7 @@ pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
                 format!("{gcbench}:{}", std::env::var("PATH").unwrap()),
             )
             .env_remove("SPARK_HOME");
-        bench.finish(bench.spawn(command)).exits(0)
+        session.finish(session.spawn(command)).exits(0)
     };
     shell("", r#"cp -R "$EXAMPLES/." .; rm -rf ./*/visits jar/*.jar"#);
     // The first installs the Spark that compiles the second.
@@ -39,10 +39,10 @@ pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
             example,
             &format!(
                 "../visits.sh visits 5000; ./ab.sh --runner {} --rounds 1 --out out",
-                bench.runner
+                session.runner
             ),
         );
-        let comparison = &bench.json(&format!("{example}/out/summary.json"))["comparison"];
+        let comparison = &session.json(&format!("{example}/out/summary.json"))["comparison"];
         assert_eq!(
             comparison["proof"], "All 2 finished trials gave the same output.",
             "{comparison}"
@@ -54,28 +54,28 @@ pub(crate) fn the_examples_run_from_their_spark_submit_lines(bench: &Bench) {
                 .iter()
                 .any(|stage| stage["baseline"].is_object() && stage["candidate"].is_object())
         );
-        bench
+        session
             .run(&format!("run {example}/out/scenario.toml --dry-run"))
             .exits(0);
     }
-    assert!(!bench.path("jar/spending").exists() && !bench.path("pyspark/top-pages").exists());
+    assert!(!session.path("jar/spending").exists() && !session.path("pyspark/top-pages").exists());
 }
 
-pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(bench: &Bench) {
-    bench.write("tally.py", include_str!("jobs/tally.py"));
-    bench.write("data/numbers.txt", "1\n2\n");
+pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(session: &Session) {
+    session.write("tally.py", include_str!("jobs/tally.py"));
+    session.write("data/numbers.txt", "1\n2\n");
     let [source, target] =
-        ["data/numbers.txt", "data/sum.txt"].map(|name| bench.path(name).display().to_string());
-    let mut command = bench.command(&format!(
+        ["data/numbers.txt", "data/sum.txt"].map(|name| session.path(name).display().to_string());
+    let mut command = session.command(&format!(
         r#"ab --runner {} --rounds 1 --out out --env DB_LOGIN --env FACTOR=2 --candidate env.FACTOR=3
            --prepare "echo 7 >>'{source}'" --verify "cat '{target}'"
            -- --conf spark.db.password=hunter2 --conf spark.eventLog.compress=false tally.py '{source}' '{target}'"#,
-        bench.runner
+        session.runner
     ));
     command.env("DB_LOGIN", "hunter1");
-    let Ran { stdout, stderr, .. } = bench.finish(bench.spawn(command)).exits(0);
+    let Ran { stdout, stderr, .. } = session.finish(session.spawn(command)).exits(0);
 
-    let summary = bench.json("out/summary.json");
+    let summary = session.json("out/summary.json");
     assert_eq!(
         (
             &summary["claims"][0]["verdict"],
@@ -89,18 +89,18 @@ pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(bench: &Bench) {
     );
     assert_eq!(
         (
-            bench.read("data/numbers.txt").as_str(),
+            session.read("data/numbers.txt").as_str(),
             Path::new(&target).exists()
         ),
         ("1\n2\n", false)
     );
     assert!(
-        bench
+        session
             .read("out/trials/0001/executor-0.stderr")
             .contains("on the executor: ***")
     );
     assert!(!(stdout + &stderr).contains("hunter"));
-    holds_no_secret(&bench.path("out"));
+    holds_no_secret(&session.path("out"));
 }
 
 fn holds_no_secret(path: &Path) {
@@ -114,46 +114,49 @@ fn holds_no_secret(path: &Path) {
     }
 }
 
-pub(crate) fn an_unruly_job_harms_nothing_of_its_users(bench: &Bench) {
+pub(crate) fn an_unruly_job_harms_nothing_of_its_users(session: &Session) {
     if !cfg!(target_os = "linux") {
         return;
     }
-    bench.write("unruly.py", include_str!("jobs/unruly.py"));
-    bench.write("logs/kept.txt", "");
-    let log = format!("\"-Xlog:gc:file={}\"", bench.path("logs/gc.log").display());
+    session.write("unruly.py", include_str!("jobs/unruly.py"));
+    session.write("logs/kept.txt", "");
+    let log = format!(
+        "\"-Xlog:gc:file={}\"",
+        session.path("logs/gc.log").display()
+    );
     let of_their_cluster = "-javaagent:/opt/agents/apm.jar -Dlogs=<LOG_DIR> -XX:+PrintGCDateStamps";
     let secrets =
         "spark.db.password hunter7a\nspark.redaction.regex licence\nspark.vendor.licence hunter7b";
     let options = format!(
         "spark.executor.extraJavaOptions {log} {of_their_cluster}\nspark.driver.extraJavaOptions {log}"
     );
-    bench.write(
+    session.write(
         "job.conf",
         format!("spark.master yarn\nspark.executor.instances 1\n{secrets}\n{options}"),
     );
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut command = bench.command(&format!(
+    let mut command = session.command(&format!(
         "ab --runner {} --network host --rounds 1 --out out --env DB_LOGIN --candidate cluster.heap=900m \
          -- --properties-file job.conf unruly.py {}",
-        bench.runner,
+        session.runner,
         server.local_addr().unwrap().port()
     ));
     command.env("DB_LOGIN", "hunter7c");
-    let Ran { stdout, stderr, .. } = bench.finish(bench.spawn(command)).exits(0);
+    let Ran { stdout, stderr, .. } = session.finish(session.spawn(command)).exits(0);
 
     for trial in ["out/trials/0001", "out/trials/0002"] {
         assert_eq!(
-            bench.json(&format!("{trial}/trial.json"))["answer"],
+            session.json(&format!("{trial}/trial.json"))["answer"],
             "0 survivors, 0 exposed"
         );
         assert!(
-            fs::metadata(bench.path(trial).join("stdout"))
+            fs::metadata(session.path(trial).join("stdout"))
                 .unwrap()
                 .len()
                 < 17 << 20
         );
     }
-    assert!(!bench.path("logs/gc.log").exists());
+    assert!(!session.path("logs/gc.log").exists());
     assert!(
         stderr.contains("leaves out")
             && stderr.contains("apm.jar")
@@ -161,7 +164,8 @@ pub(crate) fn an_unruly_job_harms_nothing_of_its_users(bench: &Bench) {
         "{stderr}"
     );
     assert!(
-        bench.read("out/report.html").contains("apm.jar") && !(stdout + &stderr).contains("hunter")
+        session.read("out/report.html").contains("apm.jar")
+            && !(stdout + &stderr).contains("hunter")
     );
-    holds_no_secret(&bench.path("out"));
+    holds_no_secret(&session.path("out"));
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::bench::Bench;
 use crate::plain::{Plain, logged_properties, logging_into, probed};
+use crate::session::Session;
 use crate::support::Ran;
 
 /// In `line` and the site's files, `URL` stands for a standalone master.
@@ -32,30 +32,30 @@ const OF_ONE_APPLICATION: [&str; 6] = [
 ];
 
 fn check(case: &Case) {
-    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else {
+    let Some(session) = Session::on("native").filter(|_| cfg!(target_os = "linux")) else {
         return;
     };
     let (spark, jdk) = case.runtime.unwrap_or(("4.1", 17));
-    let plain = Plain::of(&bench, spark, jdk);
+    let plain = Plain::of(&session, spark, jdk);
     let cluster = [case.defaults, case.spark_env, case.line]
         .concat()
         .contains("URL")
-        .then(|| plain.cluster(&bench));
+        .then(|| plain.cluster(&session));
     let filled =
         |text: &str| text.replace("URL", cluster.as_ref().map_or("", |cluster| &cluster.url));
-    bench.write("site/spark-defaults.conf", filled(case.defaults));
-    bench.write("site/spark-env.sh", filled(case.spark_env));
-    bench.write(
+    session.write("site/spark-defaults.conf", filled(case.defaults));
+    session.write("site/spark-env.sh", filled(case.spark_env));
+    session.write(
         "job.conf",
         "spark.executor.memory=700m\r\nspark.memory.fraction : 0.5\r\n",
     );
-    bench.write("probe.py", include_str!("jobs/probe.py"));
-    bench.write("helper.py", "");
-    bench.write("rules.yaml", "");
+    session.write("probe.py", include_str!("jobs/probe.py"));
+    session.write("helper.py", "");
+    session.write("rules.yaml", "");
     let line = shlex::split(&filled(case.line)).unwrap();
     let submit = |options: &[String]| {
-        let mut command = plain.command(&bench, "spark-submit");
-        // Relative, since Spark cannot load spark-env.sh from a path with a space, as the bench's
+        let mut command = plain.command(&session, "spark-submit");
+        // Relative, since Spark cannot load spark-env.sh from a path with a space, as the session's
         // has.
         command
             .env("SPARK_CONF_DIR", "site")
@@ -64,18 +64,18 @@ fn check(case: &Case) {
         probed(&Ran::from(command.output().unwrap()).exits(0).stdout)
     };
 
-    let mut ab = bench.command(&format!(
+    let mut ab = session.command(&format!(
         "ab --runner native --rounds 1 --out out --candidate {} --",
         case.candidate
     ));
     plain
         .at_hand(&mut ab)
-        .env("SPARK_CONF_DIR", bench.path("site"))
+        .env("SPARK_CONF_DIR", session.path("site"))
         .arg("spark-submit")
         .args(&line)
         .arg("probe.py");
-    let printed = bench.finish(bench.spawn(ab)).exits(0).stderr;
-    let summary = bench.json("out/summary.json");
+    let printed = session.finish(session.spawn(ab)).exits(0).stderr;
+    let summary = session.json("out/summary.json");
     assert_eq!(
         summary["claims"][0]["verdict"], "inconclusive",
         "{}",
@@ -87,7 +87,7 @@ fn check(case: &Case) {
         .iter()
         .find(|trial| trial["cell_name"] == "baseline")
         .unwrap();
-    let baseline = probed(&bench.read(&format!("out/{}/stdout", trial["dir"].as_str().unwrap())));
+    let baseline = probed(&session.read(&format!("out/{}/stdout", trial["dir"].as_str().unwrap())));
     differs_only_as_printed(
         &submit(&line),
         &baseline,
@@ -98,12 +98,12 @@ fn check(case: &Case) {
     let claim = &summary["claims"][0];
     let pasted = [
         pasted_into(line, claim),
-        shlex::split(&logging_into(&bench, "events")).unwrap(),
+        shlex::split(&logging_into(&session, "events")).unwrap(),
     ]
     .concat();
     let (tasks, logged) = (
         flags(&submit(&pasted)["tasks"]),
-        logged_properties(&bench, "events"),
+        logged_properties(&session, "events"),
     );
     assert!(!claim["paste"].as_object().unwrap().is_empty());
     for (name, value) in claim["paste"].as_object().unwrap() {
@@ -242,6 +242,7 @@ macro_rules! cases {
 }
 
 cases! {
+    #[ignore = "slow"]
     a_site_with_default_java_options_like_emrs: {
         defaults: "spark.master URL\nspark.cores.max 2\nspark.executor.cores 1\nspark.executor.memory 600m\n\
                    spark.executor.defaultJavaOptions -verbose:gc -XX:+PrintGCDetails -XX:+PrintGCDateStamps \
@@ -255,6 +256,7 @@ cases! {
         candidate: "cluster.heap=600m jvm.collector=parallel",
         then_has: "-Xmx600m -XX:+UseParallelGC -Xss2m -Duser.timezone=UTC",
     }
+    #[ignore = "slow"]
     options_over_conf_over_a_properties_file: {
         defaults: "spark.executor.memory 3g\nspark.speculation true",
         line: "--master URL --total-executor-cores 2 --properties-file job.conf --executor-memory 900m \
@@ -262,28 +264,28 @@ cases! {
         candidate: "cluster.heap=512m",
         then_has: "-Xmx512m",
     }
-    #[ignore = "a minute more of the same"]
+    #[ignore = "slow"]
     a_bare_line: { candidate: "cluster.heap=700m spark.memory.fraction=0.7", then_has: "-Xmx700m" }
-    #[ignore = "a minute more of the same"]
+    #[ignore = "slow"]
     sizes_from_spark_env: {
         spark_env: "SPARK_EXECUTOR_MEMORY=640m\nexport SPARK_DRIVER_MEMORY=600m\nMASTER=URL",
         line: "--conf spark.cores.max=2",
         candidate: "jvm.options=-Xmn64m",
         then_has: "-Xmx640m -Xmn64m",
     }
-    #[ignore = "a minute more of the same"]
+    #[ignore = "slow"]
     a_gc_log_of_its_own_and_off_heap_memory: {
         line: "--master URL --total-executor-cores 2 --executor-cores 1 --conf spark.memory.offHeap.enabled=true \
                --conf spark.memory.offHeap.size=128m --conf 'spark.executor.extraJavaOptions=-Xlog:gc:file=mine.log -Xms256m'",
         candidate: "cluster.cores=2 cluster.executors=1",
     }
-    #[ignore = "a minute more of the same"]
+    #[ignore = "slow"]
     a_local_site_with_the_drivers_default_options: {
         defaults: "spark.master local[1]\nspark.driver.memory 700m\nspark.driver.defaultJavaOptions -XX:+UseSerialGC",
         candidate: "jvm.collector=g1",
         then_has: "-XX:-UseSerialGC -XX:+UseG1GC -Xmx700m",
     }
-    #[ignore = "a minute more of the same"]
+    #[ignore = "slow"]
     a_properties_file_beside_the_defaults: {
         defaults: "spark.master URL\nspark.cores.max 1\nspark.executor.memory 3g\nspark.etl.day 2026-01-01",
         line: "--properties-file job.conf --load-spark-defaults --name nightly --conf spark.executorEnv.MODE=lean",

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, docker, wait_until};
 use crate::plain::Plain;
+use crate::session::{Session, docker, wait_until};
 
 const SMALL: &str = r#"
 [workload]
@@ -58,19 +58,19 @@ fn trial_of<'a>(summary: &'a Value, cell: &str) -> &'a Value {
         .unwrap()
 }
 
-fn write_python_job(bench: &Bench, rest: &str) {
-    bench.write("my job/moods.py", include_str!("jobs/moods.py"));
-    bench.write("my job/doubling.py", include_str!("jobs/doubling.py"));
-    bench.write("my job/data/numbers.txt", "1\n2\n3\n");
+fn write_python_job(session: &Session, rest: &str) {
+    session.write("my job/moods.py", include_str!("jobs/moods.py"));
+    session.write("my job/doubling.py", include_str!("jobs/doubling.py"));
+    session.write("my job/data/numbers.txt", "1\n2\n3\n");
     let workload = "[workload]\napp = \"moods.py\"\nfiles = [\"doubling.py\", \"data\"]\n";
-    bench.write("my job/moods.toml", format!("{workload}{rest}"));
+    session.write("my job/moods.toml", format!("{workload}{rest}"));
 }
 
-pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
-    bench.write("small.toml", SMALL);
-    let mut first = bench.start("small.toml --out out --rounds 2 --seed 1");
-    bench.wait_for_file(&mut first, "out/trials/0002/launch.json");
-    bench
+pub(crate) fn an_interrupted_run_resumes_to_verdicts(session: &Session) {
+    session.write("small.toml", SMALL);
+    let mut first = session.start("small.toml --out out --rounds 2 --seed 1");
+    session.wait_for_file(&mut first, "out/trials/0002/launch.json");
+    session
         .run("run small.toml --out out --resume")
         .exits(2)
         .says("another gcbench");
@@ -81,26 +81,26 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
             .unwrap()
             .success()
     );
-    bench.finish(first).exits(130).says("--resume");
-    assert_eq!(bench.json("out/summary.json")["complete"], false);
-    let kept = bench.read("out/trials/0001/trial.json");
+    session.finish(first).exits(130).says("--resume");
+    assert_eq!(session.json("out/summary.json")["complete"], false);
+    let kept = session.read("out/trials/0001/trial.json");
 
-    bench
+    session
         .measure("small.toml --out out")
         .exits(2)
         .says("holds a run already");
-    bench
+    session
         .measure("small.toml --out out --resume --set params.passes=2")
         .exits(2)
         .says("params.passes has changed");
-    let ran = bench
+    let ran = session
         .measure(
             "small.toml --out out --resume --set spark.db.password=rotated --check --junit out.xml",
         )
         .exits(1);
     let (recheck, junit) = (
-        bench.json("out/recheck/summary.json"),
-        bench.read("out.xml"),
+        session.json("out/recheck/summary.json"),
+        session.read("out.xml"),
     );
     assert_eq!(
         (
@@ -126,12 +126,12 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
         "{}",
         ran.stdout
     );
-    assert_eq!(bench.read("out/trials/0001/trial.json"), kept);
+    assert_eq!(session.read("out/trials/0001/trial.json"), kept);
 
-    let summary = bench.json("out/summary.json");
+    let summary = session.json("out/summary.json");
     assert_eq!(
         (&summary["runner"], &summary["complete"]),
-        (&json!(bench.runner), &json!(true))
+        (&json!(session.runner), &json!(true))
     );
     assert_eq!(
         summary["claims"][0]["verdict"], "confirmed",
@@ -141,12 +141,12 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
     assert_eq!(summary["claims"][1]["verdict"], "refuted");
     assert_eq!(summary["cells"][0]["collector"], "parallel");
     assert_eq!(summary["trials"].as_array().unwrap().len(), 4);
-    figures_agree_with_the_raw_logs(bench, trial_of(&summary, "objects"));
+    figures_agree_with_the_raw_logs(session, trial_of(&summary, "objects"));
     summary["trials"]
         .as_array()
         .unwrap()
         .iter()
-        .for_each(|trial| nothing_is_left_from_another_trial(bench, trial));
+        .for_each(|trial| nothing_is_left_from_another_trial(session, trial));
 
     let derived = [
         "summary.json",
@@ -155,16 +155,16 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
         "tables/trials.csv",
         "tables/pauses.csv",
     ];
-    let read_derived = || derived.map(|name| bench.read(&format!("out/{name}")));
+    let read_derived = || derived.map(|name| session.read(&format!("out/{name}")));
     let before = read_derived();
     derived
         .iter()
-        .for_each(|name| fs::remove_file(bench.path("out").join(name)).unwrap());
-    bench.run("report out").exits(0);
+        .for_each(|name| fs::remove_file(session.path("out").join(name)).unwrap());
+    session.run("report out").exits(0);
     assert_eq!(read_derived(), before);
     let written = [
-        bench.read("out/run.json"),
-        bench.read("out/trials/0001/launch.json"),
+        session.read("out/run.json"),
+        session.read("out/trials/0001/launch.json"),
     ];
     assert!(
         !before
@@ -173,11 +173,11 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
             .any(|text| text.contains("hunter2"))
     );
 
-    bench
+    session
         .measure("small.toml --out out --resume --against out")
         .exits(0)
         .says("passed: tiny");
-    let compared = bench
+    let compared = session
         .run("compare out out --cell objects --cell serialized")
         .exits(0)
         .stdout;
@@ -185,29 +185,29 @@ pub(crate) fn an_interrupted_run_resumes_to_verdicts(bench: &Bench) {
         compared.contains("params.level: MEMORY_ONLY → MEMORY_ONLY_SER")
             && !compared.contains("take turns")
     );
-    bench
+    session
         .run("compare out out")
         .exits(2)
         .says("choose a cell of out with --cell: `objects`, `serialized`");
-    only_old_raw_logs_are_dropped(bench);
-    bench.run("report out").exits(0);
+    only_old_raw_logs_are_dropped(session);
+    session.run("report out").exits(0);
     assert_eq!(read_derived(), before);
 }
 
-fn only_old_raw_logs_are_dropped(bench: &Bench) {
-    bench.write("out/trials/0001/mine.txt", "mine");
+fn only_old_raw_logs_are_dropped(session: &Session) {
+    session.write("out/trials/0001/mine.txt", "mine");
     let names = |trial: &str| {
-        let entries = fs::read_dir(bench.path(trial)).unwrap();
+        let entries = fs::read_dir(session.path(trial)).unwrap();
         entries
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect::<BTreeSet<_>>()
     };
     for harmless in ["--older-than 1d", "--older-than 0s --dry-run"] {
-        bench.run(&format!("clean --logs . {harmless}")).exits(0);
+        session.run(&format!("clean --logs . {harmless}")).exits(0);
         assert!(names("out/trials/0001").contains("eventlog"));
     }
     assert!(
-        bench
+        session
             .run("clean --logs . --older-than 0s")
             .exits(0)
             .stdout
@@ -226,9 +226,9 @@ fn only_old_raw_logs_are_dropped(bench: &Bench) {
 }
 
 /// The nodes are shared, but no trial's settings or output may reach another.
-fn nothing_is_left_from_another_trial(bench: &Bench, trial: &Value) {
+fn nothing_is_left_from_another_trial(session: &Session, trial: &Value) {
     let dir = format!("out/{}", trial["dir"].as_str().unwrap());
-    let mut files = fs::read_dir(bench.path(format!("{dir}/eventlog")))
+    let mut files = fs::read_dir(session.path(format!("{dir}/eventlog")))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let events =
@@ -238,24 +238,24 @@ fn nothing_is_left_from_another_trial(bench: &Bench, trial: &Value) {
         trial["cell_name"] == "serialized"
     );
     assert_eq!(
-        bench
+        session
             .read(&format!("{dir}/stdout"))
             .matches("gcbench-answer:")
             .count(),
         1
     );
     assert_eq!(
-        bench
+        session
             .read(&format!("{dir}/stderr"))
             .matches("Running Spark version")
             .count(),
         1
     );
-    executor_is_unaided(bench, &dir);
+    executor_is_unaided(session, &dir);
 }
 
-fn executor_is_unaided(bench: &Bench, dir: &str) {
-    let output = bench.read(&format!("{dir}/executor-0.stderr"));
+fn executor_is_unaided(session: &Session, dir: &str) {
+    let output = session.read(&format!("{dir}/executor-0.stderr"));
     let command = output
         .lines()
         .find(|line| line.starts_with("Spark Executor Command"))
@@ -267,7 +267,7 @@ fn executor_is_unaided(bench: &Bench, dir: &str) {
     );
 }
 
-fn figures_agree_with_the_raw_logs(bench: &Bench, trial: &Value) {
+fn figures_agree_with_the_raw_logs(session: &Session, trial: &Value) {
     let metrics = trial["metrics"].as_object().unwrap();
     let unknown: Vec<&String> = metrics
         .iter()
@@ -283,7 +283,7 @@ fn figures_agree_with_the_raw_logs(bench: &Bench, trial: &Value) {
         "{unknown:?}"
     );
     let dir = trial["dir"].as_str().unwrap();
-    let logged: Vec<f64> = bench
+    let logged: Vec<f64> = session
         .read(&format!("out/{dir}/gc/executor-0.log"))
         .lines()
         .filter(|line| line.contains(" Pause "))
@@ -303,14 +303,14 @@ fn figures_agree_with_the_raw_logs(bench: &Bench, trial: &Value) {
             .any(|pauses| (pauses.iter().sum::<f64>() - total_ms.unwrap()).abs() < 0.001)
     );
     assert!(
-        bench
+        session
             .read(&format!("out/{dir}/gc/driver.log"))
             .contains("Using ")
     );
     assert_eq!(trial["phases"]["span_ms"], metrics["wall_ms"]);
 }
 
-pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(bench: &Bench) {
+pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(session: &Session) {
     let rest = r#"
         [conf]
         spark.memory.fraction = 0.5
@@ -318,11 +318,11 @@ pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(benc
         calm = { workload.args = ["calm"], cluster.executors = 2, cluster.cores = 1, jvm.collector = "default" }
         stubborn = { workload.args = ["stubborn"] }
     "#;
-    write_python_job(bench, rest);
-    bench
+    write_python_job(session, rest);
+    session
         .measure("'my job/moods.toml' --out out --rounds 1")
         .exits(0);
-    let summary = bench.json("out/summary.json");
+    let summary = session.json("out/summary.json");
     assert_eq!(summary["claims"][0]["verdict"], "not_exercised");
     assert!(
         summary["claims"][0]["reason"]
@@ -332,19 +332,23 @@ pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(benc
     );
 
     let dir = trial_of(&summary, "calm")["dir"].as_str().unwrap();
-    let calm = bench.json(&format!("out/{dir}/trial.json"));
+    let calm = session.json(&format!("out/{dir}/trial.json"));
     assert_eq!(
         (&calm["answer"], &calm["mismatches"], &calm["gaps"]),
         (&json!("12"), &json!([]), &json!([]))
     );
-    assert!(bench.path(format!("out/{dir}/gc/executor-1.log")).exists());
     assert!(
-        bench
+        session
+            .path(format!("out/{dir}/gc/executor-1.log"))
+            .exists()
+    );
+    assert!(
+        session
             .read(&format!("out/{dir}/launch.json"))
             .contains("SharedArchiveFile")
     );
-    executor_is_unaided(bench, &format!("out/{dir}"));
-    if bench.runner == "docker" || cfg!(target_os = "linux") {
+    executor_is_unaided(session, &format!("out/{dir}"));
+    if session.runner == "docker" || cfg!(target_os = "linux") {
         assert_eq!(
             calm["collector"], "serial",
             "the JVM's choice when it is limited to one CPU"
@@ -352,14 +356,14 @@ pub(crate) fn a_users_job_gets_its_files_and_is_caught_overriding_a_setting(benc
     }
 }
 
-pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
+pub(crate) fn running_out_of_memory_or_time_is_an_outcome(session: &Session) {
     let outcome = |name: &str, arguments: &str| {
-        bench
+        session
             .measure(&format!(
                 "{arguments} --out {name} --rounds 1 --set spark.task.maxFailures=1"
             ))
             .exits(0);
-        let trial = bench.json(&format!("{name}/summary.json"))["trials"][0].clone();
+        let trial = session.json(&format!("{name}/summary.json"))["trials"][0].clone();
         assert_eq!(trial["metrics"]["wall_ms"], Value::Null);
         trial["outcome"].as_str().unwrap().to_owned()
     };
@@ -374,12 +378,12 @@ pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
         "java_oom"
     );
 
-    write_python_job(bench, "args = [\"asleep\"]\n");
+    write_python_job(session, "args = [\"asleep\"]\n");
     assert_eq!(
         outcome("time", "'my job/moods.toml' --set workload.timeout=8s"),
         "timeout"
     );
-    if bench.runner == "docker" {
+    if session.runner == "docker" {
         assert_eq!(
             outcome(
                 "limit",
@@ -390,62 +394,62 @@ pub(crate) fn running_out_of_memory_or_time_is_an_outcome(bench: &Bench) {
     }
 }
 
-pub(crate) fn programs_that_an_executor_starts_do_not_double_its_memory(bench: &Bench) {
-    bench.write("piping.py", include_str!("jobs/piping.py"));
+pub(crate) fn programs_that_an_executor_starts_do_not_double_its_memory(session: &Session) {
+    session.write("piping.py", include_str!("jobs/piping.py"));
     let settings = "[cluster]\nheap = \"1g\"\n[jvm]\noptions = \"-Xms1g -XX:+AlwaysPreTouch\"\n";
-    bench.write(
+    session.write(
         "piping.toml",
         format!("[workload]\napp = \"piping.py\"\n{settings}"),
     );
-    bench.measure("piping.toml --out out --rounds 1").exits(0);
-    if bench.runner == "docker" || cfg!(target_os = "linux") {
+    session.measure("piping.toml --out out --rounds 1").exits(0);
+    if session.runner == "docker" || cfg!(target_os = "linux") {
         let peak_bytes =
-            bench.json("out/summary.json")["trials"][0]["metrics"]["peak_memory_bytes"]
+            session.json("out/summary.json")["trials"][0]["metrics"]["peak_memory_bytes"]
                 .as_u64()
                 .unwrap();
         assert!((1024..1536).contains(&(peak_bytes >> 20)), "{peak_bytes}");
     }
 }
 
-pub(crate) fn a_job_that_cannot_start_exits_4(bench: &Bench) {
-    bench.write("broken.py", "import no_such_module\n");
-    bench.write("broken.toml", "[workload]\napp = \"broken.py\"\n");
-    bench
+pub(crate) fn a_job_that_cannot_start_exits_4(session: &Session) {
+    session.write("broken.py", "import no_such_module\n");
+    session.write("broken.toml", "[workload]\napp = \"broken.py\"\n");
+    session
         .measure("broken.toml --out out")
         .exits(4)
         .says("ModuleNotFoundError: No module named 'no_such_module'");
-    assert!(!bench.path("out/trials/0001/trial.json").exists());
+    assert!(!session.path("out/trials/0001/trial.json").exists());
 }
 
-pub(crate) fn a_flag_that_java_refuses_stops_the_run(bench: &Bench) {
-    let ran = bench.measure("caching --set jvm.options=-XX:MaxGCPauseMilis=50");
+pub(crate) fn a_flag_that_java_refuses_stops_the_run(session: &Session) {
+    let ran = session.measure("caching --set jvm.options=-XX:MaxGCPauseMilis=50");
     ran.exits(2)
         .says("Unrecognized VM option 'MaxGCPauseMilis=50'");
-    assert!(!bench.path("results").exists());
+    assert!(!session.path("results").exists());
 }
 
-pub(crate) fn everything_ends_when_gcbench_is_killed(bench: &Bench) {
-    write_python_job(bench, "args = [\"asleep\"]\n");
-    let mut child = bench.start("'my job/moods.toml' --out out --set cluster.cpus=1.5");
-    bench.wait_for_file(&mut child, "out/trials/0001/launch.json");
+pub(crate) fn everything_ends_when_gcbench_is_killed(session: &Session) {
+    write_python_job(session, "args = [\"asleep\"]\n");
+    let mut child = session.start("'my job/moods.toml' --out out --set cluster.cpus=1.5");
+    session.wait_for_file(&mut child, "out/trials/0001/launch.json");
     let pid = child.id();
-    let running = || match bench.runner {
-        "docker" => bench
+    let running = || match session.runner {
+        "docker" => session
             .leftovers(pid)
             .iter()
             .map(|id| docker(&["top", id]))
             .collect::<String>(),
-        _ => bench.leftovers(pid).concat(),
+        _ => session.leftovers(pid).concat(),
     };
-    if bench.runner == "docker" || cfg!(target_os = "linux") {
+    if session.runner == "docker" || cfg!(target_os = "linux") {
         wait_until("a task runs", Duration::from_secs(120), || {
             running().contains("pyspark.daemon")
         });
     }
-    if bench.runner == "docker" {
+    if session.runner == "docker" {
         let format =
             "{{.HostConfig.NanoCpus}} {{.HostConfig.Memory}} {{len .NetworkSettings.Ports}}";
-        let mut limits: Vec<String> = bench
+        let mut limits: Vec<String> = session
             .leftovers(pid)
             .iter()
             .map(|id| docker(&["inspect", "-f", format, id]))
@@ -460,13 +464,13 @@ pub(crate) fn everything_ends_when_gcbench_is_killed(bench: &Bench) {
             ]
         );
     }
-    if bench.runner == "docker" {
-        the_jars_are_listed_from_one_volume(&bench.leftovers(pid));
+    if session.runner == "docker" {
+        the_jars_are_listed_from_one_volume(&session.leftovers(pid));
     }
     child.kill().unwrap();
     child.wait().unwrap();
     wait_until("nothing is left", Duration::from_secs(60), || {
-        bench.leftovers(pid).is_empty()
+        session.leftovers(pid).is_empty()
     });
 }
 
@@ -479,24 +483,24 @@ fn the_jars_are_listed_from_one_volume(containers: &[String]) {
     assert!(volumes.len() == 1 && !volumes.contains(""), "{volumes:?}");
 }
 
-pub(crate) fn trials_side_by_side_get_cpus_of_their_own(bench: &Bench) {
+pub(crate) fn trials_side_by_side_get_cpus_of_their_own(session: &Session) {
     if !cfg!(target_os = "linux") {
         return;
     }
-    bench.write("small.toml", SMALL);
-    let mut child = bench.start(
+    session.write("small.toml", SMALL);
+    let mut child = session.start(
         "small.toml --out out --rounds 1 --jobs 2 --set cluster.cores=1 --set params.scale=0.1",
     );
-    bench.wait_for_file(&mut child, "out/trials/0002/launch.json");
+    session.wait_for_file(&mut child, "out/trials/0002/launch.json");
     assert!(
-        !bench.path("out/trials/0001/trial.json").exists(),
+        !session.path("out/trials/0001/trial.json").exists(),
         "the second trial did not wait for the first"
     );
-    let mut cpu_sets = bench.cpu_sets(child.id(), "gcbench.agent.SampledWorker");
+    let mut cpu_sets = session.cpu_sets(child.id(), "gcbench.agent.SampledWorker");
     cpu_sets.dedup();
     assert_eq!(cpu_sets.len(), 2, "{cpu_sets:?}");
-    bench.finish(child).exits(0);
-    let trials = [1, 2].map(|number| bench.json(&format!("out/trials/000{number}/trial.json")));
+    session.finish(child).exits(0);
+    let trials = [1, 2].map(|number| session.json(&format!("out/trials/000{number}/trial.json")));
     assert!(
         trials
             .iter()
@@ -506,28 +510,29 @@ pub(crate) fn trials_side_by_side_get_cpus_of_their_own(bench: &Bench) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nobody_else_can_submit_to_the_native_runners_master() {
-    let Some(bench) = Bench::on("native") else {
+    let Some(session) = Session::on("native") else {
         return;
     };
-    let plain = Plain::new(&bench);
-    write_python_job(&bench, "args = [\"asleep\"]\n");
-    let mut run = bench.start("'my job/moods.toml' --out out");
-    bench.wait_for_file(&mut run, "out/trials/0001/launch.json");
-    let launch = bench.read("out/trials/0001/launch.json");
+    let plain = Plain::new(&session);
+    write_python_job(&session, "args = [\"asleep\"]\n");
+    let mut run = session.start("'my job/moods.toml' --out out");
+    session.wait_for_file(&mut run, "out/trials/0001/launch.json");
+    let launch = session.read("out/trials/0001/launch.json");
     let master = launch
         .split('"')
         .find_map(|word| word.strip_prefix("spark.master="))
         .unwrap();
 
-    bench.write(
+    session.write(
         "other.py",
         "from pyspark import SparkContext\nSparkContext()",
     );
-    let mut other = plain.command(&bench, "spark-submit");
+    let mut other = plain.command(&session, "spark-submit");
     other
         .args(["--master", master, "other.py"])
-        .stderr(fs::File::create(bench.path("other.log")).unwrap());
+        .stderr(fs::File::create(session.path("other.log")).unwrap());
     let mut other = other.process_group(0).spawn().unwrap();
     let answers = [
         "Expected SaslMessage",
@@ -537,7 +542,7 @@ fn nobody_else_can_submit_to_the_native_runners_master() {
     wait_until("the master answers", Duration::from_secs(120), || {
         answers
             .iter()
-            .any(|it| bench.read("other.log").contains(it))
+            .any(|it| session.read("other.log").contains(it))
     });
     for (signal, process) in [
         ("-KILL", format!("-{}", other.id())),
@@ -552,6 +557,6 @@ fn nobody_else_can_submit_to_the_native_runners_master() {
         );
     }
     other.wait().unwrap();
-    bench.finish(run).exits(130);
-    assert!(!bench.read("other.log").contains(answers[2]));
+    session.finish(run).exits(130);
+    assert!(!session.read("other.log").contains(answers[2]));
 }

@@ -1,16 +1,16 @@
 //! The gate passes no broken build.
 
-use crate::bench::Bench;
+use crate::session::Session;
 
 /// `today` is the size in MiB of the table of today's helper, and its way to look a key up.
 fn gate(today: (u32, &str), options: &str) -> Option<String> {
-    let bench = Bench::on("native")?;
+    let session = Session::on("native")?;
     for (folder, (mib, found)) in [("released", (1, "table[key]")), (".", today)] {
-        bench.write(
+        session.write(
             &format!("{folder}/job.py"),
             include_str!("jobs/forgiving.py"),
         );
-        bench.write(
+        session.write(
             &format!("{folder}/helper.py"),
             format!("import os\ndef table(): return os.urandom({mib} << 20)\ndef look_up(table, key): return {found}"),
         );
@@ -19,15 +19,18 @@ fn gate(today: (u32, &str), options: &str) -> Option<String> {
     let gate = format!(
         "ab --check --runner native {options} --out out --baseline workload.app=released/job.py -- {line}"
     );
-    let ran = bench.finish(bench.spawn(bench.command(&gate))).exits(1);
+    let ran = session
+        .finish(session.spawn(session.command(&gate)))
+        .exits(1);
     assert_eq!(
-        bench.json("out/summary.json")["comparison"]["choice"],
+        session.json("out/summary.json")["comparison"]["choice"],
         "baseline"
     );
     Some(ran.stdout.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_build_that_catches_its_failed_job_fails() {
     let report = gate((1, "1 / 0"), "--rounds 1");
     assert!(
@@ -40,6 +43,7 @@ fn a_build_that_catches_its_failed_job_fails() {
 
 /// The table's size stands for time, since it is the same in every trial.
 #[test]
+#[ignore = "slow"]
 fn a_build_whose_helper_costs_three_times_as_much_fails() {
     let report = gate(
         (3, "table[key]"),

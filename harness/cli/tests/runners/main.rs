@@ -1,46 +1,55 @@
-//! One set of behaviours, on real Spark, for every runner.
+//! What only real Spark can show.
+//!
+//! `cargo test` runs the central behaviours on one runner each, and tries the write guard with a
+//! few kinds of write. The ignored tests are the rest, and `.ci/slow` runs them.
 
 mod ab;
 mod baseline;
 mod behaviours;
-mod bench;
 mod gate;
 mod plain;
 mod remote;
+mod session;
 #[path = "../support/mod.rs"]
 mod support;
 mod tune;
 mod workloads;
 mod writes;
 
+/// Makes the tests `NAME::native` and `NAME::docker` of a behaviour. Each is `quick` or `slow`.
 macro_rules! on_each_runner {
-    ($($file:ident::$behaviour:ident),* $(,)?) => {
-        on_each_runner!(@on native: $($file::$behaviour),*);
-        on_each_runner!(@on docker: $($file::$behaviour),*);
+    ($($native:ident, $docker:ident: $file:ident::$behaviour:ident;)*) => {
+        $(mod $behaviour {
+            on_each_runner!(@$native native $file::$behaviour);
+            on_each_runner!(@$docker docker $file::$behaviour);
+        })*
     };
-    (@on $runner:ident: $($file:ident::$behaviour:ident),*) => {
-        mod $runner {
-            $(#[test]
-            fn $behaviour() {
-                if let Some(bench) = crate::bench::Bench::on(stringify!($runner)) {
-                    crate::$file::$behaviour(&bench);
-                }
-            })*
+    (@slow $($rest:tt)*) => {
+        on_each_runner!(@quick #[ignore = "slow"] $($rest)*);
+    };
+    (@quick $(#[$note:meta])? $runner:ident $file:ident::$behaviour:ident) => {
+        #[test]
+        $(#[$note])?
+        fn $runner() {
+            if let Some(session) = crate::session::Session::on(stringify!($runner)) {
+                crate::$file::$behaviour(&session);
+            }
         }
     };
 }
 
-on_each_runner!(
-    behaviours::an_interrupted_run_resumes_to_verdicts,
-    behaviours::a_users_job_gets_its_files_and_is_caught_overriding_a_setting,
-    behaviours::running_out_of_memory_or_time_is_an_outcome,
-    behaviours::programs_that_an_executor_starts_do_not_double_its_memory,
-    behaviours::a_job_that_cannot_start_exits_4,
-    behaviours::a_flag_that_java_refuses_stops_the_run,
-    behaviours::trials_side_by_side_get_cpus_of_their_own,
-    behaviours::everything_ends_when_gcbench_is_killed,
-    tune::a_search_recommends_settings_that_fresh_trials_confirm,
-    ab::the_examples_run_from_their_spark_submit_lines,
-    ab::a_job_gets_its_surroundings_and_keeps_its_secrets,
-    ab::an_unruly_job_harms_nothing_of_its_users,
-);
+on_each_runner! {
+    // Native, Docker.
+    slow, quick: behaviours::an_interrupted_run_resumes_to_verdicts;
+    slow, quick: behaviours::a_users_job_gets_its_files_and_is_caught_overriding_a_setting;
+    slow, quick: behaviours::running_out_of_memory_or_time_is_an_outcome;
+    slow, slow: behaviours::programs_that_an_executor_starts_do_not_double_its_memory;
+    quick, slow: behaviours::a_job_that_cannot_start_exits_4;
+    quick, slow: behaviours::a_flag_that_java_refuses_stops_the_run;
+    slow, slow: behaviours::trials_side_by_side_get_cpus_of_their_own;
+    quick, quick: behaviours::everything_ends_when_gcbench_is_killed;
+    slow, slow: tune::a_search_recommends_settings_that_fresh_trials_confirm;
+    slow, slow: ab::the_examples_run_from_their_spark_submit_lines;
+    quick, slow: ab::a_job_gets_its_surroundings_and_keeps_its_secrets;
+    slow, slow: ab::an_unruly_job_harms_nothing_of_its_users;
+}

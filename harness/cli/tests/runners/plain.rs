@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::bench::{Bench, wait_until};
+use crate::session::{Session, wait_until};
 use crate::support::Ran;
 
 /// A Spark, a JDK and a Python that gcbench has installed.
@@ -21,11 +21,11 @@ pub(crate) struct Plain {
 }
 
 impl Plain {
-    pub(crate) fn new(bench: &Bench) -> Plain {
-        Plain::of(bench, "4.1", 17)
+    pub(crate) fn new(session: &Session) -> Plain {
+        Plain::of(session, "4.1", 17)
     }
 
-    pub(crate) fn of(bench: &Bench, spark: &str, jdk: u32) -> Plain {
+    pub(crate) fn of(session: &Session, spark: &str, jdk: u32) -> Plain {
         let variable = |name| std::env::var_os(name).map(PathBuf::from);
         let caches =
             variable("XDG_CACHE_HOME").unwrap_or(std::env::home_dir().unwrap().join(".cache"));
@@ -62,14 +62,14 @@ impl Plain {
             })
         };
         found().unwrap_or_else(|| {
-            bench.write("install/probe.py", include_str!("jobs/probe.py"));
-            bench.write(
+            session.write("install/probe.py", include_str!("jobs/probe.py"));
+            session.write(
                 "install/probe.toml",
                 format!(
                     "workload.app = 'probe.py'\nruntime = {{ spark = '{spark}', jdk = {jdk} }}"
                 ),
             );
-            bench
+            session
                 .run("run install/probe.toml --runner native --rounds 1 --out install/out")
                 .exits(0);
             found().unwrap()
@@ -90,16 +90,16 @@ impl Plain {
             .env_remove("JAVA_HOME")
     }
 
-    pub(crate) fn command(&self, bench: &Bench, script: &str) -> Command {
+    pub(crate) fn command(&self, session: &Session, script: &str) -> Command {
         let mut command = Command::new("bash");
         self.at_hand(&mut command)
             .arg(self.spark.join("bin").join(script))
-            .current_dir(bench.path(""));
+            .current_dir(session.path(""));
         command
     }
 
-    pub(crate) fn submit(&self, bench: &Bench, arguments: &str) -> Ran {
-        self.command(bench, "spark-submit")
+    pub(crate) fn submit(&self, session: &Session, arguments: &str) -> Ran {
+        self.command(session, "spark-submit")
             .args(shlex::split(arguments).unwrap())
             .output()
             .unwrap()
@@ -108,7 +108,7 @@ impl Plain {
 
     /// Its one worker shares this machine's files, so a write that got past the guard would be
     /// seen.
-    pub(crate) fn cluster(&self, bench: &Bench) -> Standalone {
+    pub(crate) fn cluster(&self, session: &Session) -> Standalone {
         let port = TcpListener::bind("127.0.0.1:0")
             .unwrap()
             .local_addr()
@@ -129,7 +129,7 @@ impl Plain {
             ("master.Master", format!("--port {port}"), "ALIVE"),
             ("worker.Worker", worker, "Successfully registered"),
         ] {
-            let mut command = self.command(bench, "spark-class");
+            let mut command = self.command(session, "spark-class");
             command
                 .arg(format!("org.apache.spark.deploy.{class}"))
                 .args(["--host", "127.0.0.1", "--webui-port", "0"]);
@@ -145,7 +145,7 @@ impl Plain {
                     "2.12"
                 },
             );
-            let log = File::create(bench.path(class)).unwrap();
+            let log = File::create(session.path(class)).unwrap();
             cluster.daemons.push(
                 command
                     .stdout(log.try_clone().unwrap())
@@ -155,7 +155,7 @@ impl Plain {
                     .unwrap(),
             );
             wait_until(ready, Duration::from_secs(120), || {
-                bench.read(class).contains(ready)
+                session.read(class).contains(ready)
             });
         }
         cluster.work = Some(work);
@@ -181,8 +181,8 @@ impl Drop for Standalone {
 }
 
 /// The options that make a plain application leave one readable event log in `folder`.
-pub(crate) fn logging_into(bench: &Bench, folder: &str) -> String {
-    fs::create_dir_all(bench.path(folder)).unwrap();
+pub(crate) fn logging_into(session: &Session, folder: &str) -> String {
+    fs::create_dir_all(session.path(folder)).unwrap();
     let settings = [
         "enabled=true",
         "compress=false",
@@ -195,8 +195,8 @@ pub(crate) fn logging_into(bench: &Bench, folder: &str) -> String {
 }
 
 /// The Spark properties in that log.
-pub(crate) fn logged_properties(bench: &Bench, folder: &str) -> Value {
-    let mut files = fs::read_dir(bench.path(folder))
+pub(crate) fn logged_properties(session: &Session, folder: &str) -> Value {
+    let mut files = fs::read_dir(session.path(folder))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let events =

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::bench::{Bench, docker, wait_until};
+use crate::session::{Session, docker, wait_until};
 
 struct Cluster {
     master: String,
@@ -15,17 +15,17 @@ struct Cluster {
 }
 
 impl Cluster {
-    fn start(bench: &Bench) -> Cluster {
-        let mut child = bench
+    fn start(session: &Session) -> Cluster {
+        let mut child = session
             .start("caching --out image --rounds 1 --set cache=objects --set params.scale=0.001");
-        bench.wait_for_file(&mut child, "image/run.json");
+        session.wait_for_file(&mut child, "image/run.json");
         let image = docker(&[
             "inspect",
             "-f",
             "{{.Image}}",
-            &bench.leftovers(child.id())[0],
+            &session.leftovers(child.id())[0],
         ]);
-        bench.finish(child).exits(0);
+        session.finish(child).exits(0);
 
         let port = TcpListener::bind("127.0.0.1:0")
             .unwrap()
@@ -103,24 +103,25 @@ impl Drop for Cluster {
 }
 
 #[test]
+#[ignore = "slow"]
 fn logs_come_back_through_the_driver() {
-    let Some(bench) = Bench::on("docker").filter(|_| cfg!(target_os = "linux")) else {
+    let Some(session) = Session::on("docker").filter(|_| cfg!(target_os = "linux")) else {
         return;
     };
-    let cluster = Cluster::start(&bench);
+    let cluster = Cluster::start(&session);
     let start = |rest: &str| {
         let cell = "--set cache=objects --set params.scale=0.2 --set cluster.executors=2 --set cluster.cores=1";
-        let mut command = bench.command(&format!(
+        let mut command = session.command(&format!(
             "run caching --master {} --rounds 1 {cell} {rest}",
             cluster.master
         ));
         command.env("SPARK_LOCAL_IP", "127.0.0.1");
-        bench.spawn(command)
+        session.spawn(command)
     };
-    bench
+    session
         .finish(start("--out whole --set jvm.options=-Xmn32m"))
         .exits(0);
-    let trial = bench.json("whole/trials/0001/trial.json");
+    let trial = session.json("whole/trials/0001/trial.json");
     assert_eq!(
         (&trial["hosts"], &trial["gaps"], &trial["mismatches"]),
         (&json!(["127.0.0.2", "127.0.0.3"]), &json!([]), &json!([]))
@@ -131,7 +132,8 @@ fn logs_come_back_through_the_driver() {
             "{metric} in {trial}"
         );
     }
-    let received = [0, 1].map(|id| bench.read(&format!("whole/trials/0001/gc/executor-{id}.log")));
+    let received =
+        [0, 1].map(|id| session.read(&format!("whole/trials/0001/gc/executor-{id}.log")));
     for worker in &cluster.containers[1..] {
         let original = docker(&["exec", worker, "bash", "-c", "cat /tmp/work/*/*/gc.log"]);
         let rest = received
@@ -145,14 +147,14 @@ fn logs_come_back_through_the_driver() {
         );
     }
 
-    let refused = bench.finish(start(
+    let refused = session.finish(start(
         "--out large --set cluster.heap=3g --cluster-wait 10s",
     ));
     refused.exits(4).says("gave 0 of the 2 executors");
 
     let mut interrupted = start("--out cut --set params.passes=1000");
     cluster.wait_for_log("Launching executor", 4);
-    bench.wait_for_file(&mut interrupted, "cut/trials/0001/launch.json");
+    session.wait_for_file(&mut interrupted, "cut/trials/0001/launch.json");
     assert!(
         Command::new("kill")
             .args(["-INT", &interrupted.id().to_string()])
@@ -160,12 +162,12 @@ fn logs_come_back_through_the_driver() {
             .unwrap()
             .success()
     );
-    bench.finish(interrupted).exits(130);
+    session.finish(interrupted).exits(130);
     cluster.wait_for_log("Removing app", 3);
 
     let sections =
         "workload.name = 'cache'\nparams = { scale = 0.01, passes = 1 }\ncluster.cores = 1\n";
-    bench.write(
+    session.write(
         "job.toml",
         format!("{sections}matrix.cluster.heap = ['1g', '3g']"),
     );
@@ -173,10 +175,10 @@ fn logs_come_back_through_the_driver() {
         "tune job.toml --minimize wall_ms --master {} --cluster-wait 30s",
         cluster.master
     );
-    let mut command = bench.command(&format!("{tune} --out tuned"));
+    let mut command = session.command(&format!("{tune} --out tuned"));
     command.env("SPARK_LOCAL_IP", "127.0.0.1");
-    bench.finish(bench.spawn(command)).exits(0);
-    let tuning = &bench.json("tuned/summary.json")["tuning"];
+    session.finish(session.spawn(command)).exits(0);
+    let tuning = &session.json("tuned/summary.json")["tuning"];
     assert_eq!(tuning["advice"], "keep");
     assert!(
         tuning["searched"][1]["fate"]

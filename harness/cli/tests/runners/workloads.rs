@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::bench::Bench;
+use crate::session::Session;
 
 #[test]
+#[ignore = "slow"]
 fn every_workload_runs_and_passes_its_own_check() {
-    let bench = Bench::on("native").unwrap();
+    let session = Session::on("native").unwrap();
     let mut names = Vec::new();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../workloads");
     for entry in fs::read_dir(root).unwrap() {
@@ -30,10 +31,10 @@ fn every_workload_runs_and_passes_its_own_check() {
         matrix.workload.name = {names:?}
         "#
     );
-    bench.write("all.toml", scenario);
-    bench.measure("all.toml --out out --rounds 1").exits(0);
+    session.write("all.toml", scenario);
+    session.measure("all.toml --out out --rounds 1").exits(0);
     for number in 1..=names.len() {
-        let trial = bench.json(&format!("out/trials/{number:04}/trial.json"));
+        let trial = session.json(&format!("out/trials/{number:04}/trial.json"));
         assert!(
             trial["outcome"] == "ok" && trial["answer"].is_string(),
             "{trial}"

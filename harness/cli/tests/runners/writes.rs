@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::bench::Bench;
 use crate::plain::{Plain, logging_into};
+use crate::session::Session;
 use crate::support::Ran;
 
 /// Each of the job's kinds of write, and the end of the target that the refusal must name.
@@ -40,31 +40,31 @@ fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// The user's data: files, Hive tables and a database, which only the job's code names.
 struct Production<'b> {
-    bench: &'b Bench,
+    session: &'b Session,
     data: tempfile::TempDir,
     before: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl<'b> Production<'b> {
-    fn seeded(bench: &'b Bench, plain: &Plain) -> Self {
+    fn seeded(session: &'b Session, plain: &Plain) -> Self {
         let data = tempfile::tempdir().unwrap();
-        bench.write("writes.py", include_str!("jobs/writes/writes.py"));
-        bench.write("target.txt", data.path().to_str().unwrap());
+        session.write("writes.py", include_str!("jobs/writes/writes.py"));
+        session.write("target.txt", data.path().to_str().unwrap());
         plain
             .submit(
-                bench,
+                session,
                 "--master local[1] --conf spark.ui.enabled=false writes.py seed",
             )
             .exits(0);
         // The claim is on a figure that never varies, so that two rounds decide it.
-        bench.write(
+        session.write(
             "job.toml",
             "workload = { app = 'writes.py', paths = ['target.txt'] }\nmatrix.cluster.heap = ['1g', '900m']\n\
              conf.spark.task.maxFailures = 1\nconf.spark.driver.extraJavaOptions = '-XX:TieredStopAtLevel=1'\n\
              [[claim]]\nid = 'same'\nbaseline.cluster.heap = '1g'\nmetric = 'failed_tasks'\nexpect = 'same'\nby = 100",
         );
         Production {
-            bench,
+            session,
             before: contents(data.path()),
             data,
         }
@@ -72,9 +72,9 @@ impl<'b> Production<'b> {
 
     #[track_caller]
     fn run(&self, arguments: &str) -> Ran {
-        let mut command = self.bench.command(arguments);
+        let mut command = self.session.command(arguments);
         command.env("SPARK_LOCAL_IP", "127.0.0.1");
-        let ran = self.bench.finish(self.bench.spawn(command));
+        let ran = self.session.finish(self.session.spawn(command));
         assert!(
             contents(self.data.path()) == self.before,
             "{arguments} has changed the data:\n{}",
@@ -106,17 +106,19 @@ impl<'b> Production<'b> {
         }
     }
 
+    fn all_outputs(&self) -> String {
+        let data = self.data.path().display();
+        format!("--output {data}/files --output 'sales.*' --output totals")
+    }
+
     fn redirects_all(&self, runner: &str) {
-        let outputs = format!(
-            "--output {}/files --output 'sales.*' --output totals",
-            self.data.path().display()
-        );
+        let outputs = self.all_outputs();
         self.run(&format!(
             "run job.toml {runner} --set workload.args=all {outputs} --rounds 2 --check --out all"
         ))
         .exits(0);
         let outputs = [1, 2, 3, 4].map(|trial| {
-            self.bench
+            self.session
                 .json(&format!("all/trials/000{trial}/trial.json"))["output"]
                 .take()
         });
@@ -127,12 +129,35 @@ impl<'b> Production<'b> {
     }
 }
 
+/// A write through each of the guard's hooks is stopped, and every kind is redirected.
 #[test]
-fn no_write_reaches_its_target_natively() {
-    let Some(bench) = Bench::on("native") else {
+fn the_guard_stops_and_redirects_writes() {
+    let Some(session) = Session::on("native") else {
         return;
     };
-    let production = Production::seeded(&bench, &Plain::new(&bench));
+    let production = Production::seeded(&session, &Plain::new(&session));
+    let one_for_each_hook = ["overwrite", "drop-table", "jdbc", "python"];
+    let mut kinds = KINDS.to_vec();
+    kinds.retain(|(kind, _)| one_for_each_hook.contains(kind));
+    production.stops(&kinds, "--runner native");
+
+    let outputs = production.all_outputs();
+    let once = "--set cluster.heap=1g --rounds 1 --runner native --out all";
+    production
+        .run(&format!(
+            "run job.toml --set workload.args=all {outputs} {once}"
+        ))
+        .exits(0);
+    assert_eq!(session.json("all/trials/0001/trial.json")["outcome"], "ok");
+}
+
+#[test]
+#[ignore = "slow"]
+fn no_write_reaches_its_target_natively() {
+    let Some(session) = Session::on("native") else {
+        return;
+    };
+    let production = Production::seeded(&session, &Plain::new(&session));
     production.stops(&KINDS, "--runner native");
     production.redirects_all("--runner native");
 
@@ -147,8 +172,8 @@ fn no_write_reaches_its_target_natively() {
         .run(&format!("ab {line} -- writes.py overwrite"))
         .exits(2)
         .says("files/overwrite");
-    bench
-        .finish(bench.spawn(bench.command(&format!(
+    session
+        .finish(session.spawn(session.command(&format!(
             "ab {line} --allow-real-writes -- writes.py overwrite"
         ))))
         .exits(0);
@@ -159,12 +184,16 @@ fn no_write_reaches_its_target_natively() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_write_reaches_its_target_on_a_standalone_cluster() {
-    let Some(bench) = Bench::on("native") else {
+    let Some(session) = Session::on("native") else {
         return;
     };
-    let plain = Plain::new(&bench);
-    let (production, cluster) = (Production::seeded(&bench, &plain), plain.cluster(&bench));
+    let plain = Plain::new(&session);
+    let (production, cluster) = (
+        Production::seeded(&session, &plain),
+        plain.cluster(&session),
+    );
     let runner = format!("--master {}", cluster.url);
     production.stops(&KINDS, &runner);
     production
@@ -185,11 +214,12 @@ fn no_write_reaches_its_target_on_a_standalone_cluster() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_container_gets_what_an_output_holds() {
-    let Some(bench) = Bench::on("docker") else {
+    let Some(session) = Session::on("docker") else {
         return;
     };
-    let production = Production::seeded(&bench, &Plain::new(&bench));
+    let production = Production::seeded(&session, &Plain::new(&session));
     production.stops(&KINDS[..1], "--runner docker");
     let output = format!(
         "--output {}/files --set cluster.heap=1g",
@@ -200,40 +230,41 @@ fn a_container_gets_what_an_output_holds() {
             "run job.toml --runner docker --set 'workload.args=dynamic python' {output} --rounds 1 --out out"
         ))
         .exits(0);
-    assert_eq!(bench.json("out/trials/0001/trial.json")["outcome"], "ok");
+    assert_eq!(session.json("out/trials/0001/trial.json")["outcome"], "ok");
 }
 
 #[test]
 fn the_kernel_stops_what_no_hook_sees() {
-    let Some(bench) = Bench::on("native").filter(|_| cfg!(target_os = "linux")) else {
+    let Some(session) = Session::on("native").filter(|_| cfg!(target_os = "linux")) else {
         return;
     };
-    bench.write("kept.txt", "kept");
+    session.write("kept.txt", "kept");
     let task = format!(
         "lambda _: open({:?}, 'w')",
-        bench.path("kept.txt").to_str().unwrap()
+        session.path("kept.txt").to_str().unwrap()
     );
-    bench.write(
+    session.write(
         "job.py",
         format!(
             "from pyspark import SparkContext\nSparkContext().parallelize([0], 1).foreach({task})"
         ),
     );
-    bench.write(
+    session.write(
         "job.toml",
         "workload.app = 'job.py'\nconf.spark.task.maxFailures = 1",
     );
-    let ran = bench.measure("job.toml --rounds 1 --out out");
+    let ran = session.measure("job.toml --rounds 1 --out out");
     if !ran.stderr.contains("This system cannot confine a process") {
         ran.exits(2)
             .says("kept.txt, outside the trial's own folders");
-        assert_eq!(bench.read("kept.txt"), "kept");
+        assert_eq!(session.read("kept.txt"), "kept");
     }
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_suggested_experiment_leaves_a_partitioned_table_as_it_was() {
-    let Some(bench) = Bench::on("native") else {
+    let Some(session) = Session::on("native") else {
         return;
     };
     let folder = tempfile::tempdir().unwrap();
@@ -246,31 +277,35 @@ fn a_suggested_experiment_leaves_a_partitioned_table_as_it_was() {
     let options = format!(
         "--master local[2] --conf spark.sql.sources.partitionOverwriteMode=dynamic --py-files {module}"
     );
-    Plain::new(&bench)
+    Plain::new(&session)
         .submit(
-            &bench,
-            &format!("{options} {} {job} {table}", logging_into(&bench, "events")),
+            &session,
+            &format!(
+                "{options} {} {job} {table}",
+                logging_into(&session, "events")
+            ),
         )
         .exits(0);
 
     let before = contents(Path::new(&table));
-    bench
+    session
         .run("analyze events --suggest try.toml")
         .exits(0)
         .says("Wrote try.toml");
-    bench.measure("try.toml --rounds 1 --out out").exits(0);
+    session.measure("try.toml --rounds 1 --out out").exits(0);
     assert!(contents(Path::new(&table)) == before);
     for trial in ["0001", "0002"] {
         assert_eq!(
-            bench.json(&format!("out/trials/{trial}/trial.json"))["answer"],
+            session.json(&format!("out/trials/{trial}/trial.json"))["answer"],
             "['mon', 'tue']"
         );
     }
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_users_commands_reach_an_output_only_in_the_scratch_place() {
-    let Some(bench) = Bench::on("native") else {
+    let Some(session) = Session::on("native") else {
         return;
     };
     let data = tempfile::tempdir().unwrap();
@@ -278,19 +313,19 @@ fn the_users_commands_reach_an_output_only_in_the_scratch_place() {
     let (before, out) = (contents(data.path()), data.path().display());
     let write =
         "SparkContext().parallelize(['new'], 1).saveAsTextFile(os.environ['OUT'] + '/today')";
-    bench.write(
+    session.write(
         "job.py",
         format!("import os\nfrom pyspark import SparkContext\n{write}"),
     );
     let commands =
         format!("prepare = 'rm -rf \"$OUT\" {out}'\nverify = 'cat \"$OUT\"/today/part-*'");
-    bench.write(
+    session.write(
         "job.toml",
         format!("env.OUT = '{out}'\n[workload]\napp = 'job.py'\n{commands}"),
     );
-    bench
+    session
         .measure(&format!("job.toml --output {out} --rounds 1 --out out"))
         .exits(0);
     assert!(contents(data.path()) == before);
-    assert_eq!(bench.json("out/trials/0001/trial.json")["answer"], "new");
+    assert_eq!(session.json("out/trials/0001/trial.json")["answer"], "new");
 }

@@ -14,15 +14,15 @@ use crate::support::{Ran, Workspace};
 static MACHINE: Mutex<()> = Mutex::new(());
 
 /// Long enough for a first run to install Spark on a slow line.
-const PATIENCE: Duration = Duration::from_secs(900);
+const INSTALL_WITHIN: Duration = Duration::from_secs(900);
 
-pub(crate) struct Bench {
+pub(crate) struct Session {
     pub(crate) runner: &'static str,
     workspace: Workspace,
     _turn: MutexGuard<'static, ()>,
 }
 
-impl Deref for Bench {
+impl Deref for Session {
     type Target = Workspace;
 
     fn deref(&self) -> &Workspace {
@@ -49,9 +49,9 @@ pub(crate) fn docker(arguments: &[&str]) -> String {
     .stdout
 }
 
-impl Bench {
+impl Session {
     /// `None` if the runner is Docker and no engine answers.
-    pub(crate) fn on(runner: &'static str) -> Option<Bench> {
+    pub(crate) fn on(runner: &'static str) -> Option<Session> {
         let workspace = Workspace::new();
         if runner == "docker"
             && workspace
@@ -70,7 +70,7 @@ impl Bench {
                 .unwrap();
             return None;
         }
-        Some(Bench {
+        Some(Session {
             runner,
             workspace,
             _turn: MACHINE.lock().unwrap_or_else(PoisonError::into_inner),
@@ -102,7 +102,7 @@ impl Bench {
     }
 
     pub(crate) fn wait_for_file(&self, child: &mut Child, name: &str) {
-        wait_until(name, PATIENCE, || {
+        wait_until(name, INSTALL_WITHIN, || {
             assert_eq!(
                 child.try_wait().unwrap(),
                 None,
