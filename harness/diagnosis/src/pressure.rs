@@ -1,212 +1,119 @@
-//! The GC pressure rule. Every comparison is between whole numbers, so that no rounding can tip a
-//! boundary.
+//! The rules for GC pressure: `high-gc` and `low-gc` for a stage, and `stopped-jvm` for a GC log.
 
-use gcbench_logs::gc::Collector;
-use gcbench_model::units::Unit;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use crate::analysis::{Finding, Pattern, Severity};
-
-pub(super) const HIGH_GC: &str = "high-gc";
-pub(super) const LOW_GC: &str = "low-gc";
-/// A stage with less run time than this is not judged.
-pub(super) const LEAST_RUN_MS: u64 = 10_000;
-
-/// Time lost to GC, out of the run time that it lies in.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Share {
-    pub(super) gc_ms: u64,
-    pub(super) run_ms: u64,
-}
-
-impl Share {
-    pub(super) fn value(self) -> Option<f64> {
-        (self.run_ms > 0).then(|| self.gc_ms as f64 / self.run_ms as f64)
-    }
-
-    pub(super) fn show(self) -> String {
-        Unit::Share.show(self.value().unwrap_or(0.0))
-    }
-
-    pub(super) fn plus(self, other: Share) -> Share {
-        Share {
-            gc_ms: self.gc_ms.saturating_add(other.gc_ms),
-            run_ms: self.run_ms.saturating_add(other.run_ms),
-        }
-    }
-
-    fn is_over(self, percent: u128) -> bool {
-        u128::from(self.gc_ms) * 100 > u128::from(self.run_ms) * percent
-    }
-
-    pub(super) fn is_high(self) -> bool {
-        self.is_over(10)
-    }
-
-    fn is_low(self) -> bool {
-        u128::from(self.gc_ms) * 100 < u128::from(self.run_ms) * 5
-    }
-}
-
-/// Where a stage's GC time comes from.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Basis {
-    Spark,
-    /// Spark's figure, which counts this collector's concurrent work.
-    Inflated(Collector),
-    /// The GC logs, in place of Spark's figure.
-    Pauses(Collector),
-}
-
-/// What the rule needs to know of one stage attempt.
-pub(super) struct Load<'a> {
-    pub(super) stage_id: u32,
-    pub(super) attempt: u32,
-    pub(super) wall_ms: u64,
-    pub(super) share: Share,
-    pub(super) by_spark: Share,
-    pub(super) basis: Basis,
-    /// The executor with most of the stage's GC time, and its share over its whole run.
-    pub(super) executor: Option<(&'a str, Share)>,
-}
-
-impl Load<'_> {
-    pub(super) fn counts(&self) -> bool {
-        self.share.run_ms >= LEAST_RUN_MS
-    }
-
-    fn name(&self) -> String {
-        match self.attempt {
-            0 => format!("Stage {}", self.stage_id),
-            attempt => format!("Stage {} (attempt {attempt})", self.stage_id),
-        }
-    }
-
-    fn figures(&self) -> String {
-        let (gc, run) = (show_ms(self.share.gc_ms), show_ms(self.share.run_ms));
-        match self.basis {
-            Basis::Spark => format!("Its tasks ran for {run}, of which GC took {gc}."),
-            Basis::Inflated(collector) => format!(
-                "Its tasks ran for {run}, and Spark reports {gc} of GC. Under {collector} that includes concurrent \
-                 work, which stops no task, so it overstates the loss."
-            ),
-            Basis::Pauses(collector) => format!(
-                "Its tasks ran for {run}, and the GC logs show them paused or stalled for {gc}. That is used in place \
-                 of Spark's {}, which under {collector} includes concurrent work.",
-                self.by_spark.show()
-            ),
-        }
-    }
-}
-
-pub(super) fn show_ms(time_ms: u64) -> String {
-    Unit::Millis.show(time_ms as f64)
-}
+use crate::analysis::{Detail, Finding, HIGH_GC, JvmAnalysis, LOW_GC, Pattern, Severity, Share};
+use crate::stages::Load;
 
 /// How grave it is to lose `lost_ms / divisor` of an application's duration.
-pub(super) fn severity(lost_ms: u128, divisor: u64, duration_ms: u64) -> Severity {
+pub(crate) fn severity(lost_ms: u128, divisor: u64, duration_ms: u64) -> Severity {
     let whole = u128::from(divisor) * u128::from(duration_ms);
-    let reaches_one_in = |parts: u128| lost_ms > 0 && lost_ms.saturating_mul(parts) >= whole;
-    if reaches_one_in(50) {
+    if lost_ms == 0 {
+        Severity::Info
+    } else if lost_ms.saturating_mul(50) >= whole {
         Severity::Critical
-    } else if reaches_one_in(200) {
+    } else if lost_ms.saturating_mul(200) >= whole {
         Severity::Warning
     } else {
         Severity::Info
     }
 }
 
-/// A `high-gc` finding still lacks its advice, which depends on the causes.
-pub(super) fn judge(load: &Load<'_>, duration_ms: u64) -> Option<Finding> {
-    let share = load.share;
-    if !load.counts() || !(share.is_high() || share.is_low()) {
+/// Gravest first. They do not yet point to their causes.
+pub(crate) fn high_gc(loads: &[Load<'_>], duration_ms: u64) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for load in loads {
+        let share = load.stage.share;
+        if !share.is_pressure() {
+            continue;
+        }
+        // The share of the stage's wall time. The division comes last, so that nothing is rounded.
+        let scaled_ms = u128::from(share.gc_ms.min(share.run_ms)) * u128::from(load.stage.wall_ms);
+        let run_ms = u128::from(share.run_ms);
+        let recoverable_ms = ((scaled_ms + run_ms / 2) / run_ms) as u64;
+        let detail = Detail::HighGc {
+            load: load.stage,
+            is_over_20_percent: share.is_over(20),
+            recoverable: Share::new(recoverable_ms, duration_ms),
+            first_cause: None,
+        };
+        let severity = severity(scaled_ms, share.run_ms, duration_ms);
+        let mut finding = Finding::new(HIGH_GC, severity, detail);
+        finding.recoverable_ms = Some(recoverable_ms);
+        locate(&mut finding, load, Share::is_high);
+        findings.push(finding);
+    }
+    findings.sort_by_key(|finding| Reverse((finding.severity, finding.recoverable_ms)));
+    findings
+}
+
+pub(crate) fn low_gc(loads: &[Load<'_>]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for load in loads {
+        let share = load.stage.share;
+        if !(share.is_long_enough() && share.is_low()) {
+            continue;
+        }
+        let mut finding = Finding::new(LOW_GC, Severity::Info, Detail::LowGc { load: load.stage });
+        finding.experimental = true;
+        finding.recoverable_ms = Some(0);
+        finding.claims = &["low-gc-spare-heap"];
+        locate(&mut finding, load, Share::is_low);
+        findings.push(finding);
+    }
+    findings
+}
+
+/// `is_like_stage` tells whether the executor's whole run is on the same side as the stage.
+fn locate(finding: &mut Finding, load: &Load<'_>, is_like_stage: fn(Share) -> bool) {
+    finding.stage_id = Some(load.stage.stage_id);
+    finding.attempt = Some(load.stage.attempt);
+    finding.executor = load.executor.map(str::to_owned);
+    finding.pattern = match load.stage.of_executor {
+        Some(whole_run) if is_like_stage(whole_run) => Some(Pattern::Chronic),
+        Some(_) => Some(Pattern::Spike),
+        None => None,
+    };
+}
+
+/// Gives each `high-gc` finding the first cause of GC trouble in its stage, or else the first
+/// anywhere.
+pub(crate) fn point_to_causes(high_gc: &mut [Finding], causes: &[Finding]) {
+    let mut first_anywhere = None;
+    let mut first_in_stage = HashMap::new();
+    for cause in causes {
+        if cause.explains_gc {
+            first_anywhere.get_or_insert(cause);
+            first_in_stage.entry(cause.stage_id).or_insert(cause);
+        }
+    }
+    for finding in high_gc {
+        let in_stage = first_in_stage.get(&finding.stage_id).copied();
+        if let Detail::HighGc { first_cause, .. } = &mut finding.detail {
+            *first_cause = in_stage
+                .or(first_anywhere)
+                .and_then(Finding::as_first_cause);
+        }
+    }
+}
+
+/// What `high-gc` is to a stage, for a GC log without its application, so that `--fail-on` sees it.
+pub(crate) fn of_jvm(jvm: &JvmAnalysis, first_cause: Option<&Finding>) -> Option<Finding> {
+    if !jvm.is_under_pressure() {
         return None;
     }
-    let mut finding = if share.is_high() {
-        high(load, duration_ms)
+    // Threads can stall at the same time, so only pauses are sure to have stopped all work.
+    let severity = if jvm.paused_share().is_high() {
+        Severity::Critical
     } else {
-        low(load)
+        Severity::Warning
     };
-    (finding.stage_id, finding.attempt) = (Some(load.stage_id), Some(load.attempt));
-    if let Some((id, whole_run)) = load.executor {
-        let (pattern, meaning) = match share.is_high() {
-            true if whole_run.is_high() => (Pattern::Chronic, "the pressure is chronic"),
-            true => (Pattern::Spike, "this is a spike"),
-            false if whole_run.is_low() => (Pattern::Chronic, "GC is low throughout"),
-            false => (Pattern::Spike, "other stages need the heap more"),
-        };
-        let who = if id == "driver" {
-            "The driver".to_owned()
-        } else {
-            format!("Executor {id}")
-        };
-        finding.evidence += &format!(
-            " {who} spent {} of its whole run in GC, so {meaning}.",
-            whole_run.show()
-        );
-        (finding.executor, finding.pattern) = (Some(id.to_owned()), Some(pattern));
-    }
-    Some(finding)
-}
-
-fn high(load: &Load<'_>, duration_ms: u64) -> Finding {
-    let Share { gc_ms, run_ms } = load.share;
-    let scaled_ms = u128::from(gc_ms.min(run_ms)) * u128::from(load.wall_ms);
-    let recoverable_ms = ((scaled_ms + u128::from(run_ms / 2)) / u128::from(run_ms)) as u64;
-    let line = if load.share.is_over(20) {
-        "That passes not only 10% but 20%"
-    } else {
-        "That is over 10%"
+    let detail = Detail::StoppedJvm {
+        duration_ms: jvm.duration_ms?,
+        pause_ms: jvm.pause_total_ms.unwrap_or(0.0),
+        stall_ms: jvm.stall_ms.unwrap_or(0.0),
+        first_cause: first_cause.and_then(Finding::as_first_cause),
     };
-    Finding {
-        rule: HIGH_GC,
-        severity: severity(scaled_ms, run_ms, duration_ms),
-        recoverable_ms: Some(recoverable_ms),
-        title: format!(
-            "{} spent {} of its task time in GC",
-            load.name(),
-            load.share.show()
-        ),
-        evidence: format!(
-            "{} {line}. Up to {} of the stage's {} could be recovered, which is {} of the application.",
-            load.figures(),
-            show_ms(recoverable_ms),
-            show_ms(load.wall_ms),
-            Share {
-                gc_ms: recoverable_ms,
-                run_ms: duration_ms
-            }
-            .show()
-        ),
-        ..Finding::default()
-    }
-}
-
-fn low(load: &Load<'_>) -> Finding {
-    Finding {
-        rule: LOW_GC,
-        severity: Severity::Info,
-        experimental: true,
-        recoverable_ms: Some(0),
-        title: format!("{} spent only {} of its task time in GC", load.name(), load.share.show()),
-        evidence: load.figures(),
-        advice: "The heap may be larger than this stage needs. If no other stage needs it, try a smaller one, \
-                 unless a cache fills it: what no longer fits must be computed again."
-            .to_owned(),
-        claims: &["low-gc-spare-heap"],
-        ..Finding::default()
-    }
-}
-
-/// The next step for a stage under pressure.
-pub(super) fn advice(basis: Basis, cause: Option<&Finding>) -> String {
-    let step = match cause {
-        Some(cause) => format!("Start with the {} finding: {}.", cause.rule, cause.title),
-        None => "The logs show no single cause. Try a larger heap, or fewer task slots in each executor.".to_owned(),
-    };
-    match basis {
-        Basis::Inflated(_) => {
-            format!("Add the executors' GC logs to see how long the tasks really waited. {step}")
-        }
-        _ => step,
-    }
+    Some(Finding::new("stopped-jvm", severity, detail))
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use gcbench_logs::gc::Collector;
 use gcbench_model::jvm_flags;
+use gcbench_model::units::parse_size;
 
-pub(super) type Properties = BTreeMap<String, String>;
+pub(crate) type Properties = BTreeMap<String, String>;
 
 /// What bears on memory and GC and means the same on any machine. A final dot stands for all keys
 /// under it.
@@ -52,44 +53,55 @@ const OF_THE_CLUSTER: [&str; 13] = [
     "spark.shuffle.memoryFraction",
 ];
 
-pub(super) fn is_portable(key: &str) -> bool {
+pub(crate) fn is_portable(key: &str) -> bool {
     PORTABLE
         .iter()
         .any(|known| key == *known || (known.ends_with('.') && key.starts_with(known)))
 }
 
-pub(super) fn memory_settings(properties: &Properties) -> Properties {
-    let is_wanted = |key: &str| is_portable(key) || OF_THE_CLUSTER.contains(&key);
-    properties
-        .iter()
-        .filter(|(key, _)| is_wanted(key))
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+pub(crate) fn memory_settings(properties: &Properties) -> Properties {
+    let mut settings = Properties::new();
+    for (key, value) in properties {
+        if is_portable(key) || OF_THE_CLUSTER.contains(&key.as_str()) {
+            settings.insert(key.clone(), value.clone());
+        }
+    }
+    settings
+}
+
+pub(crate) fn is_local(master: &str) -> bool {
+    master == "local" || master.starts_with("local[")
 }
 
 /// Whose properties set up the JVMs that run tasks: `driver` in local mode, and otherwise
 /// `executor`.
-pub(super) fn role(properties: &Properties) -> &'static str {
-    let is_local = |master: &String| master == "local" || master.starts_with("local[");
-    if properties.get("spark.master").is_some_and(is_local) {
-        "driver"
-    } else {
-        "executor"
+pub(crate) fn role(properties: &Properties) -> &'static str {
+    match properties.get("spark.master") {
+        Some(master) if is_local(master) => "driver",
+        _ => "executor",
     }
 }
 
 /// The options of the JVMs that run tasks.
-pub(super) fn java_options(properties: &Properties) -> Vec<String> {
-    let lines = ["default", "extra"]
-        .map(|kind| properties.get(&format!("spark.{}.{kind}JavaOptions", role(properties))));
-    lines
-        .into_iter()
-        .flatten()
-        .flat_map(|line| jvm_flags::words(line))
-        .collect()
+pub(crate) fn java_options(properties: &Properties) -> Vec<String> {
+    let role = role(properties);
+    let mut options = Vec::new();
+    for kind in ["default", "extra"] {
+        if let Some(line) = properties.get(&format!("spark.{role}.{kind}JavaOptions")) {
+            options.extend(jvm_flags::words(line));
+        }
+    }
+    options
+}
+
+/// The heap that a value of `spark.executor.memory` or `spark.driver.memory` asks for.
+pub(crate) fn heap_bytes(value: &str) -> Option<u64> {
+    // Spark reads a bare number as MiB.
+    let value = value.trim();
+    parse_size(&format!("{value}m")).or(parse_size(value)).ok()
 }
 
 /// Whether Spark's GC time counts work that this collector does while the tasks run on.
-pub(super) fn is_concurrent(collector: Collector) -> bool {
+pub(crate) fn is_concurrent(collector: Collector) -> bool {
     matches!(collector, Collector::Zgc | Collector::Shenandoah)
 }

@@ -3,9 +3,12 @@
 
 use std::path::Path;
 
-use gcbench_diagnosis::analysis::{Finding, Severity};
+use gcbench_diagnosis::analysis::{
+    Cause, Caveat, Detail, Figure, Finding, Message, Place, Severity,
+};
 use gcbench_diagnosis::{Logs, analyze};
 use gcbench_logs::Found;
+use gcbench_model::units::MIB;
 
 fn causes(path: &str, with_gc_logs: bool) -> Vec<Finding> {
     let mut logs = Logs::default();
@@ -78,6 +81,31 @@ fn absent(findings: &[Finding], rule: &str) {
     );
 }
 
+fn cause(finding: &Finding) -> &Cause {
+    match &finding.detail {
+        Detail::Cause(cause) => cause,
+        other => panic!("not a cause: {other:?}"),
+    }
+}
+
+/// A figure of the first piece of evidence.
+#[track_caller]
+fn figure(finding: &Finding, name: &str) -> Figure {
+    cause(finding).evidence[0].figure(name).unwrap().clone()
+}
+
+#[track_caller]
+fn mib(finding: &Finding, name: &str) -> u64 {
+    match figure(finding, name) {
+        Figure::Bytes(bytes) => (bytes + MIB / 2) / MIB,
+        other => panic!("not a size: {other:?}"),
+    }
+}
+
+fn codes(messages: &[Message]) -> Vec<&'static str> {
+    messages.iter().map(Message::code).collect()
+}
+
 fn has_pressure(findings: &[Finding]) -> bool {
     findings.iter().any(|finding| finding.rule == "high-gc")
 }
@@ -103,25 +131,17 @@ fn not_blamed(job: &str, rule: &str) {
 fn skew() {
     let finding = found(events("group-skewed"), "skew");
     assert_eq!((finding.stage_id, finding.explains_gc), (Some(1), true));
-    assert!(
-        finding.evidence.contains("read 1485042 records"),
-        "{}",
-        finding.evidence
-    );
-    assert!(finding.advice.contains("reduceByKey"));
+    assert_eq!(figure(&finding, "read"), Figure::Records(1_485_042));
+    assert_eq!(codes(&cause(&finding).advice), ["hot-keys-in-rdd"]);
     not_blamed("group-even", "skew");
 }
 
 #[test]
 fn spill() {
     let finding = found(events("group-spilled"), "spill");
-    assert!(
-        finding
-            .evidence
-            .starts_with("8 of the 8 tasks of stage 1 spilled 232 MiB"),
-        "{}",
-        finding.evidence
-    );
+    assert_eq!(figure(&finding, "count"), Figure::Whole(8));
+    assert_eq!(figure(&finding, "all"), Figure::Whole(8));
+    assert_eq!((finding.stage_id, mib(&finding, "memory")), (Some(1), 232));
     assert_eq!(experiment(&finding), "spark.memory.fraction=0.6");
     not_blamed("group-even", "spill");
 }
@@ -133,10 +153,13 @@ fn deserialized_cache() {
         (finding.stage_id, finding.severity),
         (Some(1), Severity::Critical)
     );
-    assert!(
-        finding.evidence.contains("297 MiB") && finding.evidence.ends_with("Also seen in stage 0.")
+    assert_eq!(mib(&finding, "size"), 297);
+    assert_eq!(
+        cause(&finding).also_in,
+        [Place::Stage { id: 0, attempt: 0 }]
     );
-    assert!(finding.advice.contains("MEMORY_ONLY_SER"));
+    let level = Figure::Text("MEMORY_ONLY_SER".to_owned());
+    assert_eq!(cause(&finding).advice[0].figure("level"), Some(&level));
     not_blamed("cache-serialized", "deserialized-cache");
     not_blamed("cache-frame", "deserialized-cache");
 }
@@ -166,11 +189,7 @@ fn a_dataframe_cache_is_told_from_an_rdd_of_the_same_level() {
 #[test]
 fn large_broadcast() {
     let finding = found(events("join-large"), "large-broadcast");
-    assert!(
-        finding.evidence.contains("256 MiB, 40% of"),
-        "{}",
-        finding.evidence
-    );
+    assert_eq!((mib(&finding, "size"), mib(&finding, "heap")), (256, 640));
     not_blamed("join-small", "large-broadcast");
     not_blamed("cache-objects", "large-broadcast");
 }
@@ -209,10 +228,9 @@ fn executor_lost_to_pause() {
         (finding.executor.as_deref(), finding.severity),
         (Some("0"), Severity::Critical)
     );
-    assert!(
-        finding.evidence.contains("GC pauses cover"),
-        "{}",
-        finding.evidence
+    assert_eq!(
+        codes(&cause(&finding).evidence),
+        ["heartbeat-timed-out", "pauses-cover-silence"]
     );
     assert!(finding.experiment.contains_key("spark.network.timeout"));
     absent(&both_logs("freeze-crashed"), "executor-lost-to-pause");
@@ -225,7 +243,7 @@ fn executor_lost_to_pause() {
 fn python_udf() {
     let finding = found(events("udf-python"), "python-udf");
     assert_eq!(finding.severity, Severity::Info);
-    assert!(finding.evidence.ends_with("This is not a GC problem."));
+    assert_eq!(cause(&finding).caveat, Some(Caveat::NotGc));
     assert_eq!(
         experiment(&finding),
         "spark.sql.execution.pythonUDF.arrow.enabled=true"
@@ -247,11 +265,7 @@ fn data_comes_before_sizing_and_sizing_before_the_collector() {
 #[test]
 fn humongous_allocations() {
     let finding = found(gc_log("humongous-21.log"), "humongous-allocations");
-    assert!(
-        finding.evidence.contains("started 4 of"),
-        "{}",
-        finding.evidence
-    );
+    assert_eq!(figure(&finding, "count"), Figure::Whole(4));
     assert_eq!(experiment(&finding), "jvm.options=-XX:G1HeapRegionSize=2m");
     absent(&gc_log("g1-21.log.gz"), "humongous-allocations");
 }
@@ -260,11 +274,7 @@ fn humongous_allocations() {
 fn evacuation_failure() {
     for (log, failures) in [("g1-8.log", 5), ("g1-17.log.gz", 7), ("g1-21.log.gz", 15)] {
         let finding = found(gc_log(log), "evacuation-failure");
-        assert!(
-            finding.evidence.contains(&format!("in {failures} pauses")),
-            "{}",
-            finding.evidence
-        );
+        assert_eq!(figure(&finding, "failures"), Figure::Whole(failures));
         assert!(
             finding.experiment.contains_key("cluster.heap"),
             "no flag helps a heap that is full of live data"
@@ -276,11 +286,7 @@ fn evacuation_failure() {
 #[test]
 fn repeated_full_gc() {
     let finding = found(gc_log("parallel-21.log"), "repeated-full-gc");
-    assert!(
-        finding.evidence.starts_with("11 full GCs"),
-        "{}",
-        finding.evidence
-    );
+    assert_eq!(figure(&finding, "count"), Figure::Whole(11));
     assert_eq!(finding.severity, Severity::Critical);
     // Its third full GC is a System.gc().
     absent(&gc_log("g1-8.log"), "repeated-full-gc");

@@ -4,8 +4,8 @@ use gcbench_logs::gc::PauseKind;
 
 /// Whether a character could move the cursor, end a line, or reorder the text around it.
 fn steers(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_bidi_mark = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    c.is_control() || is_bidi_mark || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Users' text made safe for a terminal: control characters and bidi overrides are shown as
@@ -38,28 +38,31 @@ pub(crate) fn markdown(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-        let numbers_a_list = || {
-            before.bytes().all(|byte| byte.is_ascii_digit())
-                && (after.is_empty() || after.starts_with(' '))
-        };
-        let markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~' | '$' | '@' => true,
-            '_' => {
-                !(before.ends_with(char::is_alphanumeric)
-                    && after.starts_with(char::is_alphanumeric))
-            }
-            '-' | '+' | '=' => before.is_empty() && !after.starts_with(char::is_numeric),
-            ':' => after.starts_with("//"),
-            '.' => before.ends_with("www") || numbers_a_list(),
-            ')' => numbers_a_list(),
-            _ => false,
-        };
-        if markup {
+        if is_markup(before, c, after) {
             safe.push('\\');
         }
         safe.push(c);
     }
     safe
+}
+
+/// Whether Markdown would give `c` a meaning between `before` and `after`.
+fn is_markup(before: &str, c: char, after: &str) -> bool {
+    match c {
+        '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~' | '$' | '@' => true,
+        '_' => {
+            !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
+        }
+        '-' | '+' | '=' => before.is_empty() && !after.starts_with(char::is_numeric),
+        ':' => after.starts_with("//"),
+        '.' => before.ends_with("www") || numbers_a_list(before, after),
+        ')' => numbers_a_list(before, after),
+        _ => false,
+    }
+}
+
+fn numbers_a_list(before: &str, after: &str) -> bool {
+    before.bytes().all(|byte| byte.is_ascii_digit()) && (after.is_empty() || after.starts_with(' '))
 }
 
 /// A run of backticks, at least `least` long, that nothing in `text` can close.
@@ -88,12 +91,10 @@ pub(crate) fn shell_fence(lines: &str) -> String {
 
 pub(crate) fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
-    chars
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(chars)
-        .collect()
+    match chars.next() {
+        Some(first) => format!("{}{}", first.to_uppercase(), chars.as_str()),
+        None => String::new(),
+    }
 }
 
 /// As in `1 round` and `3 rounds`.
@@ -108,22 +109,17 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     if count <= most {
         return text.to_owned();
     }
-    let head = (most - 1) / 2;
-    text.chars()
-        .take(head)
-        .chain(['…'])
-        .chain(text.chars().skip(count - (most - 1 - head)))
-        .collect()
+    let start_chars = (most - 1) / 2;
+    let end_chars = most - 1 - start_chars;
+    let start: String = text.chars().take(start_chars).collect();
+    let end: String = text.chars().skip(count - end_chars).collect();
+    format!("{start}…{end}")
 }
 
 /// As in `1, 2, 3 and 7 more`.
 pub(crate) fn listed(items: &[impl ToString], most: usize) -> String {
-    let shown = items
-        .iter()
-        .take(most)
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let shown: Vec<String> = items.iter().take(most).map(ToString::to_string).collect();
+    let shown = shown.join(", ");
     if items.len() > most {
         format!("{shown} and {} more", items.len() - most)
     } else {

@@ -112,12 +112,15 @@ fn suggest(analysis: &Analysis, path: &Path) -> Result<()> {
         ));
         return Ok(());
     };
-    if let Err(error) = write_new(path, &suggestion.toml) {
+    if let Err(error) = write_new(path, &report::suggested_scenario(&suggestion)) {
         return Err(Failure::environment(format!(
             "could not write {name}: {error}"
         )));
     }
-    output::status(&format!("Wrote {name}. {}", plain(&suggestion.sentence)));
+    output::status(&format!(
+        "Wrote {name}. {}",
+        plain(&report::suggestion_summary(&suggestion))
+    ));
     Ok(())
 }
 

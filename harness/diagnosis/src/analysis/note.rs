@@ -37,57 +37,15 @@ pub enum Coverage {
     AllStages,
 }
 
-impl std::fmt::Display for Note {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let unplaced = "Those pauses are not put on stages";
+impl Note {
+    pub fn code(&self) -> &'static str {
         match self {
-            Note::NoWallClock { files } => write!(
-                f,
-                "The clocks cannot be matched: there is no wall clock in {}. {unplaced}. Log with \
-                 -Xlog:gc*:file=gc.log:time,uptime or, on JDK 8, add -XX:+PrintGCDateStamps.",
-                named(files)
-            ),
-            Note::ClocksDiffer {
-                files,
-                gap_ms: Some(gap_ms),
-            } => write!(
-                f,
-                "The clocks cannot be matched for {}: by its GC log, the JVM started {} {} Spark \
-                 listed it. A clock or a time zone is off, or the log is from another run. \
-                 {unplaced}.",
-                named(files),
-                gcbench_model::units::Unit::Millis.show(gap_ms.abs()),
-                if *gap_ms > 0.0 { "after" } else { "before" }
-            ),
-            Note::ClocksDiffer {
-                files,
-                gap_ms: None,
-            } => write!(
-                f,
-                "The clocks cannot be matched for {}: the event log does not say when that \
-                 executor was added. {unplaced}.",
-                named(files)
-            ),
-            Note::ExecutorUnknown { files } => write!(
-                f,
-                "Neither path nor clock tells which executor wrote {}. {unplaced}. Name each file \
-                 after its executor, as in executor-3.log.",
-                named(files)
-            ),
-            Note::Unmatched { files } => write!(
-                f,
-                "Neither path nor clock ties {} to one executor, so each is diagnosed alone. If \
-                 one is from this application, name it after its executor, as in executor-3.log.",
-                named(files)
-            ),
-            other => write!(f, "{other:?}"),
+            Note::NoWallClock { .. } => "no-wall-clock",
+            Note::ClocksDiffer { .. } => "clocks-differ",
+            Note::ExecutorUnknown { .. } => "executor-unknown",
+            Note::Unmatched { .. } => "unmatched-gc-logs",
+            Note::ConcurrentCollector { .. } => "concurrent-collector",
+            Note::PausesIncomplete { .. } => "pauses-incomplete",
         }
-    }
-}
-
-fn named(files: &[String]) -> String {
-    match files.split_at(files.len().min(3)) {
-        (named, []) => named.join(", "),
-        (named, rest) => format!("{} and {} more", named.join(", "), rest.len()),
     }
 }

@@ -5,30 +5,98 @@ use std::collections::HashMap;
 use gcbench_logs::event::{Application, BlockChange, BlockId, Broadcast};
 use gcbench_model::units::parse_size;
 
-use super::support::{
-    Facts, Remedy, Rule, StageView, Suspect, larger_heap, percent, ratio, size, total,
-};
+use crate::analysis::Figure::{Bytes, Share};
+use crate::analysis::Template;
+use crate::facts::{Facts, StageFacts};
+use crate::numbers::{ratio, total};
+use crate::rule::{Candidate, Check, Cost, Remedy, Rule, gc_share, larger_heap};
 
 pub(super) const RULE: Rule = Rule {
     name: "large-broadcast",
     remedy: Remedy::Data,
     claims: &["broadcast-pressure"],
-    find,
+    check: Check::Everything(check_all),
 };
+
+const TITLE: Template = Template::new(RULE.name, "A large broadcast loads the heap");
+const TABLES: Template = Template::new(
+    "broadcast-tables",
+    "The tables broadcast for joins take {size}, {share} of an executor's {heap} heap.",
+);
+const VARIABLES: Template = Template::new(
+    "broadcast-variables",
+    "Broadcast variables take at least {size}, {share} of an executor's {heap} heap.",
+);
+const INFERRED: Template = Template::new(
+    "broadcasts-inferred",
+    "Nothing is cached, so broadcasts are inferred to be what filled storage memory to {size}, \
+     {share} of an executor's {heap} heap.",
+);
+const SHUFFLE_JOIN: Template = Template::new(
+    "shuffle-join",
+    "Broadcast fewer rows and columns, or let the join shuffle: remove any broadcast hint, and \
+     set spark.sql.autoBroadcastJoinThreshold to -1. A hint overrides that setting.",
+);
+const BROADCAST_LESS: Template = Template::new(
+    "broadcast-less",
+    "Broadcast less, or in primitive arrays in place of maps of objects, and destroy it after its \
+     last use. Otherwise use a join, or fewer and larger executors, since each holds one copy.",
+);
 
 const MIN_HEAP_SHARE: f64 = 0.2;
 const THRESHOLD: &str = "spark.sql.autoBroadcastJoinThreshold";
 
-fn find(facts: &Facts<'_>) -> Vec<Suspect> {
+fn check_all(facts: &Facts<'_>) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
     let Some(application) = facts.application else {
-        return Vec::new();
+        return candidates;
     };
     let mut variables = variables(application);
     variables.retain(|variable| is_large(facts, variable.bytes));
-    facts
-        .pressured_stages()
-        .filter_map(|stage| check(facts, stage, &application.broadcasts, &variables))
-        .collect()
+    for stage in &facts.stages {
+        candidates.extend(check(facts, stage, &application.broadcasts, &variables));
+    }
+    candidates
+}
+
+fn check(
+    facts: &Facts<'_>,
+    stage: &StageFacts<'_>,
+    tables: &[Broadcast],
+    variables: &[Broadcast],
+) -> Option<Candidate> {
+    let mut found = Candidate::new(Cost::of_pressure(facts, stage)?, TITLE.with([]));
+    let (template, bytes) = if let Some(bytes) = held_bytes(facts, stage, tables) {
+        (TABLES, bytes)
+    } else if let Some(bytes) = still_used_bytes(facts, stage, tables) {
+        (TABLES, bytes)
+    } else if let Some(bytes) = held_bytes(facts, stage, variables) {
+        (VARIABLES, bytes)
+    } else {
+        found.is_inferred = true;
+        (INFERRED, unexplained_storage_bytes(facts, tables)?)
+    };
+    found.evidence.push(template.with([
+        ("size", Bytes(bytes)),
+        ("share", Share(ratio(bytes, facts.heap_bytes))),
+        ("heap", Bytes(facts.heap_bytes)),
+    ]));
+    found.evidence.push(gc_share(stage));
+
+    let is_table = template == TABLES;
+    let advice = if is_table {
+        SHUFFLE_JOIN
+    } else {
+        BROADCAST_LESS
+    };
+    found.advice.push(advice.with([]));
+    // Under the default threshold, a table this large was most likely hinted.
+    if is_table && let Some(Ok(_)) = facts.stage_property(stage, THRESHOLD).map(parse_size) {
+        found.test_with(THRESHOLD, -1);
+    } else {
+        found.test_with("cluster.heap", larger_heap(facts.heap_bytes, 2.0));
+    }
+    Some(found)
 }
 
 fn is_large(facts: &Facts<'_>, bytes: u64) -> bool {
@@ -38,118 +106,79 @@ fn is_large(facts: &Facts<'_>, bytes: u64) -> bool {
 /// What block updates tell of each broadcast: mostly its compressed pieces, so far less than it
 /// takes on the heap.
 fn variables(application: &Application) -> Vec<Broadcast> {
-    let mut pieces = HashMap::<u64, (Broadcast, HashMap<Option<u32>, u64>)>::new();
+    let mut by_id = HashMap::<u64, (Broadcast, HashMap<Option<u32>, u64>)>::new();
     for event in &application.blocks {
-        if let BlockChange::Updated {
+        let BlockChange::Updated {
             block: BlockId::Broadcast { id, piece },
             level,
             memory_bytes,
             ..
         } = event.change
-        {
-            let first = Broadcast {
-                after_ms: event.after_ms,
-                ..Broadcast::default()
-            };
-            let (broadcast, sizes) = pieces.entry(id).or_insert((first, HashMap::new()));
-            broadcast.until_ms = (!level.memory).then_some(event.after_ms);
-            if level.memory {
-                sizes.insert(piece, memory_bytes);
-            }
+        else {
+            continue;
+        };
+        let first = Broadcast {
+            after_ms: event.after_ms,
+            ..Broadcast::default()
+        };
+        let (broadcast, piece_bytes) = by_id.entry(id).or_insert((first, HashMap::new()));
+        if level.memory {
+            broadcast.until_ms = None;
+            piece_bytes.insert(piece, memory_bytes);
+        } else {
+            broadcast.until_ms = Some(event.after_ms);
         }
     }
-    pieces
-        .into_values()
-        .map(|(broadcast, sizes)| Broadcast {
-            bytes: total(sizes.into_values()),
-            ..broadcast
-        })
-        .collect()
+    let mut variables = Vec::new();
+    for (mut broadcast, piece_bytes) in by_id.into_values() {
+        broadcast.bytes = piece_bytes.into_values().fold(0, u64::saturating_add);
+        variables.push(broadcast);
+    }
+    variables
 }
 
-fn check(
-    facts: &Facts<'_>,
-    view: &StageView<'_>,
-    tables: &[Broadcast],
-    variables: &[Broadcast],
-) -> Option<Suspect> {
-    let held_bytes = |broadcasts: &[Broadcast]| {
-        let held = broadcasts
-            .iter()
-            .filter(|broadcast| view.overlaps(broadcast.after_ms, broadcast.until_ms));
-        Some(total(held.map(|broadcast| broadcast.bytes))).filter(|bytes| is_large(facts, *bytes))
-    };
-    let says = |subject: &str, bytes: u64, advice: &str| {
-        let (share, heap) = (
-            percent(ratio(bytes, facts.heap_bytes)),
-            size(facts.heap_bytes),
-        );
-        let evidence = format!(
-            "{subject} {}, {share} of an executor's {heap} heap. {}.",
-            size(bytes),
-            view.gc_clause()
-        );
-        Some(view.cause(facts)?.says(
-            "A large broadcast loads the heap".to_owned(),
-            evidence,
-            advice,
-        ))
-    };
-    let more_heap = larger_heap(facts.heap_bytes, 2.0);
-    if let Some(bytes) = held_bytes(tables).or_else(|| still_used_bytes(facts, view, tables)) {
-        let threshold = view
-            .property(facts, THRESHOLD)
-            .and_then(|text| parse_size(text).ok());
-        let advice = format!(
-            "Broadcast fewer rows and columns, or let the join shuffle: remove any broadcast hint, and set {THRESHOLD} \
-             to -1. A hint overrides that setting."
-        );
-        // Under the default threshold, a table this large was most likely hinted.
-        let experiment = if threshold.is_some() {
-            (THRESHOLD, "-1".to_owned())
-        } else {
-            more_heap
-        };
-        return Some(
-            says("The tables broadcast for joins take", bytes, &advice)?.tests([experiment]),
-        );
+/// What the broadcasts took while the stage ran, if that is much.
+fn held_bytes(facts: &Facts<'_>, stage: &StageFacts<'_>, broadcasts: &[Broadcast]) -> Option<u64> {
+    let mut bytes = 0_u64;
+    for broadcast in broadcasts {
+        if stage.overlaps(broadcast.after_ms, broadcast.until_ms) {
+            bytes = bytes.saturating_add(broadcast.bytes);
+        }
     }
-    let advice = "Broadcast less, or in primitive arrays in place of maps of objects, and destroy it after its last use. \
-                  Otherwise use a join, or fewer and larger executors, since each holds one copy.";
-    if let Some(bytes) = held_bytes(variables) {
-        return Some(says("Broadcast variables take at least", bytes, advice)?.tests([more_heap]));
-    }
-    // Storage memory holds only caches and broadcasts. The peak has no time, so it must not be that
-    // of a known table.
-    let has_no_other_use =
-        facts.caches.is_empty() && !is_large(facts, total(tables.iter().map(|table| table.bytes)));
-    let bytes = facts
-        .sampled_storage_bytes()
-        .filter(|bytes| has_no_other_use && is_large(facts, *bytes))?;
-    let subject =
-        "Nothing is cached, so broadcasts are inferred to be what filled storage memory to";
-    Some(
-        says(subject, bytes, advice)?
-            .inferred(true)
-            .tests([more_heap]),
-    )
+    is_large(facts, bytes).then_some(bytes)
 }
 
 /// A table outlives its query where a DataFrame becomes an RDD. Each task that probes it counts it
 /// as its own peak execution memory, so they all report the same figure, near the driver's.
-fn still_used_bytes(facts: &Facts<'_>, view: &StageView<'_>, tables: &[Broadcast]) -> Option<u64> {
-    let peak_bytes = view.tasks.first()?.metrics.peak_execution_bytes;
-    let is_shared = view.tasks.len() > 1
-        && view
-            .tasks
-            .iter()
-            .all(|task| task.metrics.peak_execution_bytes == peak_bytes);
-    let is_probed = |table: &&Broadcast| {
-        table.after_ms < view.end_ms && (0.75..=1.25).contains(&ratio(peak_bytes, table.bytes))
-    };
-    tables
-        .iter()
-        .rfind(is_probed)
-        .map(|table| table.bytes)
-        .filter(|bytes| is_shared && is_large(facts, *bytes))
+fn still_used_bytes(
+    facts: &Facts<'_>,
+    stage: &StageFacts<'_>,
+    tables: &[Broadcast],
+) -> Option<u64> {
+    if stage.tasks.len() < 2 {
+        return None;
+    }
+    let peak_bytes = stage.tasks[0].metrics.peak_execution_bytes;
+    for task in &stage.tasks {
+        if task.metrics.peak_execution_bytes != peak_bytes {
+            return None;
+        }
+    }
+    for table in tables.iter().rev() {
+        let is_near = (0.75..=1.25).contains(&ratio(peak_bytes, table.bytes));
+        if table.after_ms < stage.end_ms && is_near {
+            return is_large(facts, table.bytes).then_some(table.bytes);
+        }
+    }
+    None
+}
+
+/// Storage memory holds only caches and broadcasts. Its peak has no time, so it must not be that of
+/// a known table.
+fn unexplained_storage_bytes(facts: &Facts<'_>, tables: &[Broadcast]) -> Option<u64> {
+    if !facts.caches.is_empty() || is_large(facts, total(tables, |table| table.bytes)) {
+        return None;
+    }
+    let bytes = facts.sampled_storage_bytes()?;
+    is_large(facts, bytes).then_some(bytes)
 }

@@ -1,204 +1,221 @@
 //! A few tasks get far more data than the rest, and take longer for it.
 
-use gcbench_logs::event::{Task, TaskMetrics};
-use gcbench_model::units::{MIB, Unit, jvm_size, parse_size};
+use gcbench_logs::event::Task;
+use gcbench_model::units::{MIB, jvm_size, parse_size};
 
-use super::support::{
-    Facts, Remedy, Rule, StageView, Suspect, median, percent, ratio, time, total,
-};
+use crate::analysis::Figure::{Bytes, Millis, Records, Share, Whole};
+use crate::analysis::{Figure, Template};
+use crate::facts::{Facts, StageFacts};
+use crate::numbers::{ratio, total, typical};
+use crate::rule::{Candidate, Check, Cost, Remedy, Rule};
 
 pub(super) const RULE: Rule = Rule {
     name: "skew",
     remedy: Remedy::Partitioning,
     claims: &["skew", "skew-fixed"],
-    find: |facts| {
-        facts
-            .stages
-            .iter()
-            .filter_map(|stage| check(facts, stage))
-            .collect()
-    },
+    check: Check::EachStage(check),
 };
+
+const TITLE: Template = Template::new(RULE.name, "The data of {stage} is skewed");
+const OVERSIZED: Template = Template::new(
+    "oversized-partition",
+    "Partition {partition} of {stage} read {read} and ran for {time}; the median task read \
+     {median_read} and ran for {median_time}.",
+);
+const WAITED: Template = Template::new(
+    "stage-waited",
+    "The stage waited {time} for its oversized tasks alone.",
+);
+const GC_PART: Template = Template::new(
+    "gc-in-oversized-tasks",
+    "Oversized tasks, {count} of {all}, had {share} of its GC time.",
+);
+const EVEN_OUT_INPUT: Template = Template::new(
+    "even-out-input",
+    "Even out the input: split the largest files, store them in a splittable format, or \
+     repartition after reading.",
+);
+const HOT_KEYS_IN_SQL: Template = Template::new(
+    "hot-keys-in-sql",
+    "Find the hot keys by counting rows per key, then filter them out (nulls often are one) or \
+     salt them. In a join, adaptive execution can split such partitions. More partitions will not \
+     divide one key.",
+);
+const HOT_KEYS_IN_RDD: Template = Template::new(
+    "hot-keys-in-rdd",
+    "Find the hot keys with countByKey on a sample, then combine before the shuffle with \
+     reduceByKey or aggregateByKey in place of groupByKey. Salting them spreads the work, but \
+     saves GC only if each salted group is small. More partitions will not divide one key.",
+);
 
 const MIN_TASKS: usize = 4;
 const DATA_FACTOR: u64 = 4;
 const TIME_FACTOR: u64 = 2;
 /// Below this the oversized tasks are low in GC, and the pressure lies with the others.
 const MIN_GC_SHARE: f64 = 0.05;
+/// A pause is also charged to the other tasks of the executor, so the oversized ones need not have
+/// most of the stage's GC time.
+const MIN_GC_PART: f64 = 0.25;
 const ADAPTIVE: &str = "spark.sql.adaptive.enabled";
+const SKEW_JOIN: &str = "spark.sql.adaptive.skewJoin.enabled";
 const SPLIT_THRESHOLD: &str = "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes";
+const PIECE_SIZE: &str = "spark.sql.adaptive.advisoryPartitionSizeInBytes";
+
+/// What tells how much data a task got.
+#[derive(Clone, Copy)]
+enum Measure {
+    ShuffleRecords,
+    ShuffleBytes,
+    InputBytes,
+}
+
+impl Measure {
+    fn of(self, task: &Task) -> u64 {
+        match self {
+            Measure::ShuffleRecords => task.metrics.shuffle_read_records,
+            Measure::ShuffleBytes => task.metrics.shuffle_read_bytes,
+            Measure::InputBytes => task.metrics.input_bytes,
+        }
+    }
+
+    fn figure(self, amount: u64) -> Figure {
+        match self {
+            Measure::ShuffleRecords => Records(amount),
+            Measure::ShuffleBytes | Measure::InputBytes => Bytes(amount),
+        }
+    }
+}
 
 pub(super) struct Skew<'a> {
-    pub(super) heavy: Vec<&'a Task>,
-    light: Vec<&'a Task>,
-    unit: Unit,
-    amount: fn(&TaskMetrics) -> u64,
+    pub(super) oversized: Vec<&'a Task>,
+    others: Vec<&'a Task>,
+    measure: Measure,
     typical_amount: u64,
     typical_ms: u64,
 }
 
-fn reads_shuffle(view: &StageView<'_>) -> bool {
-    view.stage.totals.shuffle_read_bytes > view.stage.totals.input_bytes
-}
+fn check(facts: &Facts<'_>, stage: &StageFacts<'_>) -> Option<Candidate> {
+    let skew = find(stage)?;
+    let oversized = &skew.oversized;
+    let worst = oversized.iter().max_by_key(|it| it.metrics.run_time_ms)?;
+    let late_ms = last_end_ms(oversized)?.saturating_sub(last_end_ms(&skew.others)?);
+    let extra_ms = worst.metrics.run_time_ms.saturating_sub(skew.typical_ms);
+    let waited_ms = (late_ms.max(0) as u64).min(extra_ms) as f64;
 
-pub(super) fn measure<'a>(view: &StageView<'a>) -> Option<Skew<'a>> {
-    // A task that finds its partition cached counts its input differently from one that does not.
-    let has_cache = view
-        .stage
-        .rdds
-        .iter()
-        .any(|rdd| rdd.level.memory || rdd.level.disk);
-    if view.tasks.len() < MIN_TASKS {
-        None
-    } else if reads_shuffle(view) {
-        split(view, Unit::Count, |metrics| metrics.shuffle_read_records)
-            .or_else(|| split(view, Unit::Bytes, |metrics| metrics.shuffle_read_bytes))
-    } else if has_cache {
-        None
-    } else {
-        split(view, Unit::Bytes, |metrics| metrics.input_bytes)
+    let gc_ms = total(oversized, |task| task.metrics.gc_time_ms);
+    let gc_share = ratio(gc_ms, total(oversized, |task| task.metrics.run_time_ms));
+    let gc_part = ratio(gc_ms, stage.logged.totals.gc_time_ms);
+    let explains_gc =
+        stage.pressure.is_some() && gc_share >= MIN_GC_SHARE && gc_part >= MIN_GC_PART;
+    let mut lost_ms = waited_ms;
+    if explains_gc {
+        lost_ms = lost_ms.max(stage.wall_part_ms(gc_ms));
     }
-}
 
-fn split<'a>(
-    view: &StageView<'a>,
-    unit: Unit,
-    amount: fn(&TaskMetrics) -> u64,
-) -> Option<Skew<'a>> {
-    // Empty partitions would make all the others look heavy, so they count only if one key has
-    // everything.
-    let filled: Vec<&Task> = view
-        .tasks
-        .iter()
-        .copied()
-        .filter(|task| amount(&task.metrics) > 0)
-        .collect();
-    let has_one_key =
-        filled.len() == 1 && reads_shuffle(view) && view.stage.totals.input_bytes == 0;
-    let peers = if has_one_key { &view.tasks } else { &filled };
-    let typical_amount = median(peers.iter().map(|task| amount(&task.metrics)))?;
-    let typical_ms = median(peers.iter().map(|task| task.metrics.run_time_ms))?;
-    let (heavy, light): (Vec<&Task>, Vec<&Task>) = view.tasks.iter().partition(|task| {
-        amount(&task.metrics) / DATA_FACTOR >= typical_amount.max(1)
-            && task.metrics.run_time_ms / TIME_FACTOR >= typical_ms
-    });
-    (!heavy.is_empty()).then_some(Skew {
-        heavy,
-        light,
-        unit,
-        amount,
-        typical_amount,
-        typical_ms,
-    })
-}
-
-fn check(facts: &Facts<'_>, view: &StageView<'_>) -> Option<Suspect> {
-    let skew = measure(view)?;
-    let worst = skew
-        .heavy
-        .iter()
-        .max_by_key(|task| task.metrics.run_time_ms)?;
-    let last_end_ms = |tasks: &[&Task]| tasks.iter().map(|task| task.finished_at_ms).max();
-    let tail_ms = last_end_ms(&skew.heavy)?
-        .saturating_sub(last_end_ms(&skew.light)?)
-        .max(0) as f64;
-    let tail_ms = tail_ms.min(worst.metrics.run_time_ms.saturating_sub(skew.typical_ms) as f64);
-
-    // A pause is also charged to the other tasks of the executor, so the heavy ones need not have
-    // most of the time.
-    let gc_ms = total(skew.heavy.iter().map(|task| task.metrics.gc_time_ms));
-    let gc_part = ratio(gc_ms, view.stage.totals.gc_time_ms);
-    let gc_share = ratio(
-        gc_ms,
-        total(skew.heavy.iter().map(|task| task.metrics.run_time_ms)),
-    );
-    let explains_gc = view.pressure.is_some() && gc_share >= MIN_GC_SHARE && gc_part >= 0.25;
-    let stake_ms = if explains_gc {
-        tail_ms.max(view.wall_part_ms(gc_ms))
-    } else {
-        tail_ms
-    };
-
-    let show = |amount: u64| {
-        skew.unit.show(amount as f64)
-            + if skew.unit == Unit::Count {
-                " records"
-            } else {
-                ""
-            }
-    };
-    let mut evidence = format!(
-        "Partition {} of {} read {} and ran for {}; the median task read {} and ran for {}.",
-        worst.partition,
-        view.name(),
-        show((skew.amount)(&worst.metrics)),
-        time(worst.metrics.run_time_ms as f64),
-        show(skew.typical_amount),
-        time(skew.typical_ms as f64),
-    );
-    if tail_ms > 0.0 {
-        evidence += &format!(
-            " The stage waited {} for its oversized tasks alone.",
-            time(tail_ms)
-        );
+    let cost = Cost::in_stage(facts, stage, lost_ms, explains_gc)?;
+    let mut found = Candidate::new(cost, TITLE.with([("stage", stage.name())]));
+    found.evidence.push(OVERSIZED.with([
+        ("partition", Whole(worst.partition.into())),
+        ("stage", stage.name()),
+        ("read", skew.measure.figure(skew.measure.of(worst))),
+        ("time", Millis(worst.metrics.run_time_ms as f64)),
+        ("median_read", skew.measure.figure(skew.typical_amount)),
+        ("median_time", Millis(skew.typical_ms as f64)),
+    ]));
+    if waited_ms > 0.0 {
+        let waited = WAITED.with([("time", Millis(waited_ms))]);
+        found.evidence.push(waited);
     }
     if explains_gc {
-        let (heavy, all) = (skew.heavy.len(), view.tasks.len());
-        evidence += &format!(
-            " Oversized tasks, {heavy} of {all}, had {} of its GC time.",
-            percent(gc_part.min(1.0))
-        );
+        found.evidence.push(GC_PART.with([
+            ("count", Whole(oversized.len() as u64)),
+            ("all", Whole(stage.tasks.len() as u64)),
+            ("share", Share(gc_part.min(1.0))),
+        ]));
     }
-    let advice = if !reads_shuffle(view) {
-        "Even out the input: split the largest files, store them in a splittable format, or repartition after reading."
-    } else if view.has_rdd("ShuffledRowRDD") {
-        "Find the hot keys by counting rows per key, then filter them out (nulls often are one) or salt them. \
-         In a join, adaptive execution can split such partitions. More partitions will not divide one key."
-    } else {
-        "Find the hot keys with countByKey on a sample, then combine before the shuffle with reduceByKey or \
-         aggregateByKey in place of groupByKey. Salting them spreads the work, but saves GC only if each salted group \
-         is small. More partitions will not divide one key."
+
+    let is_sql = stage.has_rdd("ShuffledRowRDD");
+    let advice = match (reads_shuffle(stage), is_sql) {
+        (false, _) => EVEN_OUT_INPUT,
+        (true, true) => HOT_KEYS_IN_SQL,
+        (true, false) => HOT_KEYS_IN_RDD,
     };
-    let suspect = view.cost(facts, stake_ms, explains_gc)?;
-    let title = format!("The data of {} is skewed", view.name());
-    Some(suspect.says(title, evidence, advice).tests(split_join(
-        facts,
-        view,
-        worst.metrics.shuffle_read_bytes,
-    )))
+    found.advice.push(advice.with([]));
+    if facts.spark_at_least(3, 0) && is_sql && stage.has_rdd("ZippedPartitionsRDD2") {
+        test_split_join(&mut found, facts, stage, worst.metrics.shuffle_read_bytes);
+    }
+    Some(found)
 }
 
-/// The settings under which adaptive execution would split a join's partition of this size, if they
-/// are not in force.
-fn split_join(facts: &Facts<'_>, view: &StageView<'_>, bytes: u64) -> Vec<(&'static str, String)> {
-    let mut settings = Vec::new();
-    if !(facts.spark_at_least(3, 0)
-        && view.has_rdd("ShuffledRowRDD")
-        && view.has_rdd("ZippedPartitionsRDD2"))
-    {
-        return settings;
+fn last_end_ms(tasks: &[&Task]) -> Option<i64> {
+    tasks.iter().map(|task| task.finished_at_ms).max()
+}
+
+fn reads_shuffle(stage: &StageFacts<'_>) -> bool {
+    stage.logged.totals.shuffle_read_bytes > stage.logged.totals.input_bytes
+}
+
+/// `None` if no task is oversized.
+pub(super) fn find<'a>(stage: &StageFacts<'a>) -> Option<Skew<'a>> {
+    if stage.tasks.len() < MIN_TASKS {
+        return None;
     }
-    for (name, default) in [
-        (ADAPTIVE, facts.spark_at_least(3, 2)),
-        ("spark.sql.adaptive.skewJoin.enabled", true),
-    ] {
-        if !view
-            .property(facts, name)
-            .map_or(default, |value| value.eq_ignore_ascii_case("true"))
-        {
-            settings.push((name, "true".to_owned()));
+    if reads_shuffle(stage) {
+        let by_records = find_by(stage, Measure::ShuffleRecords);
+        return by_records.or_else(|| find_by(stage, Measure::ShuffleBytes));
+    }
+    // A task that finds its partition cached counts its input differently from one that does not.
+    for rdd in &stage.logged.rdds {
+        if rdd.level.memory || rdd.level.disk {
+            return None;
         }
     }
-    let threshold = view
-        .property(facts, SPLIT_THRESHOLD)
-        .and_then(|text| parse_size(text).ok())
-        .unwrap_or(256 * MIB);
-    if (4 * MIB..=threshold).contains(&bytes) {
-        let piece = jvm_size(bytes / 4 / MIB * MIB);
-        settings.extend([
-            (SPLIT_THRESHOLD, piece.clone()),
-            ("spark.sql.adaptive.advisoryPartitionSizeInBytes", piece),
-        ]);
+    find_by(stage, Measure::InputBytes)
+}
+
+fn find_by<'a>(stage: &StageFacts<'a>, measure: Measure) -> Option<Skew<'a>> {
+    // Empty partitions would make all the others look oversized, so they count only if one key has
+    // everything.
+    let mut filled = stage.tasks.clone();
+    filled.retain(|task| measure.of(task) > 0);
+    let has_one_key =
+        filled.len() == 1 && reads_shuffle(stage) && stage.logged.totals.input_bytes == 0;
+    let peers = if has_one_key { &stage.tasks } else { &filled };
+
+    let mut skew = Skew {
+        oversized: Vec::new(),
+        others: Vec::new(),
+        measure,
+        typical_amount: typical(peers, |task| measure.of(task))?,
+        typical_ms: typical(peers, |task| task.metrics.run_time_ms)?,
+    };
+    for &task in &stage.tasks {
+        let is_large = measure.of(task) / DATA_FACTOR >= skew.typical_amount.max(1);
+        let is_slow = task.metrics.run_time_ms / TIME_FACTOR >= skew.typical_ms;
+        if is_large && is_slow {
+            skew.oversized.push(task);
+        } else {
+            skew.others.push(task);
+        }
     }
-    settings
+    (!skew.oversized.is_empty()).then_some(skew)
+}
+
+/// Adds the settings under which adaptive execution would split a join's partition of this size,
+/// where they are not in force.
+fn test_split_join(found: &mut Candidate, facts: &Facts<'_>, stage: &StageFacts<'_>, bytes: u64) {
+    for (name, default) in [(ADAPTIVE, facts.spark_at_least(3, 2)), (SKEW_JOIN, true)] {
+        if !facts.is_on_in(stage, name).unwrap_or(default) {
+            found.test_with(name, true);
+        }
+    }
+    let threshold_bytes = match facts.stage_property(stage, SPLIT_THRESHOLD).map(parse_size) {
+        Some(Ok(bytes)) => bytes,
+        _ => 256 * MIB,
+    };
+    if (4 * MIB..=threshold_bytes).contains(&bytes) {
+        let piece = jvm_size(bytes / 4 / MIB * MIB);
+        found.test_with(SPLIT_THRESHOLD, &piece);
+        found.test_with(PIECE_SIZE, &piece);
+    }
 }

@@ -8,6 +8,7 @@ use gcbench_model::jvm_flags::{self, DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS, joi
 use gcbench_model::production::Production;
 use gcbench_model::versions;
 use gcbench_scenario::{Files, baseline, named_paths};
+use percent_encoding::percent_decode_str;
 
 use super::flags;
 use super::job::Job;
@@ -57,20 +58,15 @@ impl Carried {
         jdk: u32,
         exists: &dyn Fn(&Path) -> bool,
     ) -> Carried {
-        let mut real: baseline::Properties = application.properties.clone().into_iter().collect();
-        real.retain(|name, _| {
-            name.starts_with("spark.") && !FILLED_IN.iter().any(|start| name.starts_with(start))
-        });
+        let mut logged: baseline::Properties = application.properties.clone().into_iter().collect();
+        logged.retain(|name, _| name.starts_with("spark.") && !is_filled_in(name));
+
         let mut carried = Carried::default();
-        for (name, value) in baseline::settings(&real, None, None) {
-            if name == "spark.sql.warehouse.dir"
-                && value.ends_with("/spark-warehouse")
-                && !exists(local(&value))
-            {
-                // Spark's default, which the job has never used.
-            } else if name == "spark.executorEnv.PYTHONPATH" && value.contains("{{PWD}}") {
-                // Spark's own, on YARN.
-            } else if name == "jvm.options" || name.ends_with("JavaOptions") {
+        for (name, value) in baseline::settings(&logged, None, None) {
+            if is_sparks_own(&name, &value, exists) {
+                continue;
+            }
+            if name == "jvm.options" || name.ends_with("JavaOptions") {
                 // The flags that can be kept are picked one by one.
                 carried.has_secret_flags |= value.contains(REDACTED);
             } else if let Some(variable) = name.strip_prefix("env.") {
@@ -83,36 +79,40 @@ impl Carried {
                 carried.conf.insert(name, value);
             }
         }
-        let for_driver = [DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS]
-            .map(|name| jvm_flags::listed(&application.properties, name));
-        let for_driver: Vec<String> = for_driver
-            .concat()
-            .into_iter()
-            .filter(|flag| flags::is_the_jobs(flag) || flags::is_tuning(flag, jdk))
-            .collect();
-        carried.conf.extend(
-            (!for_driver.is_empty())
-                .then(|| (DRIVER_OPTIONS.to_owned(), join_java_options(&for_driver))),
-        );
+        carried.add_driver_options(&application.properties, jdk);
+        for uri in &application.written {
+            let output = named_paths::local(uri).unwrap_or(uri);
+            carried.outputs.push(output.to_owned());
+        }
+        if let Some(job) = job {
+            carried.add_arguments(job, exists);
+        }
 
-        carried.outputs = application
-            .written
-            .iter()
-            .map(|uri| named_paths::local(uri).unwrap_or(uri).to_owned())
-            .collect();
-        carried.add_arguments(job, exists);
+        let java = application.java_version.as_deref();
         carried.production = Some(Production {
             spark: application.spark_version.clone(),
-            jdk: application
-                .java_version
-                .as_deref()
-                .and_then(versions::java_release),
+            jdk: java.and_then(versions::java_release),
             // The log does not tell which of them the job's own code set.
             inherited: carried.conf.keys().cloned().collect(),
-            conf: real.into_iter().collect(),
+            conf: logged.into_iter().collect(),
             ..Production::default()
         });
         carried
+    }
+
+    pub(super) fn has_missing_values(&self) -> bool {
+        let has_secret_variable = self.env.values().any(|value| value.contains(REDACTED));
+        !self.missing.is_empty() || self.has_secret_flags || has_secret_variable
+    }
+
+    fn add_driver_options(&mut self, properties: &Properties, jdk: u32) {
+        let mut options = jvm_flags::listed(properties, DRIVER_DEFAULT_OPTIONS);
+        options.extend(jvm_flags::listed(properties, DRIVER_OPTIONS));
+        options.retain(|flag| flags::is_carried(flag, jdk));
+        if !options.is_empty() {
+            let line = join_java_options(&options);
+            self.conf.insert(DRIVER_OPTIONS.to_owned(), line);
+        }
     }
 
     fn add_files(
@@ -122,23 +122,16 @@ impl Carried {
         job: Option<&Job>,
         exists: &dyn Fn(&Path) -> bool,
     ) {
-        // Spark lists the job's own jar too, and those that it fetched for `spark.jars.packages`.
-        let is_added = |entry: &str| {
-            entry.contains("/.ivy2") || job.is_some_and(|job| local(entry) == Path::new(&job.app))
-        };
         let (mut found, mut missing) = (Vec::new(), Vec::new());
-        for entry in list
-            .split(',')
-            .map(str::trim)
-            .filter(|entry| !entry.is_empty() && !is_added(entry))
-        {
-            let Some(named) = named_paths::local(entry) else {
+        for entry in list.split(',').map(str::trim) {
+            if entry.is_empty() || is_listed_by_spark(entry, job) {
+                continue;
+            }
+            let Some(encoded) = named_paths::local(entry) else {
                 found.push(entry.to_owned());
                 continue;
             };
-            let named = percent_encoding::percent_decode_str(named)
-                .decode_utf8_lossy()
-                .into_owned();
+            let named = percent_decode_str(encoded).decode_utf8_lossy().into_owned();
             let path = named.split('#').next().unwrap_or_default();
             if !(Path::new(path).is_absolute() && exists(Path::new(path))) {
                 missing.push(named);
@@ -147,33 +140,36 @@ impl Carried {
                 found.push(named);
             }
         }
-        self.conf
-            .extend((!found.is_empty()).then(|| (name.to_owned(), found.join(","))));
-        self.missing
-            .extend((!missing.is_empty()).then(|| (name.to_owned(), missing.join(","))));
+        if !found.is_empty() {
+            self.conf.insert(name.to_owned(), found.join(","));
+        }
+        if !missing.is_empty() {
+            self.missing.insert(name.to_owned(), missing.join(","));
+        }
     }
 
-    /// A relative path started at a folder that the log does not give.
-    fn add_arguments(&mut self, job: Option<&Job>, exists: &dyn Fn(&Path) -> bool) {
+    fn add_arguments(&mut self, job: &Job, exists: &dyn Fn(&Path) -> bool) {
         let files = Files {
             exists,
             matching: &|_| Vec::new(),
             read: &|_| Ok(String::new()),
         };
-        for argument in job.iter().flat_map(|job| &job.args) {
-            for path in named_paths::in_argument(argument, &files)
-                .into_iter()
-                .filter(|it| Path::new(it).is_absolute())
-            {
-                let holds_an_output = self
-                    .outputs
-                    .iter()
-                    .any(|output| Path::new(output).starts_with(&path));
-                if !holds_an_output && !named_paths::is_below_any(&path, &self.outputs, "/") {
+        for argument in &job.args {
+            for path in named_paths::in_argument(argument, &files) {
+                // A relative path started at a folder that the log does not give.
+                if Path::new(&path).is_absolute() && !self.touches_an_output(&path) {
                     self.add_path(path);
                 }
             }
         }
+    }
+
+    fn touches_an_output(&self, path: &str) -> bool {
+        let holds_one = self
+            .outputs
+            .iter()
+            .any(|it| Path::new(it).starts_with(path));
+        holds_one || named_paths::is_below_any(path, &self.outputs, "/")
     }
 
     fn add_path(&mut self, path: String) {
@@ -181,6 +177,25 @@ impl Carried {
             self.paths.push(path);
         }
     }
+}
+
+fn is_filled_in(name: &str) -> bool {
+    FILLED_IN.iter().any(|start| name.starts_with(start))
+}
+
+fn is_sparks_own(name: &str, value: &str, exists: &dyn Fn(&Path) -> bool) -> bool {
+    match name {
+        // The default, which the job has never used.
+        "spark.sql.warehouse.dir" => value.ends_with("/spark-warehouse") && !exists(local(value)),
+        // Spark sets this on YARN.
+        "spark.executorEnv.PYTHONPATH" => value.contains("{{PWD}}"),
+        _ => false,
+    }
+}
+
+/// Spark lists the job's own jar too, and those that it fetched for `spark.jars.packages`.
+fn is_listed_by_spark(entry: &str, job: Option<&Job>) -> bool {
+    entry.contains("/.ivy2") || job.is_some_and(|job| local(entry) == Path::new(&job.app))
 }
 
 fn local(uri: &str) -> &Path {

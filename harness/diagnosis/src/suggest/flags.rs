@@ -12,14 +12,16 @@ use gcbench_model::jvm_flags::name;
 const TUNING: [(RangeInclusive<u32>, &str); 6] = [
     (
         8..=21,
-        "UnlockExperimentalVMOptions UnlockDiagnosticVMOptions InitialHeapSize NewSize MaxNewSize NewRatio \
-         SurvivorRatio TargetSurvivorRatio MaxTenuringThreshold InitialTenuringThreshold MinHeapFreeRatio \
-         MaxHeapFreeRatio MaxGCPauseMillis GCTimeRatio ParallelGCThreads ConcGCThreads ParallelRefProcEnabled \
-         InitiatingHeapOccupancyPercent G1HeapRegionSize G1ReservePercent G1NewSizePercent G1MaxNewSizePercent \
-         G1HeapWastePercent G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1RSetUpdatingPauseTimePercent \
-         UseStringDeduplication UseCompressedOops ObjectAlignmentInBytes AlwaysPreTouch DisableExplicitGC \
-         ExplicitGCInvokesConcurrent UseAdaptiveSizePolicy UseGCOverheadLimit UseDynamicNumberOfGCThreads ResizePLAB \
-         MetaspaceSize MaxMetaspaceSize MaxDirectMemorySize ReservedCodeCacheSize SoftRefLRUPolicyMSPerMB \
+        "UnlockExperimentalVMOptions UnlockDiagnosticVMOptions InitialHeapSize NewSize MaxNewSize \
+         NewRatio SurvivorRatio TargetSurvivorRatio MaxTenuringThreshold InitialTenuringThreshold \
+         MinHeapFreeRatio MaxHeapFreeRatio MaxGCPauseMillis GCTimeRatio ParallelGCThreads \
+         ConcGCThreads ParallelRefProcEnabled InitiatingHeapOccupancyPercent G1HeapRegionSize \
+         G1ReservePercent G1NewSizePercent G1MaxNewSizePercent G1HeapWastePercent \
+         G1MixedGCCountTarget G1MixedGCLiveThresholdPercent G1RSetUpdatingPauseTimePercent \
+         UseStringDeduplication UseCompressedOops ObjectAlignmentInBytes AlwaysPreTouch \
+         DisableExplicitGC ExplicitGCInvokesConcurrent UseAdaptiveSizePolicy UseGCOverheadLimit \
+         UseDynamicNumberOfGCThreads ResizePLAB MetaspaceSize MaxMetaspaceSize \
+         MaxDirectMemorySize ReservedCodeCacheSize SoftRefLRUPolicyMSPerMB \
          GCLockerRetryAllocationCount",
     ),
     (
@@ -30,49 +32,74 @@ const TUNING: [(RangeInclusive<u32>, &str); 6] = [
     (11..=21, "G1UseAdaptiveIHOP"),
     (
         17..=21,
-        "SoftMaxHeapSize G1PeriodicGCInterval ZAllocationSpikeTolerance ZCollectionInterval ZUncommit ZProactive",
+        "SoftMaxHeapSize G1PeriodicGCInterval ZAllocationSpikeTolerance ZCollectionInterval \
+         ZUncommit ZProactive",
     ),
     (17..=21, "ShenandoahGCHeuristics ShenandoahPacing"),
     (21..=21, "ZGenerational"),
 ];
 
+/// Spark adds these itself, or they are for the logs of the job's own cluster.
+const NOT_THE_JOBS: [&str; 9] = [
+    "-Dspark.driver.",
+    "-Dspark.ui.",
+    "-Dspark.yarn.",
+    "-Djdk.reflect.",
+    "-Dio.netty.",
+    "-Djava.net.preferIPv6",
+    "-Dlog4j",
+    "-Djava.io.tmpdir",
+    "-Dderby.conn",
+];
+
+const OPENED_BY_SPARK: &str = "java.lang java.lang.invoke java.lang.reflect java.io java.net \
+    java.nio java.util java.util.concurrent java.util.concurrent.atomic jdk.internal.ref \
+    sun.nio.ch sun.nio.cs sun.security.action sun.util.calendar sun.security.krb5";
+
+pub(super) fn is_carried(flag: &str, jdk: u32) -> bool {
+    is_tuning(flag, jdk) || is_the_jobs(flag)
+}
+
 pub(super) fn is_tuning(flag: &str, jdk: u32) -> bool {
-    let is_plain = flag
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "-+:=.".contains(c));
-    let mut known = TUNING
-        .iter()
-        .filter(|(jdks, _)| jdks.contains(&jdk))
-        .flat_map(|(_, names)| names.split(' '));
-    let is_a_size = ["-Xms", "-Xmn", "-Xss"].contains(&name(flag));
-    is_plain && (is_a_size || flag.starts_with("-XX:") && known.any(|known| known == name(flag)))
+    if !flag.chars().all(is_plain) {
+        return false;
+    }
+    if ["-Xms", "-Xmn", "-Xss"].contains(&name(flag)) {
+        return true;
+    }
+    for (jdks, names) in &TUNING {
+        if jdks.contains(&jdk) && flag.starts_with("-XX:") && has_word(names, name(flag)) {
+            return true;
+        }
+    }
+    false
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-+:=.".contains(c)
+}
+
+fn has_word(words: &str, wanted: &str) -> bool {
+    words.split(' ').any(|word| word == wanted)
 }
 
 /// Whether the job could behave otherwise without `flag`, as without `-Duser.timezone=UTC`.
-pub(super) fn is_the_jobs(flag: &str) -> bool {
-    // Spark adds these itself, or they are for the logs of the job's own cluster.
-    const NOT_THE_JOBS: [&str; 9] = [
-        "-Dspark.driver.",
-        "-Dspark.ui.",
-        "-Dspark.yarn.",
-        "-Djdk.reflect.",
-        "-Dio.netty.",
-        "-Djava.net.preferIPv6",
-        "-Dlog4j",
-        "-Djava.io.tmpdir",
-        "-Dderby.conn",
-    ];
-    const OPENED_BY_SPARK: &str = "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util \
-                                   java.util.concurrent java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs \
-                                   sun.security.action sun.util.calendar sun.security.krb5";
-    let is_property =
-        flag.starts_with("-D") && !NOT_THE_JOBS.iter().any(|start| flag.starts_with(start));
-    let opened = flag
-        .strip_prefix("--add-opens=")
-        .or(flag.strip_prefix("--add-exports="));
-    let package = opened.and_then(|opened| opened.split(['/', '=']).nth(1));
-    let opens_more =
-        package.is_some_and(|package| OPENED_BY_SPARK.split(' ').all(|known| known != package));
-    let is_kept = is_property || opens_more || ["-ea", "-enableassertions"].contains(&flag);
-    is_kept && !flag.contains(REDACTED) && !holds_secret(flag)
+fn is_the_jobs(flag: &str) -> bool {
+    if flag.contains(REDACTED) || holds_secret(flag) {
+        return false;
+    }
+    if flag.starts_with("-D") {
+        return !NOT_THE_JOBS.iter().any(|start| flag.starts_with(start));
+    }
+    match opened_package(flag) {
+        Some(package) => !has_word(OPENED_BY_SPARK, package),
+        None => ["-ea", "-enableassertions"].contains(&flag),
+    }
+}
+
+/// `java.nio` of `--add-opens=java.base/java.nio=ALL-UNNAMED`.
+fn opened_package(flag: &str) -> Option<&str> {
+    let opened = flag.strip_prefix("--add-opens=");
+    let target = opened.or(flag.strip_prefix("--add-exports="))?;
+    target.split(['/', '=']).nth(1)
 }

@@ -1,3 +1,5 @@
+use gcbench_diagnosis::analysis::{JvmConclusion, Note, Share};
+
 use super::*;
 
 fn executors(analysis: &Analysis) -> Vec<Option<&str>> {
@@ -76,7 +78,7 @@ fn a_yarn_container_names_its_application() {
         (analysis.gc_logs[0].app_id.as_deref(), executors(&analysis)),
         (Some("application_17_0004"), vec![None])
     );
-    assert!(analysis.applications[1].notes[0].contains("which executor"));
+    assert_eq!(analysis.applications[1].notes[0].code(), "executor-unknown");
 }
 
 #[test]
@@ -99,10 +101,16 @@ fn a_yarn_container_tells_apart_executors_that_started_together() {
 fn a_clock_that_does_not_fit_is_named_and_not_used() {
     let log = gc_log(1000, &[(12_000.0, 100.0)]);
     let shifted = |by_ms: f64| log.epoch_offset_ms.map(|offset_ms| offset_ms + by_ms);
-    for (epoch_offset_ms, words) in [
-        (None, "no wall clock"),
-        (shifted(7.2e6), "2 h after"),
-        (shifted(-7.2e6), "2 h before"),
+    let files = || ["executor-0.log".to_owned()].into();
+    let differ = |gap_ms| Note::ClocksDiffer {
+        files: files(),
+        gap_ms: Some(gap_ms),
+    };
+    // The JVM started 2 s before Spark listed it.
+    for (epoch_offset_ms, note) in [
+        (None, Note::NoWallClock { files: files() }),
+        (shifted(7.2e6), differ(7.2e6 - 2000.0)),
+        (shifted(-7.2e6), differ(-7.2e6 - 2000.0)),
     ] {
         let logs = vec![(
             "executor-0.log",
@@ -115,7 +123,7 @@ fn a_clock_that_does_not_fit_is_named_and_not_used() {
             vec![("events", one_stage(10_000, 100, 10_000))],
             logs,
         ));
-        assert!(analysis.notes[0].contains(words), "{:?}", analysis.notes);
+        assert_eq!(analysis.notes, [note]);
         assert_eq!(
             (
                 analysis.executors[0].gc_log,
@@ -174,12 +182,12 @@ fn pauses_land_on_what_they_froze() {
         vec![("events", application)],
         vec![("executor-0.log", log)],
     ));
-    let tolls: Vec<_> = analysis
+    let losses: Vec<_> = analysis
         .stages
         .iter()
         .map(|stage| stage.pause_total_ms.zip(stage.frozen_tasks))
         .collect();
-    assert_eq!(tolls, [Some((120.0, 2)), Some((100.0, 1)), None]);
+    assert_eq!(losses, [Some((120.0, 2)), Some((100.0, 1)), None]);
     let longest = &analysis.timelines[0].freezes[0];
     assert_eq!(
         (
@@ -203,7 +211,7 @@ fn a_lone_log_is_judged_by_its_share_of_time() {
         Some(gcbench_diagnosis::analysis::Severity::Critical)
     );
     assert_eq!(
-        analysis.gc_logs[0].headline,
-        "GC is a problem in this JVM: 2 pauses took 5 s (the longest 4 s), which is 25% of 20 s."
+        analysis.gc_logs[0].headline.conclusion,
+        JvmConclusion::Problem(Share::new(5000, 20_000))
     );
 }

@@ -1,4 +1,4 @@
-use gcbench_diagnosis::analysis::{Pattern, Severity};
+use gcbench_diagnosis::analysis::{Basis, Conclusion, Detail, Pattern, Severity, Share};
 use gcbench_logs::gc::Stall;
 
 use super::*;
@@ -24,10 +24,14 @@ fn each_line_of_the_share_falls_on_its_side() {
         );
     }
     let passes_20 = |gc_ms| {
-        judged(one_stage(10_000, gc_ms, 5000))
-            .unwrap()
-            .evidence
-            .contains("but 20%")
+        let detail = judged(one_stage(10_000, gc_ms, 5000)).unwrap().detail;
+        matches!(
+            detail,
+            Detail::HighGc {
+                is_over_20_percent: true,
+                ..
+            }
+        )
     };
     assert_eq!((passes_20(2000), passes_20(2001)), (false, true));
 }
@@ -117,7 +121,10 @@ fn zgc_is_judged_by_pauses_and_stalls_where_a_log_covers_the_stage() {
         )))
     };
     let inflated = judged(application.clone()).unwrap();
-    assert!(inflated.rule == "high-gc" && inflated.evidence.contains("includes concurrent work"));
+    let Detail::HighGc { load, .. } = &inflated.detail else {
+        panic!("{inflated:?}")
+    };
+    assert_eq!(load.basis, Basis::Inflated(Collector::Zgc));
 
     let calm = GcLog {
         collector: Some(Collector::Zgc),
@@ -137,25 +144,38 @@ fn zgc_is_judged_by_pauses_and_stalls_where_a_log_covers_the_stage() {
         pauses: gc_log(1000, &[(2000.0, 1.0)]).pauses,
         ..calm
     };
-    assert_eq!(with(cut).unwrap().evidence, inflated.evidence);
+    assert_eq!(with(cut).unwrap().detail, inflated.detail);
 }
 
 #[test]
-fn the_headline_gives_the_verdict() {
-    for (application, start) in [
-        (application(&[]), "There is nothing to judge"),
-        (one_stage(9000, 100, 9000), "There is too little to judge"),
+fn the_headline_says_whether_gc_is_the_problem() {
+    for (application, code, share) in [
+        (application(&[]), "no-task-time", (0, 0)),
+        (one_stage(9000, 100, 9000), "too-short", (100, 9000)),
         (
             one_stage(90_000, 900, 90_000),
-            "GC is not the bottleneck: GC took 1% of task time",
+            "not-the-bottleneck",
+            (900, 90_000),
+        ),
+        (
+            one_stage(90_000, 45_000, 1000),
+            "costs-little",
+            (45_000, 90_000),
         ),
         (
             one_stage(90_000, 45_000, 90_000),
-            "GC is a problem: GC took 50% of task time in stage 0, which cost up to 45 s",
+            "problem",
+            (45_000, 90_000),
         ),
-        (one_stage(90_000, 45_000, 1000), "GC costs little overall"),
     ] {
         let headline = first(alone(application)).headline;
-        assert!(headline.starts_with(start), "{headline}");
+        assert_eq!(headline.conclusion.code(), code);
+        assert_eq!(headline.share, Share::new(share.0, share.1), "{code}");
     }
+    let headline = first(alone(one_stage(90_000, 45_000, 90_000))).headline;
+    let Conclusion::Pressure(pressure) = headline.conclusion else {
+        panic!("{headline:?}")
+    };
+    assert_eq!((pressure.stage_count, pressure.worst_stage_id), (1, 0));
+    assert_eq!(pressure.recoverable, Share::new(45_000, 1_000_000));
 }

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use gcbench_diagnosis::analysis::Conclusion;
 use gcbench_diagnosis::suggest;
 use gcbench_model::plan::Plan;
 use gcbench_model::settings::Job;
@@ -28,6 +29,10 @@ fn planned(analysis: &Analysis) -> Option<(String, Plan)> {
         .plan;
     assert_ne!(plan.cells[0].settings, plan.cells[1].settings);
     Some((text, plan))
+}
+
+fn high_gc() -> Finding {
+    pressure_of(&first(alone(one_stage(10_000, 5000, 10_000)))).unwrap()
 }
 
 /// With only the pressure findings, so that no cause's experiment comes first.
@@ -74,10 +79,9 @@ fn many_short_stages_add_up_to_pressure() {
     let mut application = one_stage(6000, 3000, 6000);
     add_task(&mut application, 1, 0, (20_000, 26_000), 6000, 3000);
     let analysis = alone(application);
-    assert!(
-        analysis.applications[0]
-            .headline
-            .starts_with("GC may be a problem")
+    assert_eq!(
+        analysis.applications[0].headline.conclusion,
+        Conclusion::ShortStagesAddUp
     );
     assert_eq!(
         planned(&analysis).unwrap().1.cells[1]
@@ -107,7 +111,7 @@ fn only_portable_settings_are_carried() {
     analysis.applications[0].findings.push(Finding {
         rule: "humongous",
         experiment,
-        ..Finding::default()
+        ..high_gc()
     });
     let cells = planned(&analysis).unwrap().1.cells;
     assert_eq!(
@@ -166,6 +170,8 @@ fn what_changes_the_jobs_behaviour_is_kept_and_its_output_is_redirected() {
         settings.workload.surroundings.paths,
         ["/jobs/my lib.zip", "/jobs/rules.yaml", "/jobs/in"]
     );
+    let suggestion = suggest(&analysis, &|_| true).unwrap();
+    assert!(suggestion.has_missing_values);
     assert!(
         text.contains("# MISSING: \"spark.files\"")
             && text.contains("# MISSING: \"spark.hadoop.fs.s3a.secret.key\"")
@@ -250,10 +256,7 @@ fn every_real_log_gives_a_valid_scenario() {
         let mut analysis = analyze(logs);
         planned(&analysis);
         for application in &mut analysis.applications {
-            application.findings = vec![Finding {
-                rule: "high-gc",
-                ..Finding::default()
-            }];
+            application.findings = vec![high_gc()];
         }
         for jvm in &mut analysis.gc_logs {
             (jvm.duration_ms, jvm.pause_total_ms) = (Some(20_000.0), Some(10_000.0));

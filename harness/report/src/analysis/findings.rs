@@ -1,14 +1,13 @@
-//! The words for the findings of one application or GC log, which are the same in every format.
+//! The findings of one application or GC log, grouped as every format shows them.
 
-use gcbench_diagnosis::analysis::{Finding, Severity};
+use gcbench_diagnosis::analysis::{Finding, HIGH_GC, LOW_GC, Severity};
 use serde::Serialize;
 
-use super::room::{Room, left_out};
+use super::limits::{Limits, left_out};
+use super::words;
 use crate::text::{capitalized, counted, listed};
 use crate::tone::Tone;
 
-const HIGH_GC: &str = "high-gc";
-const LOW_GC: &str = "low-gc";
 const STAGES_NAMED: usize = 8;
 
 #[derive(Serialize)]
@@ -43,6 +42,28 @@ pub(super) struct FindingView {
     pub(super) claims: Option<String>,
 }
 
+/// Each list keeps the order of the findings.
+#[derive(Default)]
+pub(super) struct ByKind<'a> {
+    pub(super) high_gc: Vec<&'a Finding>,
+    pub(super) causes: Vec<&'a Finding>,
+    low_gc: Vec<&'a Finding>,
+}
+
+impl ByKind<'_> {
+    pub(super) fn of(findings: &[Finding]) -> ByKind<'_> {
+        let mut kinds = ByKind::default();
+        for finding in findings {
+            match finding.rule {
+                HIGH_GC => kinds.high_gc.push(finding),
+                LOW_GC => kinds.low_gc.push(finding),
+                _ => kinds.causes.push(finding),
+            }
+        }
+        kinds
+    }
+}
+
 pub(super) fn severity_name(severity: Severity) -> &'static str {
     match severity {
         Severity::Info => "info",
@@ -59,24 +80,6 @@ pub(super) fn severity_tone(severity: Severity) -> Tone {
     }
 }
 
-pub(super) fn pressure(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings.iter().filter(|finding| finding.rule == HIGH_GC)
-}
-
-pub(super) fn causes(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings
-        .iter()
-        .filter(|finding| ![HIGH_GC, LOW_GC].contains(&finding.rule))
-}
-
-/// The gravest sign of trouble, which `low-gc` is not.
-pub(super) fn gravest(findings: &[Finding]) -> Option<Severity> {
-    pressure(findings)
-        .chain(causes(findings))
-        .map(|finding| finding.severity)
-        .max()
-}
-
 /// As in `4`, or `4.1` for its second attempt, which is how Spark's own logs write it.
 pub(super) fn stage_number(stage_id: u32, attempt: u32) -> String {
     if attempt == 0 {
@@ -87,73 +90,74 @@ pub(super) fn stage_number(stage_id: u32, attempt: u32) -> String {
 }
 
 impl FindingsView {
-    pub(super) fn new(findings: &[Finding], room: &Room) -> FindingsView {
-        let (pressure, causes): (Vec<_>, Vec<_>) =
-            (pressure(findings).collect(), causes(findings).collect());
-        let groups = [
-            Group {
-                title: "GC pressure",
-                shown: in_full(&pressure, room.pressure, |_| None),
-                more: the_rest(&pressure, room.pressure, "stage", |finding| {
-                    severity_name(finding.severity)
-                }),
-            },
-            Group {
-                title: "Causes, in the order to try them",
-                shown: in_full(&causes, room.causes, |at| Some(at + 1)),
-                more: the_rest(&causes, room.causes, "cause", |finding| finding.rule),
-            },
-        ];
-        let groups = groups
-            .into_iter()
-            .filter(|group| !group.shown.is_empty())
-            .collect();
+    pub(super) fn new(findings: &[Finding], limits: &Limits) -> FindingsView {
+        let kinds = ByKind::of(findings);
+        let mut groups = Vec::new();
+        if !kinds.high_gc.is_empty() {
+            groups.push(pressure_group(&kinds.high_gc, limits.pressure));
+        }
+        if !kinds.causes.is_empty() {
+            groups.push(cause_group(&kinds.causes, limits.causes));
+        }
         FindingsView {
             groups,
-            low_gc: low_gc(findings),
+            low_gc: low_gc(&kinds),
         }
     }
 }
 
-fn in_full(
-    findings: &[&Finding],
-    most: usize,
-    rank: impl Fn(usize) -> Option<usize>,
-) -> Vec<FindingView> {
-    let view = |(at, finding): (usize, &&Finding)| {
-        let repeats = rank(at).is_none() && at > 0 && findings[at - 1].advice == finding.advice;
-        FindingView {
-            rank: rank(at),
-            severity: capitalized(severity_name(finding.severity)),
-            tone: severity_tone(finding.severity),
-            title: finding.title.clone(),
-            tags: format!(
-                "{}{}",
-                finding.rule,
-                if finding.experimental {
-                    ", experimental"
-                } else {
-                    ""
-                }
-            ),
-            evidence: finding.evidence.clone(),
-            advice: (!repeats).then(|| finding.advice.clone()),
-            claims: (!finding.claims.is_empty()).then(|| finding.claims.join(", ")),
-            settings: finding
-                .experiment
-                .iter()
-                .map(|(name, value)| setting(name, value))
-                .collect(),
+fn pressure_group(findings: &[&Finding], most: usize) -> Group {
+    let mut shown = Vec::new();
+    let mut last_advice = None;
+    for finding in findings.iter().take(most) {
+        let mut view = in_full(finding, None);
+        if view.advice == last_advice {
+            view.advice = None;
+        } else {
+            last_advice.clone_from(&view.advice);
         }
-    };
-    findings.iter().take(most).enumerate().map(view).collect()
+        shown.push(view);
+    }
+    Group {
+        title: "GC pressure",
+        shown,
+        more: the_rest(findings, most, "stage", |it| severity_name(it.severity)),
+    }
 }
 
-fn setting(name: &str, value: &str) -> String {
-    format!(
-        "{name} {} {value}",
-        if name == "jvm.options" { "+=" } else { "=" }
-    )
+fn cause_group(findings: &[&Finding], most: usize) -> Group {
+    let mut shown = Vec::new();
+    for (rank, finding) in (1..=most).zip(findings) {
+        shown.push(in_full(finding, Some(rank)));
+    }
+    Group {
+        title: "Causes, in the order to try them",
+        shown,
+        more: the_rest(findings, most, "cause", |finding| finding.rule),
+    }
+}
+
+fn in_full(finding: &Finding, rank: Option<usize>) -> FindingView {
+    let mut tags = finding.rule.to_owned();
+    if finding.experimental {
+        tags += ", experimental";
+    }
+    let mut settings = Vec::new();
+    for (name, value) in &finding.experiment {
+        let sign = if name == "jvm.options" { "+=" } else { "=" };
+        settings.push(format!("{name} {sign} {value}"));
+    }
+    FindingView {
+        rank,
+        severity: capitalized(severity_name(finding.severity)),
+        tone: severity_tone(finding.severity),
+        title: words::title(finding),
+        tags,
+        evidence: words::evidence(finding).text,
+        advice: Some(words::advice(finding).text),
+        settings,
+        claims: (!finding.claims.is_empty()).then_some(finding.claims.join(", ")),
+    }
 }
 
 /// As in `And 3 more stages: 2 warning, 1 info.`
@@ -161,41 +165,43 @@ fn the_rest(
     findings: &[&Finding],
     shown: usize,
     noun: &str,
-    kind: fn(&Finding) -> &'static str,
+    kind_of: fn(&Finding) -> &'static str,
 ) -> Option<String> {
     let more = left_out(findings.len(), shown, noun)?;
     let mut counts = Vec::<(&str, usize)>::new();
-    for kind in findings[shown..].iter().map(|finding| kind(finding)) {
+    for finding in &findings[shown..] {
+        let kind = kind_of(finding);
         match counts.iter_mut().find(|(known, _)| *known == kind) {
             Some((_, count)) => *count += 1,
             None => counts.push((kind, 1)),
         }
     }
-    let counts: Vec<_> = counts
-        .iter()
-        .map(|(kind, count)| format!("{count} {kind}"))
-        .collect();
-    Some(format!("And {more}: {}.", counts.join(", ")))
+    let mut parts = Vec::new();
+    for (kind, count) in counts {
+        parts.push(format!("{count} {kind}"));
+    }
+    Some(format!("And {more}: {}.", parts.join(", ")))
 }
 
-fn low_gc(findings: &[Finding]) -> Option<String> {
-    let low = findings.iter().filter(|finding| finding.rule == LOW_GC);
-    let stages: Vec<_> = low
-        .filter_map(|low| Some(stage_number(low.stage_id?, low.attempt.unwrap_or(0))))
-        .collect();
+fn low_gc(kinds: &ByKind<'_>) -> Option<String> {
+    let mut stages = Vec::new();
+    for finding in &kinds.low_gc {
+        if let Some(stage_id) = finding.stage_id {
+            stages.push(stage_number(stage_id, finding.attempt.unwrap_or(0)));
+        }
+    }
     let place = match stages.as_slice() {
         [] => return None,
         [stage] => format!("stage {stage}"),
-        _ => format!(
-            "{} ({})",
-            counted(stages.len(), "stage"),
-            listed(&stages, STAGES_NAMED)
-        ),
+        _ => {
+            let count = counted(stages.len(), "stage");
+            format!("{count} ({})", listed(&stages, STAGES_NAMED))
+        }
     };
-    Some(match pressure(findings).next() {
-        None => format!("GC time is low in {place}, so the heap may be larger than needed."),
-        Some(_) => format!(
-            "GC time is low in {place}, but other stages are under pressure on the same heap."
-        ),
-    })
+    let meaning = if kinds.high_gc.is_empty() {
+        "so the heap may be larger than needed"
+    } else {
+        "but other stages are under pressure on the same heap"
+    };
+    Some(format!("GC time is low in {place}, {meaning}."))
 }

@@ -1,11 +1,11 @@
 //! `analyze --format html`
 
-use gcbench_diagnosis::analysis::Analysis;
+use gcbench_diagnosis::analysis::{Analysis, Ranking};
 use serde::Serialize;
 
-use super::room::HTML;
+use super::limits::HTML;
 use super::timelines::{self, Timelines};
-use super::view::{AnalysisView, Ranking};
+use super::view::AnalysisView;
 use crate::template;
 
 /// Shared evenly among the subjects. It keeps the page under 5 MB.
@@ -24,19 +24,17 @@ pub fn html(analysis: &Analysis) -> String {
     let ranking = Ranking::of(analysis);
     let view = AnalysisView::new(analysis, &ranking, &HTML);
     let budget_bytes = CHART_BUDGET_BYTES / view.subjects.len().max(1);
-    let applications = ranking.applications.iter().take(HTML.detailed);
-    let timelines = applications
-        .map(|application| timelines::of_application(application, &analysis.gc_logs, budget_bytes))
-        .chain(
-            ranking
-                .jvms
-                .iter()
-                .take(HTML.detailed)
-                .map(|jvm| timelines::of_jvm(jvm, budget_bytes)),
-        );
+    let mut timelines = Vec::new();
+    for application in ranking.applications.iter().take(HTML.detailed) {
+        let jvms = &analysis.gc_logs;
+        timelines.push(timelines::of_application(application, jvms, budget_bytes));
+    }
+    for jvm in ranking.jvms.iter().take(HTML.detailed) {
+        timelines.push(timelines::of_jvm(jvm, budget_bytes));
+    }
     let page = Page {
         analysis: view,
-        timelines: timelines.collect(),
+        timelines,
     };
     template::html(template::named("analysis.html.hbs"), &page)
 }

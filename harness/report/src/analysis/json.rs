@@ -1,9 +1,16 @@
-//! `analyze --format json`
+//! `analyze --format json`. Each sentence has a stable code beside it.
 
-use gcbench_diagnosis::analysis::Analysis;
+use std::collections::BTreeMap;
+
+use gcbench_diagnosis::analysis::{
+    Analysis, ApplicationAnalysis, ExecutorAnalysis, Finding, JvmAnalysis, Note, Pattern, Severity,
+    StageAnalysis,
+};
 use gcbench_logs::Warning;
+use gcbench_logs::gc::Collector;
 use serde::Serialize;
 
+use super::words;
 use crate::logs;
 
 #[derive(Serialize)]
@@ -11,8 +18,8 @@ struct Document<'a> {
     format: u32,
     warnings: Vec<String>,
     warning_codes: Vec<&'static str>,
-    #[serde(flatten)]
-    analysis: &'a Analysis,
+    applications: Vec<ApplicationJson<'a>>,
+    gc_logs: Vec<JvmJson<'a>>,
 }
 
 pub fn json(analysis: &Analysis) -> impl Serialize {
@@ -20,6 +27,135 @@ pub fn json(analysis: &Analysis) -> impl Serialize {
         format: analysis.format,
         warnings: logs::warnings(&analysis.warnings),
         warning_codes: analysis.warnings.iter().map(Warning::code).collect(),
-        analysis,
+        applications: analysis.applications.iter().map(application).collect(),
+        gc_logs: analysis.gc_logs.iter().map(jvm).collect(),
+    }
+}
+
+#[derive(Serialize)]
+struct ApplicationJson<'a> {
+    source: &'a str,
+    app_id: Option<&'a str>,
+    name: Option<&'a str>,
+    spark_version: Option<&'a str>,
+    completed: bool,
+    duration_ms: u64,
+    headline: String,
+    headline_code: &'static str,
+    gc_share: Option<f64>,
+    collector: Option<Collector>,
+    settings: &'a BTreeMap<String, String>,
+    notes: Vec<String>,
+    note_codes: Vec<&'static str>,
+    stages: &'a [StageAnalysis],
+    executors: &'a [ExecutorAnalysis],
+    findings: Vec<FindingJson<'a>>,
+}
+
+fn application(application: &ApplicationAnalysis) -> ApplicationJson<'_> {
+    ApplicationJson {
+        source: &application.source,
+        app_id: application.app_id.as_deref(),
+        name: application.name.as_deref(),
+        spark_version: application.spark_version.as_deref(),
+        completed: application.completed,
+        duration_ms: application.duration_ms,
+        headline: words::headline(&application.headline),
+        headline_code: application.headline.conclusion.code(),
+        gc_share: application.gc_share,
+        collector: application.collector,
+        settings: &application.settings,
+        notes: application.notes.iter().map(words::note).collect(),
+        note_codes: application.notes.iter().map(Note::code).collect(),
+        stages: &application.stages,
+        executors: &application.executors,
+        findings: application.findings.iter().map(finding).collect(),
+    }
+}
+
+#[derive(Serialize)]
+struct JvmJson<'a> {
+    source: &'a str,
+    collector: Option<Collector>,
+    java_version: Option<&'a str>,
+    max_heap_bytes: Option<u64>,
+    duration_ms: Option<f64>,
+    headline: String,
+    headline_code: &'static str,
+    pause_count: Option<u64>,
+    pause_total_ms: Option<f64>,
+    pause_max_ms: Option<f64>,
+    pause_p99_ms: Option<f64>,
+    full_gc_count: Option<u64>,
+    stall_ms: Option<f64>,
+    live_heap_bytes: Option<u64>,
+    app_id: Option<&'a str>,
+    executor: Option<&'a str>,
+    findings: Vec<FindingJson<'a>>,
+}
+
+fn jvm(jvm: &JvmAnalysis) -> JvmJson<'_> {
+    JvmJson {
+        source: &jvm.source,
+        collector: jvm.collector,
+        java_version: jvm.java_version.as_deref(),
+        max_heap_bytes: jvm.max_heap_bytes,
+        duration_ms: jvm.duration_ms,
+        headline: words::jvm_headline(jvm),
+        headline_code: jvm.headline.conclusion.code(),
+        pause_count: jvm.pause_count,
+        pause_total_ms: jvm.pause_total_ms,
+        pause_max_ms: jvm.pause_max_ms,
+        pause_p99_ms: jvm.pause_p99_ms,
+        full_gc_count: jvm.full_gc_count,
+        stall_ms: jvm.stall_ms,
+        live_heap_bytes: jvm.live_heap_bytes,
+        app_id: jvm.app_id.as_deref(),
+        executor: jvm.executor.as_deref(),
+        findings: jvm.findings.iter().map(finding).collect(),
+    }
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    /// Also the code of the title.
+    rule: &'static str,
+    severity: Severity,
+    experimental: bool,
+    explains_gc: bool,
+    stage_id: Option<u32>,
+    attempt: Option<u32>,
+    executor: Option<&'a str>,
+    recoverable_ms: Option<u64>,
+    pattern: Option<Pattern>,
+    title: String,
+    evidence: String,
+    evidence_codes: Vec<&'static str>,
+    advice: String,
+    advice_codes: Vec<&'static str>,
+    claims: &'static [&'static str],
+    experiment: &'a BTreeMap<String, String>,
+}
+
+fn finding(finding: &Finding) -> FindingJson<'_> {
+    let evidence = words::evidence(finding);
+    let advice = words::advice(finding);
+    FindingJson {
+        rule: finding.rule,
+        severity: finding.severity,
+        experimental: finding.experimental,
+        explains_gc: finding.explains_gc,
+        stage_id: finding.stage_id,
+        attempt: finding.attempt,
+        executor: finding.executor.as_deref(),
+        recoverable_ms: finding.recoverable_ms,
+        pattern: finding.pattern,
+        title: words::title(finding),
+        evidence: evidence.text,
+        evidence_codes: evidence.codes,
+        advice: advice.text,
+        advice_codes: advice.codes,
+        claims: finding.claims,
+        experiment: &finding.experiment,
     }
 }

@@ -1,9 +1,9 @@
 //! `analyze --format markdown`
 
-use gcbench_diagnosis::analysis::Analysis;
+use gcbench_diagnosis::analysis::{Analysis, Ranking};
 
-use super::room::MARKDOWN;
-use super::view::{AnalysisView, Ranking};
+use super::limits::MARKDOWN;
+use super::view::AnalysisView;
 use crate::template;
 
 /// The report without its charts, as GitHub's Markdown.

@@ -3,16 +3,16 @@
 mod findings;
 mod html;
 mod json;
+mod limits;
 mod markdown;
-mod room;
-mod suggestion;
 mod tables;
 mod terminal;
 mod timelines;
 mod view;
+mod words;
 
 pub use html::html;
 pub use json::json;
 pub use markdown::markdown;
-pub use suggestion::{suggested_scenario, suggestion_summary};
 pub use terminal::terminal;
+pub use words::{suggested_scenario, suggestion_summary};

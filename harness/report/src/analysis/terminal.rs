@@ -1,12 +1,12 @@
 //! `analyze --format text`
 
 use anstyle::Style;
-use gcbench_diagnosis::analysis::Analysis;
+use gcbench_diagnosis::analysis::{Analysis, Ranking};
 
 use super::findings::FindingView;
-use super::room::TERMINAL;
+use super::limits::TERMINAL;
 use super::tables::Listing;
-use super::view::{AnalysisView, Ranking, Subject};
+use super::view::{AnalysisView, Subject};
 use crate::screen::{BOLD, DIM, Screen};
 use crate::tone::Tone;
 
@@ -20,9 +20,9 @@ pub fn terminal(analysis: &Analysis, width: usize) -> String {
     if view.several {
         screen.paragraph(&view.title, BOLD);
     }
-    view.rankings
-        .iter()
-        .for_each(|listing| write_listing(&mut screen, listing));
+    for listing in &view.rankings {
+        write_listing(&mut screen, listing);
+    }
     if let Some(cut) = &view.cut {
         screen.blank();
         screen.paragraph(cut, DIM);
@@ -46,11 +46,10 @@ fn write_subject(screen: &mut Screen, subject: &Subject) {
     }
     screen.blank();
     screen.paragraph(&subject.headline, subject.tone.style());
-    let figures: Vec<_> = subject
-        .figures
-        .iter()
-        .map(|(label, value)| format!("{label} {value}"))
-        .collect();
+    let mut figures = Vec::new();
+    for (label, value) in &subject.figures.0 {
+        figures.push(format!("{label} {value}"));
+    }
     screen.items(&figures, " · ");
     for group in &subject.findings.groups {
         screen.blank();
@@ -72,36 +71,26 @@ fn write_subject(screen: &mut Screen, subject: &Subject) {
         Tone::Neutral,
         subject.findings.low_gc.as_slice(),
     );
-    subject
-        .listings
-        .iter()
-        .for_each(|listing| write_listing(screen, listing));
+    for listing in &subject.listings {
+        write_listing(screen, listing);
+    }
     write_messages(screen, "Note: ", Tone::Neutral, &subject.notes);
 }
 
 fn write_finding(screen: &mut Screen, finding: &FindingView) {
-    let rank = finding
-        .rank
-        .map(|rank| format!("{rank}. "))
-        .unwrap_or_default();
-    let label = format!("{rank}{}: ", finding.severity);
-    screen.labelled(
-        &label,
-        finding.tone.style(),
-        &format!("{} ({})", finding.title, finding.tags),
-        BOLD,
-    );
+    let label = match finding.rank {
+        Some(rank) => format!("{rank}. {}: ", finding.severity),
+        None => format!("{}: ", finding.severity),
+    };
+    let title = format!("{} ({})", finding.title, finding.tags);
+    screen.labelled(&label, finding.tone.style(), &title, BOLD);
     screen.labelled("   ", PLAIN, &finding.evidence, PLAIN);
     if let Some(advice) = &finding.advice {
         screen.labelled("   Next  ", DIM, advice, PLAIN);
     }
     for (at, setting) in finding.settings.iter().enumerate() {
-        screen.labelled(
-            if at == 0 { "   Try   " } else { "         " },
-            DIM,
-            setting,
-            PLAIN,
-        );
+        let label = if at == 0 { "   Try   " } else { "         " };
+        screen.labelled(label, DIM, setting, PLAIN);
     }
     if let Some(claims) = &finding.claims {
         screen.labelled("   Book  ", DIM, claims, PLAIN);

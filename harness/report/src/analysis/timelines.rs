@@ -1,13 +1,14 @@
 //! The charts of an analysis: one for each executor or GC log, as far as the page has room.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use gcbench_diagnosis::analysis::{ApplicationAnalysis, JvmAnalysis, StageSpan};
 use gcbench_model::timeline::ExecutorTimeline;
 use gcbench_model::units::Unit;
 use serde::Serialize;
 
-use super::room::left_out;
+use super::limits::left_out;
 use crate::chart::timeline::{self, Band, Scales};
 use crate::chart::{Chart, WIDTH, series};
 use crate::table::Entry;
@@ -34,38 +35,38 @@ struct Figure {
     wide: Option<Chart>,
 }
 
-struct Lane<'a> {
+/// What one chart shows.
+struct Plot<'a> {
     executor: Option<&'a str>,
     gc: Cow<'a, ExecutorTimeline>,
     /// `None` for a log that is not on the application's clock.
     stages: Option<&'a [StageSpan]>,
+    paused_ms: f64,
+    /// Pauses and stalls together.
     stopped_ms: f64,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> Plot<'a> {
     /// `None` if there is nothing to draw.
     fn new(
         executor: Option<&'a str>,
         gc: &'a ExecutorTimeline,
         stages: Option<&'a [StageSpan]>,
-    ) -> Option<Lane<'a>> {
-        let stops = gc
-            .pauses
-            .iter()
-            .map(|pause| pause.duration_ms)
-            .chain(gc.stalls.iter().map(|stall| stall.1));
-        let is_empty = gc.heap.is_empty() && gc.pauses.is_empty() && gc.stalls.is_empty();
-        let stopped_ms = stops.sum();
-        let gc = if stages.is_some() {
-            Cow::Borrowed(gc)
-        } else {
-            Cow::Owned(from_first_event(gc))
-        };
-        (!is_empty).then_some(Lane {
+    ) -> Option<Plot<'a>> {
+        if gc.heap.is_empty() && gc.pauses.is_empty() && gc.stalls.is_empty() {
+            return None;
+        }
+        let paused_ms: f64 = gc.pauses.iter().map(|pause| pause.duration_ms).sum();
+        let stalled_ms: f64 = gc.stalls.iter().map(|(_, duration_ms)| duration_ms).sum();
+        Some(Plot {
             executor,
-            gc,
+            gc: match stages {
+                Some(_) => Cow::Borrowed(gc),
+                None => Cow::Owned(from_first_event(gc)),
+            },
             stages,
-            stopped_ms,
+            paused_ms,
+            stopped_ms: paused_ms + stalled_ms,
         })
     }
 
@@ -74,53 +75,57 @@ impl<'a> Lane<'a> {
             "driver" => "Driver".to_owned(),
             id => format!("Executor {}", shortened(id, ID_CHARS)),
         };
-        let paused = Unit::Millis.show(self.gc.pauses.iter().map(|pause| pause.duration_ms).sum());
-        let notes = [
-            (!self.gc.pauses.is_empty())
-                .then(|| format!("{paused} in {}", counted(self.gc.pauses.len(), "pause"))),
-            (!self.gc.stalls.is_empty()).then(|| counted(self.gc.stalls.len(), "stall")),
-            self.stages
-                .is_none()
-                .then(|| "on its own clock, from its first GC".to_owned()),
-        ];
+        let mut notes = Vec::new();
+        if !self.gc.pauses.is_empty() {
+            let pauses = counted(self.gc.pauses.len(), "pause");
+            notes.push(format!("{} in {pauses}", Unit::Millis.show(self.paused_ms)));
+        }
+        if !self.gc.stalls.is_empty() {
+            notes.push(counted(self.gc.stalls.len(), "stall"));
+        }
+        if self.stages.is_none() {
+            notes.push("on its own clock, from its first GC".to_owned());
+        }
         Some(Entry {
-            note: Some(notes.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+            note: Some(notes.join(", ")),
             ..Entry::text(name)
         })
     }
 
     fn draw(&self, scales: &Scales) -> Chart {
-        let band = |span: &StageSpan| Band {
-            start_ms: span.start_ms,
-            end_ms: span.end_ms,
-            label: Some(span.stage_id.to_string()),
-        };
-        let bands: Vec<_> = self.stages.unwrap_or_default().iter().map(band).collect();
-        timeline::draw(
-            std::slice::from_ref(&self.gc),
-            &bands,
-            "Heap and pauses over time",
-            scales,
-            series(0),
-        )
+        let mut bands = Vec::new();
+        for span in self.stages.unwrap_or_default() {
+            bands.push(Band {
+                start_ms: span.start_ms,
+                end_ms: span.end_ms,
+                label: Some(span.stage_id.to_string()),
+            });
+        }
+        let gc = std::slice::from_ref(self.gc.as_ref());
+        timeline::draw(gc, &bands, "Heap and pauses over time", scales, series(0))
     }
 }
 
 /// A rotated log can begin days into its JVM's life, which would leave the chart nearly empty.
 fn from_first_event(gc: &ExecutorTimeline) -> ExecutorTimeline {
     let mut gc = gc.clone();
-    let heap = gc.heap.iter_mut().map(|point| &mut point.at_ms);
-    let stops = gc
-        .pauses
-        .iter_mut()
-        .map(|pause| &mut pause.at_ms)
-        .chain(gc.stalls.iter_mut().map(|stall| &mut stall.0));
-    let times: Vec<_> = heap.chain(stops).collect();
-    let first_ms = times
-        .iter()
-        .map(|at_ms| **at_ms)
-        .fold(f64::INFINITY, f64::min);
-    times.into_iter().for_each(|at_ms| *at_ms -= first_ms);
+    let mut times_ms = Vec::new();
+    for point in &mut gc.heap {
+        times_ms.push(&mut point.at_ms);
+    }
+    for pause in &mut gc.pauses {
+        times_ms.push(&mut pause.at_ms);
+    }
+    for (at_ms, _) in &mut gc.stalls {
+        times_ms.push(at_ms);
+    }
+    let mut first_ms = f64::INFINITY;
+    for at_ms in &times_ms {
+        first_ms = first_ms.min(**at_ms);
+    }
+    for at_ms in times_ms {
+        *at_ms -= first_ms;
+    }
     gc
 }
 
@@ -129,58 +134,60 @@ pub(super) fn of_application(
     jvms: &[JvmAnalysis],
     budget_bytes: usize,
 ) -> Timelines {
-    let timelines = &application.timelines;
-    let placed = timelines
-        .iter()
-        .filter_map(|line| Lane::new(Some(&line.gc.executor), &line.gc, Some(&line.stages)));
-    let unplaced = application.executors.iter().filter_map(|executor| {
-        let jvm = jvms
-            .get(executor.gc_log?)
-            .filter(|_| timelines.iter().all(|line| line.gc.executor != executor.id))?;
-        Lane::new(Some(&executor.id), &jvm.timeline, None)
-    });
-    draw(
-        placed.chain(unplaced).collect(),
-        application.duration_ms as f64,
-        budget_bytes,
-    )
+    let mut plots = Vec::new();
+    let mut on_its_clock = HashSet::new();
+    for timeline in &application.timelines {
+        let id = &timeline.gc.executor;
+        plots.extend(Plot::new(Some(id), &timeline.gc, Some(&timeline.stages)));
+        on_its_clock.insert(id);
+    }
+    for executor in &application.executors {
+        if let Some(jvm) = executor.gc_log.and_then(|at| jvms.get(at))
+            && !on_its_clock.contains(&executor.id)
+        {
+            plots.extend(Plot::new(Some(&executor.id), &jvm.timeline, None));
+        }
+    }
+    draw(plots, application.duration_ms as f64, budget_bytes)
 }
 
 pub(super) fn of_jvm(jvm: &JvmAnalysis, budget_bytes: usize) -> Timelines {
-    draw(
-        Lane::new(None, &jvm.timeline, None).into_iter().collect(),
-        0.0,
-        budget_bytes,
-    )
+    let plots = Vec::from_iter(Plot::new(None, &jvm.timeline, None));
+    draw(plots, 0.0, budget_bytes)
 }
 
-/// The worst lane is drawn whatever the budget.
-fn draw(mut lanes: Vec<Lane>, until_ms: f64, budget_bytes: usize) -> Timelines {
-    lanes.sort_by(|a, b| b.stopped_ms.total_cmp(&a.stopped_ms));
-    let all: Vec<_> = lanes.iter().map(|lane| lane.gc.as_ref()).collect();
-    let [narrow, wide] = [WIDTH, WIDE].map(|width| Scales::shared_by(&all, until_ms, width));
-    let (mut figures, mut spent_bytes) = (Vec::new(), 0);
-    for (at, lane) in lanes.iter().take(MOST_CHARTS).enumerate() {
-        let (narrow, wide) = (
-            lane.draw(&narrow),
-            (at < WIDE_CHARTS).then(|| lane.draw(&wide)),
-        );
-        let wide = wide
-            .filter(|wide| spent_bytes + narrow.size_bytes() + wide.size_bytes() <= budget_bytes);
-        spent_bytes += narrow.size_bytes() + wide.as_ref().map_or(0, Chart::size_bytes);
+/// The worst plot is drawn whatever the budget.
+fn draw(mut plots: Vec<Plot>, until_ms: f64, budget_bytes: usize) -> Timelines {
+    plots.sort_by(|a, b| b.stopped_ms.total_cmp(&a.stopped_ms));
+    let all: Vec<_> = plots.iter().map(|plot| plot.gc.as_ref()).collect();
+    let narrow_scales = Scales::shared_by(&all, until_ms, WIDTH);
+    let wide_scales = Scales::shared_by(&all, until_ms, WIDE);
+
+    let mut figures = Vec::new();
+    let mut spent_bytes = 0;
+    for (at, plot) in plots.iter().take(MOST_CHARTS).enumerate() {
+        let mut figure = Figure {
+            caption: plot.caption(),
+            narrow: plot.draw(&narrow_scales),
+            wide: None,
+        };
+        spent_bytes += figure.narrow.size_bytes();
         if at > 0 && spent_bytes > budget_bytes {
             break;
         }
-        figures.push(Figure {
-            caption: lane.caption(),
-            narrow,
-            wide,
-        });
+        if at < WIDE_CHARTS {
+            let wide = plot.draw(&wide_scales);
+            if spent_bytes + wide.size_bytes() <= budget_bytes {
+                spent_bytes += wide.size_bytes();
+                figure.wide = Some(wide);
+            }
+        }
+        figures.push(figure);
     }
+    let more = left_out(plots.len(), figures.len(), "executor");
     Timelines {
-        has_stages: lanes.iter().any(|lane| lane.stages.is_some()),
-        more: left_out(lanes.len(), figures.len(), "executor")
-            .map(|more| format!("And {more}, with less GC.")),
         figures,
+        has_stages: plots.iter().any(|plot| plot.stages.is_some()),
+        more: more.map(|more| format!("And {more}, with less GC.")),
     }
 }

@@ -1,62 +1,23 @@
 //! The words and tables of an analysis, which are the same in every format.
 
-use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use gcbench_diagnosis::analysis::{
-    Analysis, ApplicationAnalysis, Finding, JvmAnalysis, StageAnalysis,
+    Analysis, ApplicationAnalysis, Finding, JvmAnalysis, Ranking, gravest_trouble,
 };
 use gcbench_model::units::Unit;
 use serde::Serialize;
 
-use super::findings::{FindingsView, gravest, severity_tone};
-use super::room::{Room, first_messages};
+use super::findings::{FindingsView, severity_tone};
+use super::limits::{Limits, first_messages};
 use super::tables::{self, Listing};
+use super::words;
+use crate::logs;
 use crate::text::{counted, shortened};
 use crate::tone::Tone;
 
 const TITLE_CHARS: usize = 160;
-
-/// What a report is about, worst first.
-pub(super) struct Ranking<'a> {
-    pub(super) applications: Vec<&'a ApplicationAnalysis>,
-    /// Those that belong to no executor. The others are shown with theirs.
-    pub(super) jvms: Vec<&'a JvmAnalysis>,
-}
-
-impl Ranking<'_> {
-    pub(super) fn of(analysis: &Analysis) -> Ranking<'_> {
-        let mut applications: Vec<_> = analysis.applications.iter().collect();
-        worst_first(&mut applications, |application| {
-            (&application.findings, application.gc_share)
-        });
-        let matched: HashSet<_> = applications
-            .iter()
-            .flat_map(|it| &it.executors)
-            .filter_map(|it| it.gc_log)
-            .collect();
-        let alone = analysis
-            .gc_logs
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| !matched.contains(at));
-        let mut jvms: Vec<_> = alone.map(|(_, jvm)| jvm).collect();
-        worst_first(&mut jvms, |jvm| (&jvm.findings, jvm.pause_total_ms));
-        Ranking { applications, jvms }
-    }
-}
-
-/// By the gravest finding, and then by a figure that is never negative, so that its bits sort as it
-/// does.
-fn worst_first<T>(items: &mut [&T], key: fn(&T) -> (&[Finding], Option<f64>)) {
-    items.sort_by_cached_key(|item| {
-        let (findings, figure) = key(item);
-        std::cmp::Reverse((
-            gravest(findings),
-            figure.map(|figure| figure.abs().to_bits()),
-        ))
-    });
-}
 
 #[derive(Serialize)]
 pub(super) struct AnalysisView {
@@ -81,206 +42,187 @@ pub(super) struct Subject {
     pub(super) source: Option<String>,
     pub(super) tone: Tone,
     pub(super) headline: String,
-    /// Each is a label and its value.
-    pub(super) figures: Vec<(&'static str, String)>,
+    pub(super) figures: Figures,
     pub(super) findings: FindingsView,
     pub(super) listings: Vec<Listing>,
     settings: Option<Listing>,
     pub(super) notes: Vec<String>,
 }
 
+/// Each is a label and its value.
+#[derive(Default, Serialize)]
+pub(super) struct Figures(pub(super) Vec<(&'static str, String)>);
+
+impl Figures {
+    /// Leaves out what is not known.
+    fn add(&mut self, label: &'static str, unit: Unit, value: Option<f64>) {
+        if let Some(value) = value {
+            self.0.push((label, unit.show(value)));
+        }
+    }
+
+    fn add_whole(&mut self, label: &'static str, unit: Unit, value: Option<u64>) {
+        self.add(label, unit, value.map(|value| value as f64));
+    }
+}
+
 impl AnalysisView {
-    pub(super) fn new(analysis: &Analysis, ranking: &Ranking, room: &Room) -> AnalysisView {
+    pub(super) fn new(analysis: &Analysis, ranking: &Ranking, limits: &Limits) -> AnalysisView {
         let Ranking { applications, jvms } = ranking;
-        let of_applications = applications.iter().take(room.detailed).enumerate();
-        let of_jvms = jvms.iter().take(room.detailed).enumerate();
-        let subjects: Vec<_> = of_applications
-            .map(|(at, application)| {
-                Subject::of_application(at, application, &analysis.gc_logs, room)
-            })
-            .chain(of_jvms.map(|(at, jvm)| Subject::of_jvm(at, jvm, room)))
-            .collect();
-        let counts = [(applications.len(), "application"), (jvms.len(), "GC log")];
-        let counts: Vec<_> = counts
-            .into_iter()
-            .filter(|it| it.0 > 0)
-            .map(|(count, noun)| counted(count, noun))
-            .collect();
-        let rankings = [
-            tables::applications(applications, room).filter(|_| applications.len() > 1),
-            tables::gc_logs(jvms, room).filter(|_| jvms.len() > 1),
-        ];
+        let mut subjects = Vec::new();
+        for (at, application) in applications.iter().take(limits.detailed).enumerate() {
+            subjects.push(of_application(at, application, &analysis.gc_logs, limits));
+        }
+        for (at, jvm) in jvms.iter().take(limits.detailed).enumerate() {
+            subjects.push(of_jvm(at, jvm, limits));
+        }
+
+        let mut rankings = Vec::new();
+        if applications.len() > 1 {
+            rankings.extend(tables::applications(applications, limits));
+        }
+        if jvms.len() > 1 {
+            rankings.extend(tables::gc_logs(jvms, limits));
+        }
+        let mut cut = None;
+        if subjects.len() < applications.len() + jvms.len() {
+            cut = Some(format!(
+                "The worst {} follow in full. For any other, analyze its log alone.",
+                subjects.len()
+            ));
+        }
+        let warnings = logs::warnings(&analysis.warnings);
         AnalysisView {
-            title: match subjects.as_slice() {
-                [] => "No logs".to_owned(),
-                [only] => only.title.clone(),
-                _ => counts.join(" and "),
-            },
+            title: title(&subjects, ranking),
             several: subjects.len() != 1,
-            rankings: rankings.into_iter().flatten().collect(),
-            cut: (subjects.len() < applications.len() + jvms.len()).then(|| {
-                format!(
-                    "The worst {} follow in full. For any other, analyze its log alone.",
-                    subjects.len()
-                )
-            }),
+            rankings,
+            cut,
             subjects,
-            warnings: first_messages(
-                &crate::logs::warnings(&analysis.warnings),
-                room.notes,
-                "warning",
-            ),
+            warnings: first_messages(warnings, limits.notes, "warning"),
         }
     }
 }
 
-impl Subject {
-    fn of_application(
-        at: usize,
-        application: &ApplicationAnalysis,
-        jvms: &[JvmAnalysis],
-        room: &Room,
-    ) -> Subject {
-        let name = tables::application_name(application);
-        let byline = [
-            application.app_id.clone().filter(|id| id != name),
-            application
-                .spark_version
-                .as_ref()
-                .map(|version| format!("Spark {version}")),
-            application.collector.map(|collector| collector.to_string()),
-            (!application.completed).then(|| "unfinished".to_owned()),
-        ];
-        let total = |figure: fn(&StageAnalysis) -> u64| {
-            Some(
-                application
-                    .stages
-                    .iter()
-                    .map(|stage| figure(stage) as f64)
-                    .sum::<f64>(),
-            )
-        };
-        let figures = [
-            (
-                "Duration",
-                Unit::Millis,
-                Some(application.duration_ms as f64),
-            ),
-            ("GC share", Unit::Share, application.gc_share),
-            ("GC time", Unit::Millis, total(|stage| stage.jvm_gc_time_ms)),
-            (
-                "Task time",
-                Unit::Millis,
-                total(|stage| stage.executor_run_time_ms),
-            ),
-            (
-                "Disk spill",
-                Unit::Bytes,
-                total(|stage| stage.disk_spilled_bytes).filter(|&bytes| bytes > 0.0),
-            ),
-        ];
-        let listings = [
-            tables::stages(application, room),
-            tables::executors(application, jvms, room),
-            tables::freezes(application, room),
-        ];
-        Subject {
-            anchor: tables::anchor("application", at),
-            title: shortened(name, TITLE_CHARS),
-            byline: joined(byline),
-            source: source(&application.source, name),
-            tone: tone(&application.findings),
-            headline: application.headline.clone(),
-            figures: known(figures),
-            findings: FindingsView::new(&application.findings, room),
-            listings: listings.into_iter().flatten().collect(),
-            settings: tables::settings(application, room),
-            notes: first_messages(&application.notes, room.notes, "note"),
-        }
+fn title(subjects: &[Subject], ranking: &Ranking) -> String {
+    let applications = counted(ranking.applications.len(), "application");
+    let gc_logs = counted(ranking.jvms.len(), "GC log");
+    match subjects {
+        [] => "No logs".to_owned(),
+        [only] => only.title.clone(),
+        _ if ranking.jvms.is_empty() => applications,
+        _ if ranking.applications.is_empty() => gc_logs,
+        _ => format!("{applications} and {gc_logs}"),
+    }
+}
+
+fn of_application(
+    at: usize,
+    application: &ApplicationAnalysis,
+    jvms: &[JvmAnalysis],
+    limits: &Limits,
+) -> Subject {
+    let name = tables::application_name(application);
+    let mut byline = Vec::new();
+    if let Some(id) = &application.app_id
+        && id != name
+    {
+        byline.push(id.clone());
+    }
+    if let Some(version) = &application.spark_version {
+        byline.push(format!("Spark {version}"));
+    }
+    if let Some(collector) = application.collector {
+        byline.push(collector.to_string());
+    }
+    if !application.completed {
+        byline.push("unfinished".to_owned());
     }
 
-    fn of_jvm(at: usize, jvm: &JvmAnalysis, room: &Room) -> Subject {
-        let name = Path::new(&jvm.source)
-            .file_name()
-            .and_then(|name| name.to_str())
-            .unwrap_or(&jvm.source);
-        let byline = [
-            Some(
-                jvm.app_id
-                    .as_ref()
-                    .map_or("GC log".to_owned(), |id| format!("GC log of {id}")),
-            ),
-            jvm.collector.map(|collector| collector.to_string()),
-            jvm.java_version
-                .as_ref()
-                .map(|version| format!("Java {version}")),
-        ];
-        let figures = [
-            ("Duration", Unit::Millis, jvm.duration_ms),
-            (
-                "Pauses",
-                Unit::Count,
-                jvm.pause_count.map(|count| count as f64),
-            ),
-            ("Paused", Unit::Millis, jvm.pause_total_ms),
-            ("Longest pause", Unit::Millis, jvm.pause_max_ms),
-            ("99th percentile", Unit::Millis, jvm.pause_p99_ms),
-            (
-                "Full GCs",
-                Unit::Count,
-                jvm.full_gc_count.map(|count| count as f64),
-            ),
-            ("Stalled", Unit::Millis, jvm.stall_ms.filter(|&ms| ms > 0.0)),
-            (
-                "Peak after GC",
-                Unit::Bytes,
-                jvm.live_heap_bytes.map(|bytes| bytes as f64),
-            ),
-            (
-                "Heap limit",
-                Unit::Bytes,
-                jvm.max_heap_bytes.map(|bytes| bytes as f64),
-            ),
-        ];
-        Subject {
-            anchor: tables::anchor("gc-log", at),
-            title: shortened(name, TITLE_CHARS),
-            byline: joined(byline),
-            source: source(&jvm.source, name),
-            tone: tone(&jvm.findings),
-            headline: jvm.headline.clone(),
-            figures: known(figures),
-            findings: FindingsView::new(&jvm.findings, room),
-            listings: Vec::new(),
-            settings: None,
-            notes: Vec::new(),
-        }
+    let task_time = application.task_time();
+    let spilled_bytes = application.disk_spilled_bytes();
+    let mut figures = Figures::default();
+    figures.add_whole("Duration", Unit::Millis, Some(application.duration_ms));
+    figures.add("GC share", Unit::Share, application.gc_share);
+    figures.add_whole("GC time", Unit::Millis, Some(task_time.gc_ms));
+    figures.add_whole("Task time", Unit::Millis, Some(task_time.run_ms));
+    if spilled_bytes > 0 {
+        figures.add_whole("Disk spill", Unit::Bytes, Some(spilled_bytes));
+    }
+
+    let mut listings = Vec::new();
+    listings.extend(tables::stages(application, limits));
+    listings.extend(tables::executors(application, jvms, limits));
+    listings.extend(tables::freezes(application, limits));
+    let notes = application.notes.iter().map(words::note).collect();
+    Subject {
+        anchor: tables::anchor("application", at),
+        title: shortened(name, TITLE_CHARS),
+        byline: joined(byline),
+        source: source(&application.source, name),
+        tone: tone(&application.findings),
+        headline: words::headline(&application.headline),
+        figures,
+        findings: FindingsView::new(&application.findings, limits),
+        listings,
+        settings: tables::settings(application, limits),
+        notes: first_messages(notes, limits.notes, "note"),
+    }
+}
+
+fn of_jvm(at: usize, jvm: &JvmAnalysis, limits: &Limits) -> Subject {
+    let file_name = Path::new(&jvm.source).file_name();
+    let name = file_name.and_then(OsStr::to_str).unwrap_or(&jvm.source);
+    let mut byline = vec![match &jvm.app_id {
+        Some(id) => format!("GC log of {id}"),
+        None => "GC log".to_owned(),
+    }];
+    if let Some(collector) = jvm.collector {
+        byline.push(collector.to_string());
+    }
+    if let Some(version) = &jvm.java_version {
+        byline.push(format!("Java {version}"));
+    }
+
+    let mut figures = Figures::default();
+    figures.add("Duration", Unit::Millis, jvm.duration_ms);
+    figures.add_whole("Pauses", Unit::Count, jvm.pause_count);
+    figures.add("Paused", Unit::Millis, jvm.pause_total_ms);
+    figures.add("Longest pause", Unit::Millis, jvm.pause_max_ms);
+    figures.add("99th percentile", Unit::Millis, jvm.pause_p99_ms);
+    figures.add_whole("Full GCs", Unit::Count, jvm.full_gc_count);
+    if jvm.stall_ms > Some(0.0) {
+        figures.add("Stalled", Unit::Millis, jvm.stall_ms);
+    }
+    figures.add_whole("Peak after GC", Unit::Bytes, jvm.live_heap_bytes);
+    figures.add_whole("Heap limit", Unit::Bytes, jvm.max_heap_bytes);
+
+    Subject {
+        anchor: tables::anchor("gc-log", at),
+        title: shortened(name, TITLE_CHARS),
+        byline: joined(byline),
+        source: source(&jvm.source, name),
+        tone: tone(&jvm.findings),
+        headline: words::jvm_headline(jvm),
+        figures,
+        findings: FindingsView::new(&jvm.findings, limits),
+        listings: Vec::new(),
+        settings: None,
+        notes: Vec::new(),
     }
 }
 
 /// Never good: a log without findings may only have been too short to judge.
 fn tone(findings: &[Finding]) -> Tone {
-    gravest(findings).map_or(Tone::Neutral, severity_tone)
+    gravest_trouble(findings).map_or(Tone::Neutral, severity_tone)
 }
 
 fn source(path: &str, title: &str) -> Option<String> {
-    (path != title).then(|| shortened(path, 2 * TITLE_CHARS))
+    (path != title).then_some(shortened(path, 2 * TITLE_CHARS))
 }
 
-fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts
-        .into_iter()
-        .flatten()
-        .map(|part| shortened(&part, TITLE_CHARS))
-        .collect::<Vec<_>>()
-        .join(" · ")
-}
-
-fn known(
-    figures: impl IntoIterator<Item = (&'static str, Unit, Option<f64>)>,
-) -> Vec<(&'static str, String)> {
-    figures
-        .into_iter()
-        .filter_map(|(label, unit, value)| Some((label, unit.show(value?))))
-        .collect()
+fn joined(mut parts: Vec<String>) -> String {
+    for part in &mut parts {
+        *part = shortened(part, TITLE_CHARS);
+    }
+    parts.join(" · ")
 }

@@ -18,32 +18,24 @@ pub(super) struct Line {
 }
 
 pub(super) fn lines(view: &MemoryView, width: usize) -> Vec<Line> {
-    let size_width = view
-        .parts
-        .iter()
-        .map(|part| part.size.len())
-        .max()
-        .unwrap_or(0);
-    let line = |part: &Part| {
+    let size_width = view.parts.iter().map(|part| part.size.len()).max();
+    let size_width = size_width.unwrap_or(0);
+    let mut lines = Vec::new();
+    for part in &view.parts {
         let name = "  ".repeat(part.depth) + part.name;
         let label = format!("{name:NAME_WIDTH$} {:>size_width$}", part.size);
-        let bar = bar(part, width.saturating_sub(label.len() + 2).max(1));
-        match part.series {
-            None => Line {
-                label,
-                label_style: BOLD,
-                bar,
-                bar_style: DIM,
-            },
-            Some(series) => Line {
-                label,
-                label_style: Style::new(),
-                bar,
-                bar_style: COLORS[series].on_default(),
-            },
-        }
-    };
-    view.parts.iter().map(line).collect()
+        let (label_style, bar_style) = match part.series {
+            None => (BOLD, DIM),
+            Some(series) => (Style::new(), COLORS[series].on_default()),
+        };
+        lines.push(Line {
+            bar: bar(part, width.saturating_sub(label.len() + 2).max(1)),
+            label,
+            label_style,
+            bar_style,
+        });
+    }
+    lines
 }
 
 fn bar(part: &Part, columns: usize) -> String {

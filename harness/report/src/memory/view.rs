@@ -6,6 +6,14 @@ use serde::Serialize;
 
 use crate::chart::series_hex;
 
+const OFF_HEAP: &str = "Off-heap memory is divided by the same storage fraction and follows the \
+    same rules, but never lends to the heap. It needs spark.memory.offHeap.enabled, and holds \
+    only caches whose level is OFF_HEAP.";
+const COLLECTORS: &str = "These figures hold under G1 and ZGC. Serial and Parallel keep a \
+    survivor space empty, so they give Spark less than -Xmx. At 1g with the default fraction, the \
+    pool is 434.4 MiB under G1, 413.9 MiB under Serial, and 366.3 MiB under Parallel (408.9 MiB \
+    with -Xms1g).";
+
 #[derive(Serialize)]
 pub(super) struct MemoryView {
     pub(super) title: String,
@@ -52,123 +60,102 @@ impl MemoryView {
     }
 }
 
-fn parts(layout: &Layout) -> Vec<Part> {
-    let [container, heap, reserved, off_heap, overhead] = [
-        layout.container_mib,
-        layout.heap_mib,
-        layout.reserved_mib,
-        layout.off_heap_mib,
-        layout.overhead_mib,
-    ]
-    .map(|mib| mib as f64);
-    let pool = format!(
-        "Storage and execution share ({heap} − {reserved}) × {}.",
-        layout.fraction
-    );
-    let outline = [
-        (
-            "Container",
-            0,
-            container,
-            None,
-            "What Spark asks YARN or Kubernetes for.",
-        ),
-        (
-            "Heap",
-            1,
-            heap,
-            None,
-            "spark.executor.memory, which becomes -Xmx.",
-        ),
-        (
-            "Reserved",
-            2,
-            reserved,
-            Some(6),
-            "Set aside for Spark's own objects, whatever the heap.",
-        ),
-        (
-            "User",
-            2,
-            layout.user_mib,
-            Some(1),
-            "Your objects, and the collector's room to work. Spark does not track it.",
-        ),
-        ("Pool", 2, layout.pool_mib, None, &pool),
-        (
-            "Storage",
-            3,
-            layout.storage_mib,
-            Some(0),
-            "Cached blocks and broadcasts.",
-        ),
-        (
-            "Execution",
-            3,
-            layout.execution_mib,
-            Some(2),
-            "Sorts, joins, aggregations and shuffle buffers.",
-        ),
-        (
-            "Off-heap",
-            1,
-            off_heap,
-            Some(4),
-            "A second pool, which the collector never scans: spark.memory.offHeap.size.",
-        ),
-        (
-            "Overhead",
-            1,
-            overhead,
-            Some(3),
-            "Metaspace, thread stacks, network buffers and Python workers: spark.executor.memoryOverhead, by default \
-             10% of the heap and at least 384 MiB.",
-        ),
-    ];
-    let mut start_mib = 0.0;
-    let percent = |mib: f64| (mib / container * 1e4).round() / 100.0;
-    let part = |(name, depth, mib, series, holds): (_, _, f64, Option<usize>, &str)| {
-        let start_percent = percent(start_mib);
-        if series.is_some() {
-            start_mib += mib;
-        }
-        let (color, holds) = (series.map(series_hex), holds.to_owned());
-        Part {
+/// Adds parts from left to right.
+struct Outline {
+    container_mib: f64,
+    start_mib: f64,
+    parts: Vec<Part>,
+}
+
+impl Outline {
+    /// A part that the next ones divide.
+    fn whole(&mut self, depth: usize, name: &'static str, mib: f64, holds: &str) {
+        self.add(depth, name, mib, None, holds);
+    }
+
+    fn part(&mut self, depth: usize, name: &'static str, mib: f64, series: usize, holds: &str) {
+        self.add(depth, name, mib, Some(series), holds);
+        self.start_mib += mib;
+    }
+
+    fn add(
+        &mut self,
+        depth: usize,
+        name: &'static str,
+        mib: f64,
+        series: Option<usize>,
+        holds: &str,
+    ) {
+        self.parts.push(Part {
             name,
             depth,
             size: size(mib),
-            start_percent,
-            width_percent: percent(mib),
+            start_percent: self.percent(self.start_mib),
+            width_percent: self.percent(mib),
             series,
-            color,
-            holds,
-        }
+            color: series.map(series_hex),
+            holds: holds.to_owned(),
+        });
+    }
+
+    fn percent(&self, mib: f64) -> f64 {
+        (mib / self.container_mib * 1e4).round() / 100.0
+    }
+}
+
+fn parts(layout: &Layout) -> Vec<Part> {
+    let container_mib = layout.container_mib as f64;
+    let mut outline = Outline {
+        container_mib,
+        start_mib: 0.0,
+        parts: Vec::new(),
     };
-    outline.into_iter().map(part).collect()
+    let holds = "What Spark asks YARN or Kubernetes for.";
+    outline.whole(0, "Container", container_mib, holds);
+
+    let holds = "spark.executor.memory, which becomes -Xmx.";
+    outline.whole(1, "Heap", layout.heap_mib as f64, holds);
+    let holds = "Set aside for Spark's own objects, whatever the heap.";
+    outline.part(2, "Reserved", layout.reserved_mib as f64, 6, holds);
+    let holds = "Your objects, and the collector's room to work. Spark does not track it.";
+    outline.part(2, "User", layout.user_mib, 1, holds);
+
+    let holds = format!(
+        "Storage and execution share ({} − {}) × {}.",
+        layout.heap_mib, layout.reserved_mib, layout.fraction
+    );
+    outline.whole(2, "Pool", layout.pool_mib, &holds);
+    let holds = "Cached blocks and broadcasts.";
+    outline.part(3, "Storage", layout.storage_mib, 0, holds);
+    let holds = "Sorts, joins, aggregations and shuffle buffers.";
+    outline.part(3, "Execution", layout.execution_mib, 2, holds);
+
+    let holds = "A second pool, which the collector never scans: spark.memory.offHeap.size.";
+    outline.part(1, "Off-heap", layout.off_heap_mib as f64, 4, holds);
+    let holds = "Metaspace, thread stacks, network buffers and Python workers: \
+                 spark.executor.memoryOverhead, by default 10% of the heap and at least 384 MiB.";
+    outline.part(1, "Overhead", layout.overhead_mib as f64, 3, holds);
+    outline.parts
 }
 
 fn rules(layout: &Layout) -> Vec<(&'static str, String)> {
     let [pool, storage, execution] =
         [layout.pool_mib, layout.storage_mib, layout.execution_mib].map(size);
     let borrowing = format!(
-        "The line between storage and execution is soft: either may take what the other leaves free, up to the whole \
-         pool of {pool}. With N tasks running, each may have at most 1/N of execution memory, and spills beyond it."
+        "The line between storage and execution is soft: either may take what the other leaves \
+         free, up to the whole pool of {pool}. With N tasks running, each may have at most 1/N of \
+         execution memory, and spills beyond it."
     );
     let eviction = format!(
-        "Execution takes back what storage borrowed, by evicting the least recently used blocks until the cache is \
-         down to {storage}. So tasks can always have {execution}. Storage never evicts execution: a block that finds \
-         no room pushes out blocks of other RDDs, and failing that goes to disk or is computed again."
+        "Execution takes back what storage borrowed, by evicting the least recently used blocks \
+         until the cache is down to {storage}. So tasks can always have {execution}. Storage \
+         never evicts execution: a block that finds no room pushes out blocks of other RDDs, and \
+         failing that goes to disk or is computed again."
     );
-    let off_heap = "Off-heap memory is divided by the same storage fraction and follows the same rules, but never lends \
-         to the heap. It needs spark.memory.offHeap.enabled, and holds only caches whose level is OFF_HEAP.";
-    let collectors = "These figures hold under G1 and ZGC. Serial and Parallel keep a survivor space empty, so they \
-         give Spark less than -Xmx. At 1g with the default fraction, the pool is 434.4 MiB under G1, 413.9 MiB under \
-         Serial, and 366.3 MiB under Parallel (408.9 MiB with -Xms1g).";
-    let rules = [
-        Some(("Borrowing", borrowing)),
-        Some(("Eviction", eviction)),
-        (layout.off_heap_mib > 0).then(|| ("Off-heap", off_heap.to_owned())),
-        Some(("Collectors", collectors.to_owned())),
-    ];
-    rules.into_iter().flatten().collect()
+    let mut rules = vec![("Borrowing", borrowing), ("Eviction", eviction)];
+    if layout.off_heap_mib > 0 {
+        rules.push(("Off-heap", OFF_HEAP.to_owned()));
+    }
+    rules.push(("Collectors", COLLECTORS.to_owned()));
+    rules
 }

@@ -1,4 +1,5 @@
 mod samples;
+mod words;
 
 use gcbench_diagnosis::analysis::Analysis;
 use gcbench_report::analysis::{html, markdown, terminal};

@@ -41,17 +41,37 @@ impl Sample<'_> {
         }
     }
 
+    fn message(&self) -> Message {
+        Template::new("text", "{text}").with([("text", Figure::Text(self.text.to_owned()))])
+    }
+
+    fn first_cause(&self) -> Option<FirstCause> {
+        Some(FirstCause {
+            rule: "spill",
+            title: self.message(),
+        })
+    }
+
     fn application(&self, at: usize) -> ApplicationAnalysis {
         let text = || self.text.to_owned();
-        let about = |rule, severity, stage_id| Finding {
-            rule,
-            severity,
-            stage_id: Some(stage_id),
-            attempt: Some(0),
-            title: format!("Stage {stage_id} has {rule} in {}", self.text),
-            evidence: text(),
-            advice: text(),
-            ..Finding::default()
+        let about = |rule: &'static str, severity, stage_id: u32| {
+            let title = Template::new(rule, "Stage {id} has {rule} in {text}").with([
+                ("id", Figure::Whole(stage_id.into())),
+                ("rule", Figure::Text(rule.to_owned())),
+                ("text", Figure::Text(text())),
+            ]);
+            let cause = Cause {
+                title,
+                evidence: vec![self.message()],
+                caveat: None,
+                also_in: Vec::new(),
+                advice: vec![self.message()],
+            };
+            Finding {
+                stage_id: Some(stage_id),
+                attempt: Some(0),
+                ..Finding::new(rule, severity, Detail::Cause(cause))
+            }
         };
         let high = (0..self.stages / 2).map(|id| Finding {
             recoverable_ms: Some(15_000),
@@ -87,7 +107,7 @@ impl Sample<'_> {
         let stage = |stage_id| StageAnalysis {
             stage_id,
             name: text(),
-            status: "COMPLETE",
+            status: Status::Complete,
             tasks_completed: 10,
             executor_run_time_ms: 100_000,
             jvm_gc_time_ms: if stage_id < self.stages / 2 {
@@ -109,11 +129,24 @@ impl Sample<'_> {
             spark_version: Some(text()),
             completed: true,
             duration_ms: DURATION_MS as u64,
-            headline: text(),
+            headline: Headline {
+                conclusion: Conclusion::Pressure(Pressure {
+                    severity: Severity::Critical,
+                    inflated_by: None,
+                    stage_count: self.stages as usize / 2,
+                    worst_stage_id: 0,
+                    recoverable: Share::new(90_000, DURATION_MS as u64),
+                }),
+                share: Share::new(3, 10),
+                by_pauses: false,
+                first_cause: self.first_cause(),
+            },
             gc_share: Some(0.15 + at as f64 / 1e4),
             collector: Some(Collector::G1),
             settings: [(text(), text())].into(),
-            notes: vec![text()],
+            notes: vec![Note::ExecutorUnknown {
+                files: [text()].into(),
+            }],
             stages: (0..self.stages).map(stage).collect(),
             executors: (0..self.executors).map(executor).collect(),
             findings: high.chain(causes).chain(low).collect(),
@@ -182,7 +215,10 @@ impl Sample<'_> {
             source: self.text.to_owned(),
             collector: Some(Collector::G1),
             java_version: Some(self.text.to_owned()),
-            headline: self.text.to_owned(),
+            headline: JvmHeadline {
+                conclusion: JvmConclusion::NoTimes,
+                first_cause: self.first_cause(),
+            },
             pause_count: Some(self.pauses as u64),
             pause_total_ms: Some(250.0 * self.pauses as f64),
             timeline: self.timeline(at),

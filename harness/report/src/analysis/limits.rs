@@ -1,7 +1,9 @@
 //! How much of each list a format shows. It shows the worst and counts the rest; the JSON has
 //! everything.
 
-pub(super) struct Room {
+use crate::text::counted;
+
+pub(super) struct Limits {
     /// Rows in the ranking of applications, and in that of GC logs.
     pub(super) ranked: usize,
     /// How many of either get a part of their own.
@@ -15,7 +17,7 @@ pub(super) struct Room {
     pub(super) path_chars: usize,
 }
 
-pub(super) const TERMINAL: Room = Room {
+pub(super) const TERMINAL: Limits = Limits {
     ranked: 20,
     detailed: 3,
     pressure: 3,
@@ -25,7 +27,7 @@ pub(super) const TERMINAL: Room = Room {
     name_chars: 48,
     path_chars: 38,
 };
-pub(super) const MARKDOWN: Room = Room {
+pub(super) const MARKDOWN: Limits = Limits {
     ranked: 50,
     detailed: 5,
     pressure: 3,
@@ -35,7 +37,7 @@ pub(super) const MARKDOWN: Room = Room {
     name_chars: 80,
     path_chars: 64,
 };
-pub(super) const HTML: Room = Room {
+pub(super) const HTML: Limits = Limits {
     ranked: 500,
     detailed: 12,
     pressure: 4,
@@ -48,11 +50,17 @@ pub(super) const HTML: Room = Room {
 
 /// As in `1 more stage` and `7 more stages`, if there are any.
 pub(super) fn left_out(total: usize, shown: usize, noun: &str) -> Option<String> {
-    (total > shown).then(|| crate::text::counted(total - shown, &format!("more {noun}")))
+    if total <= shown {
+        return None;
+    }
+    Some(counted(total - shown, &format!("more {noun}")))
 }
 
 /// The first `most` messages, and then one that counts the others.
-pub(super) fn first_messages(messages: &[String], most: usize, noun: &str) -> Vec<String> {
-    let rest = left_out(messages.len(), most, noun).map(|more| format!("The JSON has {more}."));
-    messages.iter().take(most).cloned().chain(rest).collect()
+pub(super) fn first_messages(mut messages: Vec<String>, most: usize, noun: &str) -> Vec<String> {
+    if let Some(more) = left_out(messages.len(), most, noun) {
+        messages.truncate(most);
+        messages.push(format!("The JSON has {more}."));
+    }
+    messages
 }

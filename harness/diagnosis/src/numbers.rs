@@ -1,0 +1,47 @@
+//! Arithmetic that no figure in a log can overflow.
+
+use gcbench_model::measure::median;
+
+/// Zero where there is no whole.
+pub(crate) fn ratio(part: u64, whole: u64) -> f64 {
+    if whole == 0 {
+        0.0
+    } else {
+        part as f64 / whole as f64
+    }
+}
+
+pub(crate) fn total<T>(items: &[T], figure: impl Fn(&T) -> u64) -> u64 {
+    items.iter().map(figure).fold(0, u64::saturating_add)
+}
+
+/// The figure of the median item. Of an even number of items the largest is left out, so that the
+/// result is one item's own figure and an outlier cannot pull it up.
+pub(crate) fn typical<T>(items: &[T], figure: impl Fn(&T) -> u64) -> Option<u64> {
+    let mut values = Vec::with_capacity(items.len());
+    let mut largest_at = 0;
+    for (at, item) in items.iter().enumerate() {
+        values.push(figure(item) as f64);
+        if values[at] > values[largest_at] {
+            largest_at = at;
+        }
+    }
+    if !values.is_empty() && values.len().is_multiple_of(2) {
+        values.swap_remove(largest_at);
+    }
+    Some(median(values)? as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_typical_figure_is_the_lower_of_two_in_the_middle() {
+        let of = |values: &[u64]| typical(values, |value| *value);
+        assert_eq!(of(&[]), None);
+        assert_eq!(of(&[900, 1]), Some(1));
+        assert_eq!(of(&[5, 900, 1]), Some(5));
+        assert_eq!(of(&[5, 900, 1, 800]), Some(5));
+    }
+}

@@ -1,0 +1,130 @@
+//! The changes that the findings advise, and what each should achieve.
+
+use std::collections::BTreeMap;
+
+use gcbench_model::memory::{MIN_HEAP_BYTES, worth_growing_to};
+use gcbench_model::units::{MIB, jvm_size, parse_size};
+
+use super::current::Current;
+use crate::analysis::{Finding, HIGH_GC, LOW_GC, Severity};
+use crate::setup;
+
+type Changes = BTreeMap<String, String>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Goal {
+    Faster,
+    ShorterPauses,
+    NoSlower,
+}
+
+/// The greater comes first. Fields compare in order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    saves_time: bool,
+    severity: Severity,
+    treats_a_cause: bool,
+}
+
+pub(super) struct Experiment {
+    pub(super) rule: &'static str,
+    pub(super) changes: Changes,
+    pub(super) goal: Goal,
+    rank: Rank,
+}
+
+impl Experiment {
+    pub(super) fn unchanged() -> Experiment {
+        Experiment {
+            rule: LOW_GC,
+            changes: Changes::new(),
+            goal: Goal::NoSlower,
+            rank: Rank::default(),
+        }
+    }
+}
+
+pub(super) fn best_rank(experiments: &[Experiment]) -> Option<Rank> {
+    experiments.iter().map(|experiment| experiment.rank).max()
+}
+
+/// In the order to try them.
+pub(super) fn of(
+    current: &Current,
+    findings: &[Finding],
+    pressure: Option<Severity>,
+) -> Vec<Experiment> {
+    let mut experiments = Vec::new();
+    let (mut has_low_gc, mut gravest) = (false, Severity::Info);
+    for finding in findings {
+        has_low_gc |= finding.rule == LOW_GC;
+        gravest = gravest.max(finding.severity);
+        if !finding.experiment.is_empty() {
+            experiments.push(of_cause(current, finding));
+        }
+    }
+    if let Some(severity) = pressure {
+        experiments.push(larger_heap(current, severity));
+    } else if has_low_gc && gravest == Severity::Info {
+        experiments.push(Experiment {
+            changes: heap((current.heap_bytes / 4 * 3).max(MIN_HEAP_BYTES)),
+            ..Experiment::unchanged()
+        });
+    }
+    // Little GC is no sign of room to spare in an application that failed: it may have died of its
+    // first large object.
+    if current.had_failures {
+        experiments.retain(|experiment| !shrinks_heap(current, experiment));
+    }
+    experiments
+}
+
+fn of_cause(current: &Current, cause: &Finding) -> Experiment {
+    Experiment {
+        rule: cause.rule,
+        changes: cause.experiment.clone(),
+        goal: goal(current, cause.rule, &cause.experiment),
+        rank: Rank {
+            saves_time: true,
+            severity: cause.severity,
+            treats_a_cause: true,
+        },
+    }
+}
+
+fn larger_heap(current: &Current, severity: Severity) -> Experiment {
+    let wanted_bytes = current.heap_bytes.saturating_add(current.heap_bytes / 2);
+    let changes = heap(worth_growing_to(current.heap_bytes, wanted_bytes));
+    Experiment {
+        rule: HIGH_GC,
+        goal: goal(current, HIGH_GC, &changes),
+        changes,
+        rank: Rank {
+            saves_time: true,
+            severity,
+            treats_a_cause: false,
+        },
+    }
+}
+
+/// A concurrent collector's pauses are short whatever the load, and fewer slots shorten pauses even
+/// if the job slows. So those are judged by time.
+fn goal(current: &Current, rule: &str, changes: &Changes) -> Goal {
+    let is_about_time = ["skew", "spill"].contains(&rule) || changes.contains_key("cluster.cores");
+    if is_about_time || setup::is_concurrent(current.runtime.collector) {
+        Goal::Faster
+    } else {
+        Goal::ShorterPauses
+    }
+}
+
+fn heap(bytes: u64) -> Changes {
+    Changes::from([("cluster.heap".to_owned(), jvm_size(bytes - bytes % MIB))])
+}
+
+fn shrinks_heap(current: &Current, experiment: &Experiment) -> bool {
+    let Some(heap) = experiment.changes.get("cluster.heap") else {
+        return false;
+    };
+    matches!(parse_size(heap), Ok(bytes) if bytes < current.heap_bytes)
+}

@@ -1,0 +1,9 @@
+//! The tables of an analysis.
+
+mod application;
+mod listing;
+mod rankings;
+
+pub(super) use application::{executors, freezes, settings, stages};
+pub(super) use listing::Listing;
+pub(super) use rankings::{anchor, application_name, applications, gc_logs};

@@ -1,0 +1,12 @@
+//! Puts the values of a diagnosis into English.
+
+mod figure;
+mod finding;
+mod headline;
+mod note;
+mod suggestion;
+
+pub(super) use finding::{advice, evidence, title};
+pub(super) use headline::{headline, jvm_headline};
+pub(super) use note::note;
+pub use suggestion::{suggested_scenario, suggestion_summary};
