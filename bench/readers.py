@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `gcbench analyze` side by side with Spark's History Server on an event log, and with grep on GC logs.
 
-Needs `java` on the PATH, and GNU time. docs/analyze.md has the figures.
+Needs `java` on the PATH, and GNU time. docs/benchmarks.md has the figures.
 """
 
 import argparse

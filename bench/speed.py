@@ -2,7 +2,7 @@
 """Measures how much sooner gcbench reaches a verdict than hyperfine around spark-submit, and whether that shifts it.
 
 gcbench is suspended after each of its trials while the same cell is launched by hand, so that both sides meet the same
-machine. Needs hyperfine, and the docker client for that runner. docs/speed.md has the method and the figures.
+machine. Needs hyperfine, and the docker client for that runner. docs/benchmarks.md has the method and the figures.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-//! Runs a trial's driver, always in a fresh JVM: docs/speed.md says why.
+//! Runs a trial's driver, always in a fresh JVM: docs/benchmarks.md says why.
 
 use std::time::Duration;
 

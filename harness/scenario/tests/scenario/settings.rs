@@ -242,7 +242,7 @@ fn a_spark_that_cannot_start_on_its_jdk_is_refused() {
 
 #[test]
 fn the_manuals_example_plans() {
-    let manual = include_str!("../../../../docs/scenarios.md");
+    let manual = include_str!("../../../../docs/reference/scenarios.md");
     let plan = plan(
         manual
             .split("```toml")
