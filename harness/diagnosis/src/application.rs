@@ -1,7 +1,5 @@
 //! Diagnoses one application, with the GC logs that were matched to it.
 
-use std::path::Path;
-
 use gcbench_logs::event::{Application, Executor, TaskEnd};
 use gcbench_logs::gc::Collector;
 use gcbench_model::jvm_flags;
@@ -25,7 +23,7 @@ const REMOVED_ON_PURPOSE: [&str; 3] = [
 ];
 
 pub(crate) fn analyze(
-    source: &Path,
+    source: &str,
     application: &Application,
     pairing: Pairing<'_>,
 ) -> ApplicationAnalysis {
@@ -72,7 +70,7 @@ pub(crate) fn analyze(
 
     let task_time: Share = rows.iter().map(StageAnalysis::task_time).sum();
     ApplicationAnalysis {
-        source: source.display().to_string(),
+        source: source.to_owned(),
         app_id: application.app_id.clone(),
         name: application.name.clone(),
         spark_version: application.spark_version.clone(),

@@ -1,7 +1,5 @@
 //! Diagnoses one GC log on its own.
 
-use std::path::Path;
-
 use gcbench_logs::gc::{GcLog, PauseKind};
 use gcbench_model::measure::{PauseFigures, executor_timeline, live_heap_bytes, total_ms};
 
@@ -11,9 +9,9 @@ use crate::pairing::first_event_ms;
 use crate::{causes, pressure};
 
 /// Everything but the findings and the headline.
-pub(crate) fn figures(source: &Path, log: &GcLog) -> JvmAnalysis {
+pub(crate) fn figures(source: &str, log: &GcLog) -> JvmAnalysis {
     let mut jvm = JvmAnalysis {
-        source: source.display().to_string(),
+        source: source.to_owned(),
         collector: log.collector,
         java_version: log.java_version.clone(),
         max_heap_bytes: log.max_heap_bytes,

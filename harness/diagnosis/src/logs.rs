@@ -1,7 +1,6 @@
 //! Collects the logs that are diagnosed together.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use gcbench_logs::event::Application;
 use gcbench_logs::gc::GcLog;
@@ -15,7 +14,7 @@ const STAMP_JITTER_MS: f64 = 5.0;
 
 #[derive(Debug, Default)]
 pub struct Logs {
-    pub(crate) applications: Vec<(PathBuf, Application)>,
+    pub(crate) applications: Vec<(String, Application)>,
     pub(crate) jvms: Vec<JvmLog>,
     pub(crate) warnings: Vec<Warning>,
     /// Indices into `jvms`, so that a new log is compared with few others.
@@ -34,7 +33,7 @@ impl Logs {
                     self.warnings.push(Warning::EventLog { source, warning });
                 }
                 application.tasks.shrink_to_fit();
-                self.applications.push((source.into(), *application));
+                self.applications.push((source, *application));
             }
             Found::GcLogs { source, logs } => {
                 for log in logs {
@@ -42,7 +41,7 @@ impl Logs {
                         let source = source.clone();
                         self.warnings.push(Warning::GcLog { source, warning });
                     }
-                    self.add_jvm(PathBuf::from(&source), log);
+                    self.add_jvm(source.clone(), log);
                 }
             }
             Found::Warning(warning) => self.warnings.push(warning),
@@ -50,7 +49,7 @@ impl Logs {
     }
 
     /// Each application with those GC logs that are surely its executors', and the warnings.
-    pub fn into_trials(self) -> (Vec<(PathBuf, TrialLogs)>, Vec<Warning>) {
+    pub fn into_trials(self) -> (Vec<(String, TrialLogs)>, Vec<Warning>) {
         let pairings = pairing::pair(&self.applications, &self.jvms);
         let mut trials = Vec::new();
         for ((source, application), pairing) in self.applications.into_iter().zip(pairings) {
@@ -75,7 +74,7 @@ impl Logs {
     }
 
     /// Of two logs of one JVM, keeps the one that tells more.
-    fn add_jvm(&mut self, source: PathBuf, log: GcLog) {
+    fn add_jvm(&mut self, source: String, log: GcLog) {
         let alike = self.by_fingerprint.entry(fingerprint(&log)).or_default();
         for &index in alike.iter() {
             let known = &mut self.jvms[index];

@@ -1,5 +1,5 @@
 //! The parser of task events beside serde_json, on the same lines and into the same types. It is
-//! worth its lines only while it is several times as fast.
+//! worth its lines only while it is at least twice as fast.
 
 #[allow(unused)]
 #[path = "../src/event/schema.rs"]

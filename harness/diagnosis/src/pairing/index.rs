@@ -1,7 +1,7 @@
 //! Looks up the executors that a GC log could belong to, by its path and by its clock.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gcbench_logs::event::{Application, Executor};
 use gcbench_logs::gc::GcLog;
@@ -11,9 +11,9 @@ use super::path::{self, Hints};
 
 #[derive(Debug)]
 pub(crate) struct JvmLog {
-    pub(crate) source: PathBuf,
+    pub(crate) source: String,
     /// Where else it was found. Any of the paths may tell whose it is.
-    pub(crate) copies: Vec<PathBuf>,
+    pub(crate) copies: Vec<String>,
     pub(crate) log: GcLog,
 }
 
@@ -48,7 +48,7 @@ impl Named {
 
 #[derive(Default)]
 pub(super) struct Index<'a> {
-    applications: &'a [(PathBuf, Application)],
+    applications: &'a [(String, Application)],
     by_app_id: HashMap<&'a str, Vec<usize>>,
     by_trial: HashMap<&'a Path, Vec<usize>>,
     by_executor_id: HashMap<(usize, &'a str), Owner>,
@@ -58,7 +58,7 @@ pub(super) struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub(super) fn new(applications: &'a [(PathBuf, Application)]) -> Self {
+    pub(super) fn new(applications: &'a [(String, Application)]) -> Self {
         let mut index = Index {
             applications,
             ..Index::default()
@@ -67,7 +67,7 @@ impl<'a> Index<'a> {
             if let Some(id) = &application.app_id {
                 index.by_app_id.entry(id).or_default().push(number);
             }
-            if let Some(trial) = path::trial_of(source) {
+            if let Some(trial) = path::trial_of(Path::new(source)) {
                 index.by_trial.entry(trial).or_default().push(number);
             }
             index.add_executors(number, application);
@@ -106,7 +106,7 @@ impl<'a> Index<'a> {
     pub(super) fn named_by_paths(&self, jvm: &JvmLog) -> Named {
         let mut named = Named::default();
         for source in std::iter::once(&jvm.source).chain(&jvm.copies) {
-            let hints = path::hints(source);
+            let hints = path::hints(Path::new(source));
             if named.applications.is_none() {
                 named.applications = self.hinted_applications(&hints);
             }

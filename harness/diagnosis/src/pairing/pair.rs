@@ -1,7 +1,6 @@
 //! Groups the GC logs by application, with a note for each doubt that remains.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use gcbench_logs::event::Application;
@@ -38,7 +37,7 @@ enum Doubt {
 
 /// One for each application.
 pub(crate) fn pair<'a>(
-    applications: &[(PathBuf, Application)],
+    applications: &[(String, Application)],
     jvms: &'a [JvmLog],
 ) -> Vec<Pairing<'a>> {
     let index = Index::new(applications);
@@ -114,7 +113,7 @@ fn gap_ms(index: &Index<'_>, log: &GcLog, owner: Option<Owner>) -> Option<f64> {
 fn file_names(numbers: &[usize], jvms: &[JvmLog]) -> Arc<[String]> {
     let mut names = Vec::new();
     for &number in numbers {
-        names.push(jvms[number].source.display().to_string());
+        names.push(jvms[number].source.clone());
     }
     names.into()
 }

@@ -1,4 +1,4 @@
-//! Reads task events, which are nearly all of a large log, several times as fast as serde does.
+//! Reads task events, which are nearly all of a large log, over twice as fast as serde does.
 //! `benches/task_parser.rs` measures the two side by side.
 //!
 //! It handles only compact JSON as Spark writes it. `None` means that serde must parse the line,

@@ -1,7 +1,5 @@
 //! The applications of one side of a comparison.
 
-use std::path::PathBuf;
-
 use gcbench_model::measure::{Span, TrialLogs};
 use gcbench_model::metric::Metric;
 use gcbench_model::timeline::Timeline;
@@ -28,14 +26,13 @@ impl Group {
     /// Each application comes with the name of its log.
     pub fn of_logs(
         name: String,
-        applications: Vec<(PathBuf, TrialLogs)>,
+        applications: Vec<(String, TrialLogs)>,
         of_reading: Vec<gcbench_logs::Warning>,
     ) -> Group {
         let mut warnings: Vec<Warning> = of_reading.into_iter().map(Warning::Log).collect();
         let mut observations = Vec::new();
         let mut seen = Vec::new();
         for (source, logs) in applications {
-            let source = source.display().to_string();
             let (Some(application), Some(span)) = (&logs.application, Span::of_logs(&logs)) else {
                 warnings.push(Warning::LogWithoutJob { source });
                 continue;
