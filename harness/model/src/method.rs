@@ -130,8 +130,8 @@ impl Method {
                 Look::early(5, 0.99),
                 Look::late(10, 0.977),
             ],
-            // There are more of these, so each spends less: least of all the tenth round's, which can
-            // still miss a tail.
+            // There are more of these, so each spends less: least of all the tenth round's, which
+            // can still miss a tail.
             extended_looks: vec![
                 Look::early(3, 0.99),
                 Look::early(5, 0.99),

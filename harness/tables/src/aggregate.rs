@@ -1,15 +1,14 @@
-//! The tables with a row for each cell and something, and those rows as the model's types.
+//! The tables that sum up each cell: by metric, by stage and by kind of pause.
+//!
+//! They do without polars' lazy engine, which is slow to compile.
 
 use std::collections::HashMap;
 
 use gcbench_model::measure::median;
 use gcbench_model::metric::Metric;
-use gcbench_verdict::summary::{PauseAggregate, Spread, StageAggregate};
 use polars::prelude::*;
 
-use crate::rows::PAUSE_KINDS;
-
-type ByCell<T> = HashMap<String, Vec<T>>;
+use crate::read::Row;
 
 fn ended_well(table: &DataFrame) -> PolarsResult<DataFrame> {
     table.filter(&table.column("outcome")?.str()?.equal("ok"))
@@ -34,10 +33,6 @@ fn numbers(table: &DataFrame, column: &str) -> PolarsResult<Float64Chunked> {
     Ok(column.f64()?.clone())
 }
 
-fn first_row(table: &DataFrame) -> Row<'_> {
-    Row { table, index: 0 }
-}
-
 pub(crate) fn metrics(trials: &DataFrame) -> PolarsResult<DataFrame> {
     let trials = ended_well(trials)?;
     let mut cells = Vec::new();
@@ -51,10 +46,10 @@ pub(crate) fn metrics(trials: &DataFrame) -> PolarsResult<DataFrame> {
         let known = both.filter(&both.column(metric.name())?.is_not_null())?;
         for group in groups(&known, ["cell"])? {
             let values = numbers(&group, metric.name())?;
-            cells.push(first_row(&group).text("cell")?.to_owned());
+            cells.push(Row::first(&group).text("cell")?.to_owned());
             metrics.push(metric.name());
             counts.push(group.height() as u32);
-            medians.push(values.median());
+            medians.push(median(values.into_no_null_iter().collect()));
             minima.push(values.min());
             maxima.push(values.max());
         }
@@ -82,7 +77,7 @@ pub(crate) fn stages(stages: &DataFrame) -> PolarsResult<DataFrame> {
     let mut names = Vec::new();
     let mut medians: [Vec<Option<f64>>; FIGURES.len()] = Default::default();
     for stage in groups(&measured(stages)?, ["cell", "stage_id", "name"])? {
-        let row = first_row(&stage);
+        let row = Row::first(&stage);
         cells.push(row.text("cell")?.to_owned());
         stage_ids.push(row.number("stage_id")? as u32);
         names.push(row.text("name")?.to_owned());
@@ -107,7 +102,7 @@ pub(crate) fn stages(stages: &DataFrame) -> PolarsResult<DataFrame> {
 pub(crate) fn pauses(pauses: &DataFrame, executors: &DataFrame) -> PolarsResult<DataFrame> {
     let mut trials_by_cell = HashMap::new();
     for group in groups(&ended_well(executors)?, ["cell"])? {
-        let cell = first_row(&group).text("cell")?.to_owned();
+        let cell = Row::first(&group).text("cell")?.to_owned();
         trials_by_cell.insert(cell, group.column("trial")?.n_unique()? as f64);
     }
     let mut cells = Vec::new();
@@ -116,7 +111,7 @@ pub(crate) fn pauses(pauses: &DataFrame, executors: &DataFrame) -> PolarsResult<
     let mut mean_totals_ms = Vec::new();
     let mut maxima_ms = Vec::new();
     for group in groups(&measured(pauses)?, ["cell", "kind"])? {
-        let row = first_row(&group);
+        let row = Row::first(&group);
         let Some(trials) = trials_by_cell.get(row.text("cell")?) else {
             continue;
         };
@@ -135,86 +130,4 @@ pub(crate) fn pauses(pauses: &DataFrame, executors: &DataFrame) -> PolarsResult<
         "max_ms" => maxima_ms,
     )?;
     table.sort(["cell", "kind"], SortMultipleOptions::default())
-}
-
-struct Row<'a> {
-    table: &'a DataFrame,
-    index: usize,
-}
-
-impl Row<'_> {
-    fn text(&self, column: &str) -> PolarsResult<&str> {
-        Ok(self
-            .table
-            .column(column)?
-            .str()?
-            .get(self.index)
-            .unwrap_or_default())
-    }
-
-    fn number(&self, column: &str) -> PolarsResult<f64> {
-        self.table.column(column)?.get(self.index)?.try_extract()
-    }
-}
-
-fn by_cell<T>(
-    table: &DataFrame,
-    read: impl Fn(&Row<'_>) -> PolarsResult<T>,
-) -> PolarsResult<ByCell<T>> {
-    let mut cells = ByCell::new();
-    for row in (0..table.height()).map(|index| Row { table, index }) {
-        cells
-            .entry(row.text("cell")?.to_owned())
-            .or_default()
-            .push(read(&row)?);
-    }
-    Ok(cells)
-}
-
-pub(crate) fn read_metrics(table: &DataFrame) -> PolarsResult<ByCell<(Metric, Spread)>> {
-    by_cell(table, |row| {
-        let metric =
-            Metric::from_name(row.text("metric")?).expect("the column holds metrics' names");
-        Ok((
-            metric,
-            Spread {
-                median: row.number("median")?,
-                min: row.number("min")?,
-                max: row.number("max")?,
-            },
-        ))
-    })
-}
-
-pub(crate) fn read_stages(table: &DataFrame) -> PolarsResult<ByCell<StageAggregate>> {
-    by_cell(table, |row| {
-        Ok(StageAggregate {
-            stage_id: row.number("stage_id")? as u32,
-            name: row.text("name")?.to_owned(),
-            wall_ms: row.number("wall_ms")?,
-            task_ms: row.number("executor_run_time_ms")?,
-            gc_ms: row.number("jvm_gc_time_ms")?,
-            spilled_bytes: row.number("disk_spilled_bytes")?,
-        })
-    })
-}
-
-pub(crate) fn read_pauses(table: &DataFrame) -> PolarsResult<ByCell<PauseAggregate>> {
-    let mut cells = by_cell(table, |row| {
-        let name = row.text("kind")?;
-        Ok(PauseAggregate {
-            kind: PAUSE_KINDS
-                .iter()
-                .find(|(_, known)| *known == name)
-                .expect("the column holds kinds' names")
-                .0,
-            count: row.number("mean_count")?,
-            total_ms: row.number("mean_total_ms")?,
-            max_ms: row.number("max_ms")?,
-        })
-    })?;
-    cells
-        .values_mut()
-        .for_each(|pauses| pauses.sort_by_key(|pause| pause.kind));
-    Ok(cells)
 }

@@ -9,17 +9,11 @@ pub(crate) fn parquet(table: &DataFrame) -> PolarsResult<Vec<u8>> {
 }
 
 pub(crate) fn csv(table: &DataFrame) -> PolarsResult<Vec<u8>> {
-    let defuse = |column: &Column| match column.str() {
-        Ok(texts) => Column::new(
-            column.name().clone(),
-            texts
-                .iter()
-                .map(|text| text.map(as_text))
-                .collect::<Vec<_>>(),
-        ),
-        Err(_) => column.clone(),
-    };
-    let mut table = DataFrame::new(table.height(), table.columns().iter().map(defuse).collect())?;
+    let mut columns = Vec::new();
+    for column in table.columns() {
+        columns.push(without_formulas(column));
+    }
+    let mut table = DataFrame::new(table.height(), columns)?;
     let mut bytes = Vec::new();
     CsvWriter::new(&mut bytes)
         .with_float_scientific(Some(false))
@@ -27,10 +21,22 @@ pub(crate) fn csv(table: &DataFrame) -> PolarsResult<Vec<u8>> {
     Ok(bytes)
 }
 
+fn without_formulas(column: &Column) -> Column {
+    let Ok(texts) = column.str() else {
+        return column.clone();
+    };
+    let mut quoted = Vec::new();
+    for text in texts.iter() {
+        quoted.push(text.map(as_text));
+    }
+    Column::new(column.name().clone(), quoted)
+}
+
 /// A spreadsheet would run such text as a formula, and JVM flags begin with a minus.
 fn as_text(text: &str) -> String {
-    match text.trim_start().starts_with(['=', '+', '-', '@']) {
-        true => format!("'{text}"),
-        false => text.to_owned(),
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
     }
 }

@@ -18,10 +18,14 @@ impl Axis {
         values: impl IntoIterator<Item = f64>,
         pixels: (i32, i32),
     ) -> Axis {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        let (low, high) = finite.fold((0.0f64, 0.0f64), |(low, high), value| {
-            (low.min(value), high.max(value))
-        });
+        let mut low: f64 = 0.0;
+        let mut high: f64 = 0.0;
+        for value in values {
+            if value.is_finite() {
+                low = low.min(value);
+                high = high.max(value);
+            }
+        }
         Axis {
             unit,
             low,
@@ -47,21 +51,27 @@ impl Axis {
             _ => round_up(least),
         };
         let first = (self.low / step).ceil();
-        (0..=steps)
-            .map(|at| (first + f64::from(at)) * step)
-            .filter(|&tick| tick <= self.high + step * 1e-9)
-            .collect()
+        let mut ticks = Vec::new();
+        for index in 0..=steps {
+            let tick = (first + f64::from(index)) * step;
+            // Rounding may leave the last tick just beyond the end.
+            if tick <= self.high + step * 1e-9 {
+                ticks.push(tick);
+            }
+        }
+        ticks
     }
 }
 
 /// The next of 1, 2, 5, 10, 20 and so on.
 fn round_up(value: f64) -> f64 {
     let power = 10f64.powf(value.log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|digit| digit * power)
-        .find(|&round| round >= value)
-        .unwrap_or(10.0 * power)
+    for digit in [1.0, 2.0, 5.0] {
+        if digit * power >= value {
+            return digit * power;
+        }
+    }
+    10.0 * power
 }
 
 #[cfg(test)]

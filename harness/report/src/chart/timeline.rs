@@ -8,7 +8,9 @@ use gcbench_model::units::Unit;
 use plotters::style::text_anchor::HPos;
 use plotters::style::{Color, RGBColor};
 
-use super::{ALERT, Axis, Canvas, Chart, GRID, INK, MUTED, Point, SHADE, WIDTH};
+use super::axis::Axis;
+use super::canvas::{Canvas, Chart, Point, WIDTH};
+use super::colors::{ALERT, GRID, INK, MUTED, SHADE};
 use crate::text::counted;
 
 const LEFT: i32 = 54;
@@ -21,6 +23,9 @@ const DIGIT_PIXELS: i32 = 7;
 const BAND_PIXELS: i32 = 6;
 /// Markers closer than this would only cover each other.
 const MARKER_PIXELS: i32 = 4;
+
+/// When a pause or a stall began, and how long it took, in milliseconds.
+type Stop = (f64, f64);
 
 /// What a chart shades behind its lines.
 pub(crate) struct Band {
@@ -46,28 +51,30 @@ pub(crate) struct Scales {
 impl Scales {
     /// For charts `width` pixels wide that hold all of `executors`, and reach at least `until_ms`.
     pub(crate) fn shared_by(executors: &[&ExecutorTimeline], until_ms: f64, width: i32) -> Scales {
-        let executors = || executors.iter().copied();
-        let collections = || executors().flat_map(|executor| &executor.heap);
-        let stops = || {
-            executors().flat_map(|executor| pauses(executor).chain(executor.stalls.iter().copied()))
-        };
-        let times = collections()
-            .map(|point| point.at_ms)
-            .chain(stops().map(|(at_ms, _)| at_ms));
-        let sizes = collections().map(|point| point.before_bytes.max(point.after_bytes));
-        let sizes = sizes.chain(executors().filter_map(|executor| executor.max_heap_bytes));
+        let mut times_ms = vec![until_ms];
+        let mut sizes_bytes = Vec::new();
+        let mut durations_ms = Vec::new();
+        for executor in executors {
+            for point in &executor.heap {
+                times_ms.push(point.at_ms);
+                sizes_bytes.push(point.before_bytes.max(point.after_bytes) as f64);
+            }
+            if let Some(max_bytes) = executor.max_heap_bytes {
+                sizes_bytes.push(max_bytes as f64);
+            }
+            for pause in &executor.pauses {
+                times_ms.push(pause.at_ms);
+                durations_ms.push(pause.duration_ms);
+            }
+            for &(at_ms, duration_ms) in &executor.stalls {
+                times_ms.push(at_ms);
+                durations_ms.push(duration_ms);
+            }
+        }
         Scales {
-            time: Axis::spanning(
-                Unit::Millis,
-                times.chain([until_ms]),
-                (LEFT, width - RIGHT_MARGIN),
-            ),
-            heap: Axis::spanning(Unit::Bytes, sizes.map(|bytes| bytes as f64), HEAP_PIXELS),
-            pause: Axis::spanning(
-                Unit::Millis,
-                stops().map(|(_, duration_ms)| duration_ms),
-                PAUSE_PIXELS,
-            ),
+            time: Axis::spanning(Unit::Millis, times_ms, (LEFT, width - RIGHT_MARGIN)),
+            heap: Axis::spanning(Unit::Bytes, sizes_bytes, HEAP_PIXELS),
+            pause: Axis::spanning(Unit::Millis, durations_ms, PAUSE_PIXELS),
         }
     }
 
@@ -79,19 +86,20 @@ impl Scales {
         let mut placed = Vec::<PlacedBand>::new();
         for band in by_start {
             let (left, right) = (self.time.pixel(band.start_ms), self.time.pixel(band.end_ms));
-            match placed.last_mut() {
-                Some(last) if right <= last.right => {}
-                Some(last) if right - last.left < BAND_PIXELS => {
-                    (last.right, last.label) = (right, None)
-                }
-                last => {
-                    let left = last.map_or(left, |last| left.max(last.right + 1));
-                    placed.push(PlacedBand {
-                        left,
-                        right,
-                        label: band.label.as_deref(),
-                    });
-                }
+            let label = band.label.as_deref();
+            let Some(last) = placed.last_mut() else {
+                placed.push(PlacedBand { left, right, label });
+                continue;
+            };
+            if right <= last.right {
+                continue;
+            }
+            if right - last.left < BAND_PIXELS {
+                last.right = right;
+                last.label = None;
+            } else {
+                let left = left.max(last.right + 1);
+                placed.push(PlacedBand { left, right, label });
             }
         }
         placed
@@ -99,7 +107,7 @@ impl Scales {
 
     /// The longest stop in each `pixels` of width, which bounds the size of the chart and keeps its
     /// peaks.
-    fn longest(&self, stops: impl Iterator<Item = (f64, f64)>, pixels: i32) -> Vec<Point> {
+    fn longest(&self, stops: impl IntoIterator<Item = Stop>, pixels: i32) -> Vec<Point> {
         let mut tops = BTreeMap::<i32, Point>::new();
         for (at_ms, duration_ms) in stops {
             // However short, a stop shows.
@@ -114,13 +122,6 @@ impl Scales {
         }
         tops.into_values().collect()
     }
-}
-
-fn pauses(executor: &ExecutorTimeline) -> impl Iterator<Item = (f64, f64)> {
-    executor
-        .pauses
-        .iter()
-        .map(|pause| (pause.at_ms, pause.duration_ms))
 }
 
 /// `lead` opens the description for those who cannot see the chart.
@@ -146,33 +147,18 @@ pub(crate) fn draw(
         if has_strip {
             draw_strip(canvas, &bands);
         }
-        for tick in scales.time.ticks(if width > WIDTH { 12 } else { 6 }) {
-            let x = scales.time.pixel(tick);
-            canvas.line([(x, PAUSE_PIXELS.0), (x, PAUSE_PIXELS.0 + 4)], MUTED, 1);
-            canvas.text(
-                &label(Unit::Millis, tick),
-                (x.min(width - 16), PAUSE_PIXELS.0 + 13),
-                HPos::Center,
-                MUTED,
-            );
-        }
-        if let Some(limit) = executors
+        draw_times(canvas, &scales.time, if width > WIDTH { 12 } else { 6 });
+        let limits = executors
             .iter()
-            .filter_map(|executor| executor.max_heap_bytes)
-            .max()
-        {
-            let y = scales.heap.pixel(limit as f64);
+            .filter_map(|executor| executor.max_heap_bytes);
+        if let Some(limit_bytes) = limits.max() {
+            let y = scales.heap.pixel(limit_bytes as f64);
             canvas.dashes((LEFT, y), (right, y), MUTED);
         }
+        // More executors get coarser lines, which keeps the size of the chart about the same.
+        let column_pixels = 1 + executors.len() as i32 / 3;
         for executor in executors {
-            // More executors get coarser lines, which keeps the size of the chart about the same.
-            draw_heap(
-                canvas,
-                executor,
-                scales,
-                1 + executors.len() as i32 / 3,
-                color,
-            );
+            draw_heap(canvas, executor, scales, column_pixels, color);
         }
         draw_stops(canvas, executors, scales, color);
     })
@@ -186,22 +172,28 @@ fn label(unit: Unit, tick: f64) -> String {
     }
 }
 
+fn draw_times(canvas: &Canvas, axis: &Axis, steps: u32) {
+    let bottom = PAUSE_PIXELS.0;
+    let last_label_x = axis.pixels.1 + RIGHT_MARGIN - 16;
+    for tick in axis.ticks(steps) {
+        let x = axis.pixel(tick);
+        let at = (x.min(last_label_x), bottom + 13);
+        canvas.line([(x, bottom), (x, bottom + 4)], MUTED, 1);
+        canvas.text(&label(Unit::Millis, tick), at, HPos::Center, MUTED);
+    }
+}
+
 fn draw_strip(canvas: &Canvas, bands: &[PlacedBand]) {
     let (bottom, top) = STRIP_PIXELS;
     let middle = (top + bottom) / 2;
     canvas.text("Stage", (LEFT - 5, middle), HPos::Right, MUTED);
     for band in bands {
         canvas.rectangle((band.left, top), (band.right, bottom), MUTED.mix(0.25));
-        if let Some(label) = band
-            .label
-            .filter(|label| label.len() as i32 * DIGIT_PIXELS <= band.right - band.left)
+        if let Some(label) = band.label
+            && label.len() as i32 * DIGIT_PIXELS <= band.right - band.left
         {
-            canvas.text(
-                label,
-                ((band.left + band.right) / 2, middle),
-                HPos::Center,
-                INK,
-            );
+            let x = (band.left + band.right) / 2;
+            canvas.text(label, (x, middle), HPos::Center, INK);
         }
     }
 }
@@ -244,8 +236,8 @@ fn draw_heap(
     let mut columns = BTreeMap::new();
     for point in &executor.heap {
         let x = scales.time.pixel(point.at_ms);
-        let [before, after] =
-            [point.before_bytes, point.after_bytes].map(|bytes| scales.heap.pixel(bytes as f64));
+        let before = scales.heap.pixel(point.before_bytes as f64);
+        let after = scales.heap.pixel(point.after_bytes as f64);
         let first = HeapColumn {
             x,
             highest_before: before,
@@ -257,76 +249,68 @@ fn draw_heap(
         column.highest_after = column.highest_after.min(after);
         column.lowest_after = column.lowest_after.max(after);
     }
-    let teeth = columns.values().flat_map(|column| {
-        [
-            (column.x, column.highest_before),
-            (column.x, column.lowest_after),
-        ]
-    });
-    canvas.line(teeth.collect::<Vec<_>>(), color.mix(0.55), 1);
-    canvas.line(
-        columns
-            .values()
-            .map(|column| (column.x, column.highest_after))
-            .collect::<Vec<_>>(),
-        color,
-        2,
-    );
+    let mut in_use = Vec::new();
+    let mut after_collections = Vec::new();
+    for column in columns.values() {
+        in_use.push((column.x, column.highest_before));
+        in_use.push((column.x, column.lowest_after));
+        after_collections.push((column.x, column.highest_after));
+    }
+    canvas.line(in_use, color.mix(0.55), 1);
+    canvas.line(after_collections, color, 2);
 }
 
 fn draw_stops(canvas: &Canvas, executors: &[ExecutorTimeline], scales: &Scales, color: RGBColor) {
-    let floor = PAUSE_PIXELS.0;
+    let mut pauses = Vec::new();
+    let mut full_pauses = Vec::new();
+    let mut stalls = Vec::new();
+    for executor in executors {
+        for pause in &executor.pauses {
+            pauses.push((pause.at_ms, pause.duration_ms));
+            if matches!(pause.kind, PauseKind::Full | PauseKind::Degenerated) {
+                full_pauses.push((pause.at_ms, pause.duration_ms));
+            }
+        }
+        stalls.extend_from_slice(&executor.stalls);
+    }
+
     // One path for all the bars is a fifth of the size of an element for each.
-    let bars = scales
-        .longest(executors.iter().flat_map(pauses), 1)
-        .into_iter();
-    canvas.line(
-        bars.flat_map(|(x, y)| [(x, floor), (x, y), (x, floor)])
-            .collect::<Vec<_>>(),
-        color,
-        1,
-    );
+    let floor = PAUSE_PIXELS.0;
+    let mut bars = Vec::new();
+    for (x, y) in scales.longest(pauses, 1) {
+        bars.extend([(x, floor), (x, y), (x, floor)]);
+    }
+    canvas.line(bars, color, 1);
     canvas.line([(LEFT, floor), (scales.time.pixels.1, floor)], MUTED, 1);
-    let all = executors.iter().flat_map(|executor| &executor.pauses);
-    let full = all.filter(|pause| matches!(pause.kind, PauseKind::Full | PauseKind::Degenerated));
-    for top in scales.longest(
-        full.map(|pause| (pause.at_ms, pause.duration_ms)),
-        MARKER_PIXELS,
-    ) {
+    for top in scales.longest(full_pauses, MARKER_PIXELS) {
         canvas.dot(top, 3, ALERT);
     }
-    for top in scales.longest(
-        executors
-            .iter()
-            .flat_map(|executor| executor.stalls.iter().copied()),
-        MARKER_PIXELS,
-    ) {
+    for top in scales.longest(stalls, MARKER_PIXELS) {
         canvas.ring(top, 3, INK);
     }
 }
 
 fn describe(lead: &str, executors: &[ExecutorTimeline]) -> String {
-    let executors = || executors.iter();
-    let peak = executors()
-        .flat_map(|executor| &executor.heap)
-        .map(|point| point.before_bytes)
-        .max();
-    let longest = executors()
-        .flat_map(pauses)
-        .map(|(_, duration_ms)| duration_ms)
-        .reduce(f64::max);
-    format!(
-        "{lead}: {}{}{}.",
-        counted(
-            executors().map(|executor| executor.pauses.len()).sum(),
-            "pause"
-        ),
-        longest
-            .map(|ms| format!(", the longest {}", Unit::Millis.show(ms)))
-            .unwrap_or_default(),
-        peak.map(|bytes| format!(", and a heap of up to {}", Unit::Bytes.show(bytes as f64)))
-            .unwrap_or_default(),
-    )
+    let mut pauses = 0;
+    let mut longest_ms: f64 = 0.0;
+    let mut peak_bytes = None;
+    for executor in executors {
+        for pause in &executor.pauses {
+            pauses += 1;
+            longest_ms = longest_ms.max(pause.duration_ms);
+        }
+        for point in &executor.heap {
+            peak_bytes = peak_bytes.max(Some(point.before_bytes));
+        }
+    }
+    let mut text = format!("{lead}: {}", counted(pauses, "pause"));
+    if pauses > 0 {
+        text += &format!(", the longest {}", Unit::Millis.show(longest_ms));
+    }
+    if let Some(bytes) = peak_bytes {
+        text += &format!(", and a heap of up to {}", Unit::Bytes.show(bytes as f64));
+    }
+    text + "."
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use crate::chart::Chart;
 use crate::table::Entry;
 
 #[derive(Serialize)]
-pub(super) struct Figure {
+pub(crate) struct Figure {
     pub(super) caption: Entry,
     /// Without one, the caption says why.
     pub(super) chart: Option<Chart>,

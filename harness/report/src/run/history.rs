@@ -50,10 +50,7 @@ pub fn history_html(runs: &[FiledSummary]) -> Option<String> {
     if page.scenarios.is_empty() {
         return None;
     }
-    Some(template::html(
-        include_str!("../../templates/history.html.hbs"),
-        &page,
-    ))
+    Some(template::html(template::named("history.html.hbs"), &page))
 }
 
 impl History {

@@ -51,7 +51,7 @@ pub fn html(summary: &Summary, details: &[CellDetail]) -> String {
         stages: details::stages(summary, details),
         run,
     };
-    template::html(include_str!("../../templates/run.html.hbs"), &page)
+    template::html(template::named("run.html.hbs"), &page)
 }
 
 fn caveats(summary: &Summary, warnings: usize) -> String {

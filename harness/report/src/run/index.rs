@@ -15,17 +15,11 @@ use crate::tone::Tone;
 const LATEST_RUNS: usize = 5;
 
 pub fn index_html(runs: &[FiledSummary]) -> String {
-    template::html(
-        include_str!("../../templates/index.html.hbs"),
-        &IndexView::new(runs),
-    )
+    template::html(template::named("index.html.hbs"), &IndexView::new(runs))
 }
 
 pub fn index_markdown(runs: &[FiledSummary]) -> String {
-    template::markdown(
-        include_str!("../../templates/index.md.hbs"),
-        &IndexView::new(runs),
-    )
+    template::markdown(template::named("index.md.hbs"), &IndexView::new(runs))
 }
 
 #[derive(Serialize)]

@@ -11,9 +11,6 @@ use crate::template;
 pub fn markdown(summary: &Summary) -> String {
     match Report::of_run(summary) {
         Some(report) => report.markdown(),
-        None => template::markdown(
-            include_str!("../../templates/run.md.hbs"),
-            &RunView::new(summary),
-        ),
+        None => template::markdown(template::named("run.md.hbs"), &RunView::new(summary)),
     }
 }

@@ -11,15 +11,49 @@ use crate::samples;
 
 /// With so many changes, stages and warnings, and `text` wherever a user's words can be.
 fn comparison(count: usize, text: &str) -> Comparison {
-    let side = |heap: [u64; 4]| json!({"name": text, "finished": 5, "failed": 0, "heap_bytes": heap.map(|it| it << 20)});
-    let figures = |wall_ms: u32| json!({"wall_ms": wall_ms, "task_ms": 0, "gc_ms": wall_ms / 4, "spilled_bytes": 0});
-    let stage = json!({"name": text, "operations": [text], "baseline": figures(4000), "candidate": figures(2800)});
-    let effect = json!({"metric": "wall_ms", "scale": "ratio", "baseline": 6000, "candidate": 4800,
-                        "estimate": 0.8, "low": 0.75, "high": 0.85});
+    let side = |heap: [u64; 4]| {
+        json!({
+            "name": text,
+            "finished": 5,
+            "failed": 0,
+            "heap_bytes": heap.map(|it| it << 20),
+        })
+    };
+    let figures = |wall_ms: u32| {
+        json!({
+            "wall_ms": wall_ms,
+            "task_ms": 0,
+            "gc_ms": wall_ms / 4,
+            "spilled_bytes": 0,
+        })
+    };
+    let stage = json!({
+        "name": text,
+        "operations": [text],
+        "baseline": figures(4000),
+        "candidate": figures(2800),
+    });
+    let effect = json!({
+        "metric": "wall_ms",
+        "scale": "ratio",
+        "baseline": 6000,
+        "candidate": 4800,
+        "estimate": 0.8,
+        "low": 0.75,
+        "high": 0.85,
+    });
     serde_json::from_value(json!({
-        "format": 1, "choice": "candidate", "reason": text, "metric": "wall_ms", "tolerance": {"relative": 0.1},
-        "baseline": side([100, 400, 700, 700]), "candidate": side([100, 200, 300, 0]), "effects": [effect],
-        "proof": "All agreed.", "stages": vec![stage; count], "warnings": vec![text; count],
+        "format": 1,
+        "choice": "candidate",
+        "reason": text,
+        "metric": "wall_ms",
+        "tolerance": {"relative": 0.1},
+        "baseline": side([100, 400, 700, 700]),
+        "candidate": side([100, 200, 300, 0]),
+        "effects": [effect],
+        "proof": "All agreed.",
+        "stages": vec![stage; count],
+        "warnings": vec![text; count],
         "changes": vec![json!({"setting": text, "baseline": text, "candidate": text}); count],
     }))
     .unwrap()

@@ -65,7 +65,8 @@ fn a_refuted_effect_is_named_only_as_far_as_the_interval_shows() {
         ),
         (
             &[980.0],
-            "The effect is absent: no difference shows, and any that hides in the noise is under 25%.",
+            "The effect is absent: no difference shows, and any that hides in the noise is \
+             under 25%.",
         ),
         (&[1100.0], "does not show which way any difference goes."),
     ];
@@ -95,8 +96,8 @@ fn zeros_against_long_pauses_are_confirmed_at_the_first_look() {
     assert_eq!((result.verdict, result.rounds), (Confirmed, 3));
     assert_eq!(
         result.reason,
-        "Total pause time was at least 99% lower with new than with old (interval from 98.8% lower): \
-         1.67 ms against 950 ms, in 3 rounds. Ratios beyond 100 to 1 count as 100 to 1."
+        "Total pause time was at least 99% lower with new than with old (interval from 98.8% \
+         lower): 1.67 ms against 950 ms, in 3 rounds. Ratios beyond 100 to 1 count as 100 to 1."
     );
 }
 
@@ -266,13 +267,25 @@ fn an_implicit_claim_reads_as_a_plain_comparison() {
     );
 }
 
+const EXTREME_FIGURES: &[f64] = &[0.0, 1e-300, 0.01, 1.0, 950.0, 1e12, f64::MAX];
+const EXPECTATIONS: &[Expect] = &[
+    Expect::Lower,
+    Expect::Higher,
+    Expect::NoHigher,
+    Expect::Same,
+];
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn every_figure_is_finite_and_in_order(
-        figures in prop::collection::vec(prop::sample::select(vec![0.0, 1e-300, 0.01, 1.0, 950.0, 1e12, f64::MAX]), 6),
-        expect in prop::sample::select(vec![Expect::Lower, Expect::Higher, Expect::NoHigher, Expect::Same]),
+        figures in prop::collection::vec(prop::sample::select(EXTREME_FIGURES), 6),
+        expect in prop::sample::select(EXPECTATIONS),
         by in prop::sample::select(vec![0.0, 0.25, 1.0, 1e9]),
         relative: bool,
         rounds in prop::option::of(1..4u32),
@@ -281,10 +294,14 @@ proptest! {
         let run = Run { rounds, ..run(2, vec![effect(WALL, expect, by)]) };
         let result = judged(&run, &play(&run, cycle(WALL, &figures[..3], &figures[3..]))).remove(0);
         for effect in result.effect.iter().chain(&result.price) {
-            let (low, high) = (effect.low.unwrap_or(effect.estimate), effect.high.unwrap_or(effect.estimate));
-            prop_assert!([effect.baseline, effect.candidate, low, high].iter().all(|figure| figure.is_finite()));
+            let low = effect.low.unwrap_or(effect.estimate);
+            let high = effect.high.unwrap_or(effect.estimate);
+            for figure in [effect.baseline, effect.candidate, low, high] {
+                prop_assert!(figure.is_finite());
+            }
             prop_assert!(low <= effect.estimate && effect.estimate <= high);
         }
-        prop_assert!(!result.reason.contains("NaN") && !result.reason.contains("inf"), "{}", result.reason);
+        let reason = result.reason;
+        prop_assert!(!reason.contains("NaN") && !reason.contains("inf"), "{}", reason);
     }
 }

@@ -102,6 +102,10 @@ fn the_method_decides_which_round_a_budget_makes_the_last() {
     assert_eq!(fits, [Fit::Goes, Fit::Last]);
 }
 
+fn look(round: u32, confidence: f64, early: bool) -> Value {
+    json!({"round": round, "confidence": confidence, "early": early})
+}
+
 /// These figures must never change: they are what judged every run that stored no method.
 #[test]
 fn a_run_without_a_method_has_that_of_the_first_format() {
@@ -112,7 +116,6 @@ fn a_run_without_a_method_has_that_of_the_first_format() {
         .unwrap()
         .remove("resolutions")
         .unwrap();
-    let look = |round, confidence, early| json!({"round": round, "confidence": confidence, "early": early});
     let expected = json!({
         "counts_hidden_failures": false,
         "counts_rises_from_zero": false,
@@ -171,8 +174,7 @@ fn an_old_run_keeps_its_verdict_beside_a_run_with_another_method() {
 
 #[test]
 fn a_method_that_cannot_be_followed_is_refused_by_name() {
-    let look =
-        |round, confidence| json!({"round": round, "confidence": confidence, "early": false});
+    let look = |round, confidence| look(round, confidence, false);
     for (method, name) in [
         (json!({"looks": []}), "method.looks is empty"),
         (

@@ -151,8 +151,8 @@ fn a_failed_trial_needs_no_answer_whole_logs_or_premise() {
     );
     assert_eq!(
         result.reason,
-        "With old the job ran out of Java memory in all 3 trials; with new the job finished in all 3 trials. \
-         To fail counts as worse than any wall time."
+        "With old the job ran out of Java memory in all 3 trials; with new the job finished in \
+         all 3 trials. To fail counts as worse than any wall time."
     );
 }
 

@@ -378,8 +378,8 @@ fn simulate(case: Case, runs: u32) -> Rates {
                     // The divisor leaves the cell's geometric mean where it was.
                     ms *= if tail < 0.2 { 1.5 } else { 1.0 } / 1.5f64.powf(0.2);
                 }
-                // The time that the budget sees is the very figure that is judged, which is the worst
-                // case for it.
+                // The time that the budget sees is the very figure that is judged, which is the
+                // worst case for it.
                 Trial {
                     elapsed_ms: ms as u64,
                     ..measured(metric, ms)
@@ -436,7 +436,8 @@ fn print_row(name: &str, case: Case, runs: u32) -> Rates {
         [rates.confirmed, rates.refuted, rates.at_first_look].map(|it| it * 100.0);
     let rounds = rates.rounds;
     println!(
-        "{name:34} {confirmed:6.2}% confirmed {refuted:6.2}% refuted {rounds:4.1} rounds {early:3.0}% at 3"
+        "{name:34} {confirmed:6.2}% confirmed {refuted:6.2}% refuted {rounds:4.1} rounds \
+         {early:3.0}% at 3"
     );
     rates
 }

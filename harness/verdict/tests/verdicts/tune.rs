@@ -22,7 +22,8 @@ use rand_chacha::ChaCha8Rng;
 use crate::fixtures::{self, measured, out_of_memory, play, summary_of};
 
 const FASTEST: Aim = Aim::Minimize(Metric::WallMs);
-const MATRIX: &str = "[matrix]\ncluster.cores = [1, 2, 3, 4]\nspark.memory.fraction = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]";
+const MATRIX: &str = "[matrix]\ncluster.cores = [1, 2, 3, 4]\n\
+                      spark.memory.fraction = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]";
 
 fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
     let text = &format!("workload.app = 'job.py'\n{rest}");
@@ -356,9 +357,15 @@ fn a_budget_ends_the_search_in_time_to_confirm() {
 
 #[test]
 fn the_recommended_file_is_read_back_as_it_was_meant() {
-    let rest = "conf.spark.db.password = 'hunter2'\njvm.options = ['-Dpath=C:\\a b']\n[matrix.case.lean]\n\
-                cluster.heap = '2g'\njvm.collector = 'parallel'\nenv.MODE = 'lean'\nspark.db.token = 'hunter3'\n\
-                [matrix.case.same]";
+    let rest = r"
+        conf.spark.db.password = 'hunter2'
+        jvm.options = ['-Dpath=C:\a b']
+        [matrix.case.lean]
+        cluster.heap = '2g'
+        jvm.collector = 'parallel'
+        env.MODE = 'lean'
+        spark.db.token = 'hunter3'
+        [matrix.case.same]";
     let run = search(FASTEST, rest, &[]);
     let conf = recommended_conf(
         &Run {

@@ -59,7 +59,7 @@ impl Scales {
     }
 }
 
-pub(in crate::run) fn draw(tuning: &Tuning) -> Chart {
+pub(crate) fn draw(tuning: &Tuning) -> Chart {
     let cells = &tuning.searched;
     let scales = Scales::of(cells);
     let mut largest_failing_bytes = None;

@@ -17,7 +17,7 @@ const MIDDLE: i32 = 38;
 const BOTTOM: i32 = 56;
 
 #[derive(Serialize)]
-pub(in crate::run) struct IntervalFigure {
+pub(crate) struct IntervalFigure {
     caption: String,
     level: String,
     chart: Chart,
@@ -34,7 +34,7 @@ struct Shifts {
 }
 
 /// `None` for a claim with no estimate, or with one that means nothing.
-pub(in crate::run) fn draw(claim: &ClaimResult, color: RGBColor) -> Option<IntervalFigure> {
+pub(crate) fn draw(claim: &ClaimResult, color: RGBColor) -> Option<IntervalFigure> {
     if !claim.verdict.is_sound() {
         return None;
     }

@@ -120,7 +120,7 @@ impl Strip {
     }
 }
 
-pub(in crate::run) fn draw(summary: &Summary, metric: Metric) -> Chart {
+pub(crate) fn draw(summary: &Summary, metric: Metric) -> Chart {
     let unit = metric.unit();
     let mut strips = Vec::new();
     let mut descriptions = Vec::new();

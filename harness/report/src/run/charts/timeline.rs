@@ -10,7 +10,7 @@ use crate::run::figure::Figure;
 use crate::table::Entry;
 
 /// A figure for each caption, all on the same scales. There are none unless some has a timeline.
-pub(in crate::run) fn figures(cells: Vec<(Entry, Option<&Timeline>)>) -> Vec<Figure> {
+pub(crate) fn figures(cells: Vec<(Entry, Option<&Timeline>)>) -> Vec<Figure> {
     let mut known: Vec<&Timeline> = Vec::new();
     for (_, trial) in &cells {
         known.extend(*trial);

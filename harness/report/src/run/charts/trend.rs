@@ -14,30 +14,30 @@ const BOTTOM: i32 = 140;
 
 /// A figure, between its two bounds.
 #[derive(Clone, Copy)]
-pub(in crate::run) struct Reading {
-    pub(in crate::run) value: f64,
-    pub(in crate::run) low: f64,
-    pub(in crate::run) high: f64,
+pub(crate) struct Reading {
+    pub(crate) value: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
 }
 
 #[derive(Default)]
-pub(in crate::run) struct Calendar {
+pub(crate) struct Calendar {
     /// One for each run.
-    pub(in crate::run) dates: Vec<String>,
+    pub(crate) dates: Vec<String>,
     /// The positions of the runs that follow a change of machine or version.
-    pub(in crate::run) changes: Vec<usize>,
+    pub(crate) changes: Vec<usize>,
 }
 
-pub(in crate::run) struct Trend {
-    pub(in crate::run) unit: Unit,
+pub(crate) struct Trend {
+    pub(crate) unit: Unit,
     /// Whether the figures are changes, and so have signs.
-    pub(in crate::run) is_of_shifts: bool,
+    pub(crate) is_of_shifts: bool,
     /// Each has an entry for each run.
-    pub(in crate::run) lines: Vec<Vec<Option<Reading>>>,
+    pub(crate) lines: Vec<Vec<Option<Reading>>>,
 }
 
 impl Trend {
-    pub(in crate::run) fn readings(&self) -> impl Iterator<Item = &Reading> {
+    pub(crate) fn readings(&self) -> impl Iterator<Item = &Reading> {
         self.lines.iter().flatten().flatten()
     }
 
@@ -79,7 +79,7 @@ impl Trend {
     }
 }
 
-pub(in crate::run) fn draw(calendar: &Calendar, what: &str, trend: &Trend) -> Chart {
+pub(crate) fn draw(calendar: &Calendar, what: &str, trend: &Trend) -> Chart {
     let count = calendar.dates.len();
     let plot = Plot {
         calendar,

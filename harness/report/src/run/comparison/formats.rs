@@ -45,5 +45,5 @@ pub fn html(comparison: &Comparison) -> String {
         report: Report::of_logs(comparison),
         timelines: timeline::figures(sides),
     };
-    template::html(include_str!("../../../templates/compare.html.hbs"), &page)
+    template::html(template::named("compare.html.hbs"), &page)
 }

@@ -15,7 +15,7 @@ const MOST_FAILURES: usize = 4;
 const MOST_COMMAND_BYTES: usize = 4000;
 
 #[derive(Serialize)]
-pub(in crate::run) struct Report {
+pub(crate) struct Report {
     pub(super) title: String,
     pub(super) byline: String,
     pub(super) incomplete: Option<&'static str>,
@@ -49,7 +49,7 @@ impl Report {
     }
 
     /// `None` unless the run is a comparison.
-    pub(in crate::run) fn of_run(summary: &Summary) -> Option<Report> {
+    pub(crate) fn of_run(summary: &Summary) -> Option<Report> {
         let comparison = summary.comparison.as_ref()?;
         let claim = summary.claims.first()?;
         let mut report = Report {
@@ -74,8 +74,8 @@ impl Report {
         Some(report)
     }
 
-    pub(in crate::run) fn markdown(&self) -> String {
-        template::markdown(include_str!("../../../templates/comparison.md.hbs"), self)
+    pub(crate) fn markdown(&self) -> String {
+        template::markdown(template::named("comparison.md.hbs"), self)
     }
 }
 

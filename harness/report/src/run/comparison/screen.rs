@@ -9,7 +9,7 @@ use crate::tone::Tone;
 
 const PLAIN: Style = Style::new();
 
-pub(in crate::run) fn on_screen(report: &Report, width: usize) -> String {
+pub(crate) fn on_screen(report: &Report, width: usize) -> String {
     let mut screen = Screen::new(width);
     screen.paragraph(&report.title, BOLD);
     screen.paragraph(&report.byline, DIM);

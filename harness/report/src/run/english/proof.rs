@@ -25,7 +25,7 @@ pub(super) fn missing_proof(missing: MissingProof) -> String {
 }
 
 /// Without the advice.
-pub(in crate::run) fn missing_proof_in_short(missing: MissingProof) -> &'static str {
+pub(crate) fn missing_proof_in_short(missing: MissingProof) -> &'static str {
     match missing {
         MissingProof::SideNeverFinished => {
             "A side never finished, so there are no answers to compare."

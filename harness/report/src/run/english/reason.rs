@@ -145,7 +145,7 @@ pub(super) fn sentence(reason: &Reason) -> String {
     }
 }
 
-pub(in crate::run) fn verdict_word(verdict: Verdict) -> &'static str {
+pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Confirmed => "confirmed",
         Verdict::Refuted => "refuted",
