@@ -91,7 +91,7 @@ fn measure(options: &RunOptions, batch: Batch) -> Result<Exit> {
     for (index, experiment) in experiments.iter().enumerate() {
         let mut request = Request {
             rounds: options.rounds(),
-            patient: gate.is_on(),
+            extended_looks: gate.is_on(),
             ..trials.request(experiment)
         };
         if experiments.len() > 1 {

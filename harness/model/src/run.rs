@@ -24,10 +24,14 @@ pub struct Run {
     pub seed: u64,
     /// `--rounds`: exactly so many, with one look. `None` follows the planned looks.
     pub rounds: Option<u32>,
-    /// Whether a `no-higher` claim may take more than ten rounds, where to leave it open would cost
-    /// the user most.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub patient: bool,
+    /// Whether a `no-higher` claim has [`Method::extended_looks`]. Those are for gates and heap
+    /// searches, where to leave a claim open would cost the user most.
+    #[serde(
+        default,
+        rename = "patient",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub extended_looks: bool,
     /// `--jobs`: how many trials ran side by side.
     pub jobs: u32,
     /// The arguments after `gcbench` that repeat this run, with secrets redacted.

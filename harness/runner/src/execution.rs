@@ -94,7 +94,7 @@ impl Execution<'_> {
             runner: backend.kind,
             seed: request.seed.unwrap_or(rand::random::<u32>().into()),
             rounds: request.rounds,
-            patient: request.patient,
+            extended_looks: request.extended_looks,
             jobs: request.jobs.unwrap_or(1),
             command: request.command.clone(),
             machine: backend.machine,
@@ -112,7 +112,7 @@ impl Execution<'_> {
             run.started = earlier.started;
             run.seed = request.seed.unwrap_or(earlier.seed);
             run.rounds = request.rounds.or(earlier.rounds);
-            run.patient = earlier.patient;
+            run.extended_looks = earlier.extended_looks;
             run.jobs = request.jobs.unwrap_or(earlier.jobs);
             run.runtimes = earlier.runtimes.clone();
             run.method = earlier.method.clone();

@@ -31,8 +31,8 @@ pub struct Request<'a> {
     pub seed: Option<u64>,
     pub rounds: Option<u32>,
     pub jobs: Option<u32>,
-    /// For `Run::patient`. A resumed run keeps its own.
-    pub patient: bool,
+    /// For `Run::extended_looks`. A resumed run keeps its own.
+    pub extended_looks: bool,
     /// For all of this call, installs and clean-up included.
     pub budget: Option<Duration>,
     /// For `Run::command`, without the runner and the seed.

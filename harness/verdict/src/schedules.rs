@@ -23,7 +23,8 @@ impl Schedule for Claims {
     }
 
     fn first_verdict(&self, run: &Run) -> FirstVerdict {
-        let (least_trials, _) = schedule::bounds(&run.plan, &run.method, run.rounds, run.patient);
+        let (least_trials, _) =
+            schedule::bounds(&run.plan, &run.method, run.rounds, run.extended_looks);
         FirstVerdict {
             rounds: run.method.least_rounds(),
             trials: least_trials,

@@ -95,7 +95,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Exit> {
         destination: Destination::Exactly(folder.clone()),
         schedule: &schedules::Search(&goal),
         goal: Some(goal.clone()),
-        patient: arguments.smallest_heap,
+        extended_looks: arguments.smallest_heap,
         budget: measurer.left_of(trials.budget),
         ..trials.request(&experiment)
     };

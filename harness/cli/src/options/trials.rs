@@ -159,7 +159,7 @@ impl TrialOptions {
             remote: self.remote(),
             seed: self.seed,
             rounds: self.rounds,
-            patient: false,
+            extended_looks: false,
             jobs: self.jobs,
             budget: self.budget,
             command: experiment.command.clone(),

@@ -94,7 +94,7 @@ impl Fixture {
             seed: Some(7),
             rounds: None,
             jobs: None,
-            patient: false,
+            extended_looks: false,
             budget: None,
             command: Vec::new(),
             measure: &measure,

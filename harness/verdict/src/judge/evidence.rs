@@ -30,7 +30,7 @@ pub(crate) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub(crate) fn of(run: &'a Run, trials: &'a [Trial]) -> Self {
-        let mut evidence = Evidence::empty(&run.plan, &run.method, run.rounds, run.patient);
+        let mut evidence = Evidence::empty(&run.plan, &run.method, run.rounds, run.extended_looks);
         for trial in trials {
             if let Some(own) = evidence.trials_by_cell.get_mut(trial.cell) {
                 own.push(trial);

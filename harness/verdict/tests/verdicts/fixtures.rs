@@ -57,7 +57,7 @@ pub(crate) fn run(cells: usize, claims: Vec<Claim>) -> Run {
         runner: RunnerKind::Native,
         seed: 1,
         rounds: None,
-        patient: false,
+        extended_looks: false,
         jobs: 1,
         command: Vec::new(),
         machine: Default::default(),

@@ -21,7 +21,7 @@ const UNSTEADY: &[f64] = &[900.0, 1700.0];
 
 fn extended(expect: Expect, by: Margin) -> Run {
     Run {
-        patient: true,
+        extended_looks: true,
         ..run(2, vec![effect(Metric::WallMs, expect, by)])
     }
 }
@@ -82,7 +82,7 @@ fn a_gate_goes_on_past_ten_rounds_while_that_can_decide_it() {
     assert_eq!(
         ending(
             Run {
-                patient: false,
+                extended_looks: false,
                 ..within(0.08)
             },
             NOISY

@@ -173,6 +173,15 @@ fn an_old_run_keeps_its_verdict_beside_a_run_with_another_method() {
 }
 
 #[test]
+fn extended_looks_keep_their_stored_name() {
+    let mut stored = json!(run(2, vec![faster()]));
+    stored["patient"] = json!(true);
+    let gate: Run = serde_json::from_value(stored.clone()).unwrap();
+    assert!(gate.extended_looks);
+    assert_eq!(json!(gate), stored);
+}
+
+#[test]
 fn a_method_that_cannot_be_followed_is_refused_by_name() {
     let look = |round, confidence| look(round, confidence, false);
     for (method, name) in [

@@ -354,7 +354,7 @@ fn simulate(case: Case, runs: u32) -> Rates {
     let claim = effect(metric, case.expect, Margin::Relative(case.by));
     let mut run = Run {
         rounds: case.rounds,
-        patient: case.is_extended,
+        extended_looks: case.is_extended,
         ..run(2, vec![claim])
     };
     let mut random = ChaCha8Rng::seed_from_u64(1);

@@ -44,7 +44,7 @@ fn search(aim: Aim, rest: &str, required: &[&str]) -> Run {
     let plan = scenario::plan_search(&request, &rivals).unwrap().plan;
     Run {
         plan,
-        patient: aim == Aim::SmallestHeap,
+        extended_looks: aim == Aim::SmallestHeap,
         goal: Some(Goal {
             aim,
             tolerance,
