@@ -19,13 +19,12 @@ pub struct FiledSummary {
 }
 
 impl FiledSummary {
-    /// Whether it was filed as the run that speaks for its scenario.
+    /// Whether it was filed as the main run of its scenario.
     fn is_default(&self) -> bool {
         self.folder.last().is_some_and(|name| name == "default")
     }
 
-    /// The runs of `scenario`. The one that speaks for it comes first: the default, or else the
-    /// latest.
+    /// The runs of `scenario`. Its main run comes first: the default, or else the latest.
     pub fn of_scenario<'a>(runs: &'a [FiledSummary], scenario: &str) -> Vec<&'a FiledSummary> {
         let mut own: Vec<_> = runs
             .iter()
@@ -54,7 +53,7 @@ impl<'a> ScenarioRuns<'a> {
         &self.0
     }
 
-    /// The one that speaks for the scenario.
+    /// The one whose verdicts count for the scenario.
     pub fn main(&self) -> &'a FiledSummary {
         self.0[0]
     }
