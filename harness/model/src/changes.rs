@@ -40,7 +40,7 @@ pub fn changed_options(
 }
 
 /// The size in a flag that sets a part of the heap.
-pub fn heap_part(flag: &str) -> Option<(&'static str, &str)> {
+fn heap_part(flag: &str) -> Option<(&'static str, &str)> {
     let starts = [
         "-Xms",
         "-Xmn",
@@ -49,7 +49,10 @@ pub fn heap_part(flag: &str) -> Option<(&'static str, &str)> {
         "-XX:MaxNewSize=",
         "-XX:SoftMaxHeapSize=",
     ];
-    starts
-        .into_iter()
-        .find_map(|start| Some((start, flag.strip_prefix(start)?)))
+    for start in starts {
+        if let Some(size) = flag.strip_prefix(start) {
+            return Some((start, size));
+        }
+    }
+    None
 }

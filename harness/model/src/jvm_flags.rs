@@ -124,7 +124,7 @@ pub fn holds_one_value(flag: &str) -> bool {
         .any(|start| flag.starts_with(start))
 }
 
-pub fn collector_flag(collector: Collector) -> &'static str {
+fn collector_flag(collector: Collector) -> &'static str {
     match collector {
         Collector::Serial => "-XX:+UseSerialGC",
         Collector::Parallel => "-XX:+UseParallelGC",
@@ -148,7 +148,7 @@ pub fn collector_of(flag: &str) -> Option<Collector> {
     })
 }
 
-/// The collector whose own [`collector_flag`] this is, so that `jvm.collector` can take its place.
+/// The collector whose own flag this is, so that `jvm.collector` can take its place.
 pub fn collector_selected_by(flag: &str) -> Option<Collector> {
     collector_of(flag).filter(|collector| collector_flag(*collector) == flag)
 }

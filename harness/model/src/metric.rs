@@ -1,4 +1,7 @@
 //! The metrics of a trial. docs/reference/metrics.md defines them for users.
+//!
+//! To add one, give it a line in the table here, and set it in the file of `measure` that reads its
+//! log.
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -206,7 +206,7 @@ fn flags_only_in(
     Some(join_java_options(&flags))
 }
 
-pub fn is_same_value(one: &str, other: &str) -> bool {
+pub(crate) fn is_same_value(one: &str, other: &str) -> bool {
     one.trim().eq_ignore_ascii_case(other.trim())
         || parse_size(one).is_ok_and(|size| parse_size(other) == Ok(size))
 }

@@ -12,8 +12,10 @@ pub fn line(name: &str, value: &str) -> String {
 }
 
 pub fn text<'p>(properties: impl IntoIterator<Item = (&'p String, &'p String)>) -> String {
-    properties
-        .into_iter()
-        .map(|(name, value)| line(name, value) + "\n")
-        .collect()
+    let mut text = String::new();
+    for (name, value) in properties {
+        text += &line(name, value);
+        text.push('\n');
+    }
+    text
 }

@@ -45,15 +45,8 @@ impl Declaration {
     /// Reads the TOML in the comments of a Scala or Python source, between a `/// gcbench` line and
     /// a `///` one.
     pub fn parse(name: &str, source: &str) -> Result<Declaration, String> {
-        let fault = |cause: String| format!("the header of the workload `{name}` {cause}");
-        let text = header_text(source).map_err(|cause| fault(cause.to_owned()))?;
-        let Header { about, mut params } =
-            toml::from_str(&text).map_err(|error| fault(format!("is not valid: {error}")))?;
-        for (param, declared) in &params {
-            declared
-                .check(param)
-                .map_err(|cause| fault(format!("declares `{param}`, {cause}")))?;
-        }
+        let Header { about, mut params } = header(source)
+            .map_err(|cause| format!("the header of the workload `{name}` {cause}"))?;
         let scale = ParamDeclaration {
             default: Param::Float(1.0),
             about: "Multiplies the amount of data".to_owned(),
@@ -70,26 +63,42 @@ impl Declaration {
     }
 }
 
+fn header(source: &str) -> Result<Header, String> {
+    let header: Header = match toml::from_str(&header_text(source)?) {
+        Ok(header) => header,
+        Err(error) => return Err(format!("is not valid: {error}")),
+    };
+    for (name, param) in &header.params {
+        if let Err(cause) = param.check(name) {
+            return Err(format!("declares `{name}`, {cause}"));
+        }
+    }
+    Ok(header)
+}
+
 /// The header without its comment marks, on the line numbers that it has in the source.
 fn header_text(source: &str) -> Result<String, &'static str> {
-    fn comment(line: &str) -> Option<&str> {
-        let line = line.trim_start_matches('\u{feff}').trim();
-        line.strip_prefix("//")
-            .or_else(|| line.strip_prefix('#'))
-            .map(str::trim_start)
-    }
-    let start = source
+    let Some(opening) = source
         .lines()
-        .position(|line| comment(line) == Some("/// gcbench"));
-    let start = start.ok_or("is missing: no comment line reads `/// gcbench`")? + 1;
-    let mut text = "\n".repeat(start);
-    for line in source.lines().skip(start).map_while(comment) {
+        .position(|line| comment(line) == Some("/// gcbench"))
+    else {
+        return Err("is missing: no comment line reads `/// gcbench`");
+    };
+    let mut text = "\n".repeat(opening + 1);
+    for line in source.lines().skip(opening + 1).map_while(comment) {
         if line == "///" {
             return Ok(text);
         }
         text.extend([line, "\n"]);
     }
     Err("does not end with a comment line that reads `///`")
+}
+
+/// The text of a line that is a comment in Scala or Python.
+fn comment(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    let text = line.strip_prefix("//").or(line.strip_prefix('#'))?;
+    Some(text.trim_start())
 }
 
 impl ParamDeclaration {
@@ -102,49 +111,56 @@ impl ParamDeclaration {
             Err("which has `choices` but is not text".to_owned())
         } else if self.min.is_some() && !is_number {
             Err("which has a `min` but is not a number".to_owned())
+        } else if let Err(rule) = self.read(name, &self.default.to_string()) {
+            Err(format!("whose default {rule}"))
         } else {
-            self.read(name, &self.default.to_string())
-                .map(drop)
-                .map_err(|rule| format!("whose default {rule}"))
+            Ok(())
         }
     }
 
     /// `text` as a value of this parameter, or the rule that it breaks, starting with "must".
     pub(crate) fn read(&self, name: &str, text: &str) -> Result<Param, String> {
-        let number = || match (parse_number(text), self.min) {
-            (None, _) => Err("must be a number".to_owned()),
-            (Some(value), _) if name == SCALE && value <= 0.0 => Err("must be above 0".to_owned()),
-            (Some(value), Some(min)) if value < min => Err(format!("must be at least {min}")),
-            (Some(value), _) => Ok(value),
-        };
         match self.default {
-            Param::Bool(_) => text
-                .trim()
-                .to_lowercase()
-                .parse()
-                .map(Param::Bool)
-                .map_err(|_| "must be true or false".to_owned()),
-            Param::Float(_) => number().map(Param::Float),
-            Param::Int(_) => match (number()?, text.trim().replace('_', "").parse()) {
-                (_, Ok(exact)) => Ok(Param::Int(exact)),
-                (value, _) if value.fract() == 0.0 && value.abs() < 2f64.powi(53) => {
-                    Ok(Param::Int(value as i64))
-                }
-                _ => Err("must be a whole number that fits in 64 bits".to_owned()),
+            Param::Bool(_) => match text.trim().to_lowercase().parse() {
+                Ok(is_on) => Ok(Param::Bool(is_on)),
+                Err(_) => Err("must be true or false".to_owned()),
             },
-            Param::Text(_) if self.choices.is_empty() => Ok(Param::Text(text.to_owned())),
-            Param::Text(_) => {
-                let exact = self.choices.iter().find(|choice| *choice == text);
-                let choice = exact.or_else(|| {
-                    self.choices
-                        .iter()
-                        .find(|choice| choice.eq_ignore_ascii_case(text))
-                });
-                choice
-                    .cloned()
-                    .map(Param::Text)
-                    .ok_or_else(|| format!("must be one of {}", self.choices.join(", ")))
+            Param::Float(_) => Ok(Param::Float(self.number(name, text)?)),
+            Param::Int(_) => Ok(Param::Int(self.whole_number(name, text)?)),
+            Param::Text(_) => Ok(Param::Text(self.choice(text)?.to_owned())),
+        }
+    }
+
+    fn number(&self, name: &str, text: &str) -> Result<f64, String> {
+        let number = parse_number(text).ok_or("must be a number")?;
+        match self.min {
+            _ if name == SCALE && number <= 0.0 => Err("must be above 0".to_owned()),
+            Some(min) if number < min => Err(format!("must be at least {min}")),
+            _ => Ok(number),
+        }
+    }
+
+    fn whole_number(&self, name: &str, text: &str) -> Result<i64, String> {
+        let number = self.number(name, text)?;
+        // A float cannot hold every digit of a large one.
+        if let Ok(exact) = text.trim().replace('_', "").parse() {
+            return Ok(exact);
+        }
+        if number.fract() == 0.0 && number.abs() < 2f64.powi(53) {
+            return Ok(number as i64);
+        }
+        Err("must be a whole number that fits in 64 bits".to_owned())
+    }
+
+    fn choice<'t>(&'t self, text: &'t str) -> Result<&'t str, String> {
+        if self.choices.is_empty() || self.choices.iter().any(|choice| choice == text) {
+            return Ok(text);
+        }
+        for choice in &self.choices {
+            if choice.eq_ignore_ascii_case(text) {
+                return Ok(choice);
             }
         }
+        Err(format!("must be one of {}", self.choices.join(", ")))
     }
 }

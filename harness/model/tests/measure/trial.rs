@@ -445,6 +445,7 @@ fn what_is_not_known_is_not_zero() {
         (None, None)
     );
     assert_eq!(partial.gaps, ["executor 1 left no GC log"]);
+    assert_eq!(partial.gap_codes, ["no-gc-log"]);
     assert_eq!(
         measured(|_, logs| logs.samples.truncate(15))
             .metrics
@@ -512,6 +513,30 @@ fn each_setting_that_did_not_take_effect_is_named() {
 }
 
 #[test]
+fn a_stored_trial_has_a_code_for_each_clause_and_opens_without_them() {
+    let measurement = measured(|_, logs| {
+        gc(logs).collector = Some(Collector::Serial);
+        gc(logs).cpus = Some(64);
+    });
+    let mut json = serde_json::to_value(&measurement).unwrap();
+    let clauses = [
+        "the executors found 64 CPUs, not 2",
+        "the executors ran Serial, not G1",
+    ];
+    assert_eq!(json["mismatches"], serde_json::json!(clauses));
+    assert_eq!(
+        json["mismatch_codes"],
+        serde_json::json!(["other-cpus", "other-collector"])
+    );
+
+    for added in ["mismatch_codes", "gap_codes"] {
+        json.as_object_mut().unwrap().remove(added).unwrap();
+    }
+    let opened: Measurement = serde_json::from_value(json).unwrap();
+    assert_eq!(opened.mismatches, clauses);
+}
+
+#[test]
 fn dropped_events_and_a_missing_end_are_gaps() {
     assert_eq!(
         measured(|app, _| app.stages[1].tasks_completed = 2).gaps,
@@ -528,8 +553,9 @@ fn noise_is_what_the_machine_did_beside_the_run_in_the_span() {
     let counted = |_: &mut Application, logs: &mut TrialLogs| {
         for (step, sample) in logs.samples.iter_mut().enumerate() {
             let counters = serde_json::json!({
-                "total_ms": 400 * step, "busy_ms": 380 * step, "own_ms": 300 * step, "steal_ms": 20 * step,
-                "swapped_bytes": if step > 32 { GIB } else { 0 }, "periods": 4 * step, "throttled_periods": 3 * step,
+                "total_ms": 400 * step, "busy_ms": 380 * step, "own_ms": 300 * step,
+                "steal_ms": 20 * step, "swapped_bytes": if step > 32 { GIB } else { 0 },
+                "periods": 4 * step, "throttled_periods": 3 * step,
             });
             sample.machine = serde_json::from_value(counters).ok();
         }

@@ -22,7 +22,8 @@ const FILES: [&str; 12] = [
     "released/job.py",
     "released/helper.py",
 ];
-const PROPERTIES: &str = "# tuned\r\nspark.executor.memory   3g \r\nspark.memory.fraction=0.7\r\nspark.speculation: true\r\n";
+const PROPERTIES: &str = "# tuned\r\nspark.executor.memory   3g \r\nspark.memory.fraction=0.7\r\n\
+     spark.speculation: true\r\n";
 
 pub(crate) fn draft(candidate: &[&str], line: &str) -> Result<Draft, String> {
     draft_for(None, &Site::default(), candidate, line)
@@ -73,7 +74,8 @@ fn setting(candidate: &[&str], line: &str, name: &str) -> [String; 2] {
 
 #[test]
 fn an_option_beats_conf_which_beats_the_properties_file() {
-    let line = "/opt/bin/spark-submit --executor-memory=2G --conf spark.executor.memory=4g -c spark.memory.fraction=0.5 \
+    let line = "/opt/bin/spark-submit --executor-memory=2G \
+                --conf spark.executor.memory=4g -c spark.memory.fraction=0.5 \
                 --properties-file job.conf --class a.Job job.jar --conf mine";
     for (name, expected) in [
         ("cluster.heap", ["2g", "1g"]),
@@ -108,7 +110,8 @@ fn the_users_java_options_stay_but_for_a_collector_that_is_replaced() {
 
 #[test]
 fn what_ties_the_line_to_its_cluster_is_left_out_and_named() {
-    let line = "--master yarn --deploy-mode cluster --queue etl --conf spark.dynamicAllocation.enabled=true job.py";
+    let line = "--master yarn --deploy-mode cluster --queue etl \
+                --conf spark.dynamicAllocation.enabled=true job.py";
     let plan = plan(&draft(&[], line).unwrap().text);
     let differences = plan
         .production
@@ -131,7 +134,8 @@ fn what_ties_the_line_to_its_cluster_is_left_out_and_named() {
 
 #[test]
 fn the_paths_that_a_line_names_are_found() {
-    let line = "--jars lib/a.jar job.jar --in=file:///srv/in/*.csv data /srv/out /item/42 s3a://bucket/key 17";
+    let line = "--jars lib/a.jar job.jar --in=file:///srv/in/*.csv data /srv/out /item/42 \
+                s3a://bucket/key 17";
     let plan = plan(&draft(&[], line).unwrap().text);
     let mut paths = plan.cells[0].settings.workload.surroundings.paths.clone();
     paths.sort();
@@ -167,7 +171,8 @@ fn paths_are_found_inside_settings_and_longer_arguments() {
 
 #[test]
 fn on_the_users_cluster_its_settings_and_the_jobs_paths_stay() {
-    let line = "--master yarn --queue etl --conf spark.dynamicAllocation.enabled=true --jars lib/a.jar job.jar /srv/in";
+    let line = "--master yarn --queue etl --conf spark.dynamicAllocation.enabled=true \
+                --jars lib/a.jar job.jar /srv/in";
     let settings = plan(
         &draft_for(Some("yarn"), &Site::default(), &["cluster.heap=2g"], line)
             .unwrap()
@@ -185,7 +190,8 @@ fn on_the_users_cluster_its_settings_and_the_jobs_paths_stay() {
 
 #[test]
 fn with_a_local_master_the_executor_stands_for_the_driver() {
-    let line = "--master local[3] --driver-memory 2g --driver-java-options '-Da=b -XX:+UseParallelGC' job.py";
+    let line = "--master local[3] --driver-memory 2g \
+                --driver-java-options '-Da=b -XX:+UseParallelGC' job.py";
     for (name, expected) in [
         ("cluster.heap", "2g"),
         ("cluster.cores", "3"),
@@ -250,7 +256,8 @@ fn a_bad_line_is_refused_with_its_cause() {
 #[test]
 fn the_stored_scenario_has_no_secret_and_does_not_run_without_it() {
     let line = "API_TOKEN=hunter1 spark-submit --conf spark.db.password=hunter2 \
-                --driver-java-options -Dsecret=hunter3 job.py --password hunter4 db://me:hunter5@host";
+                --driver-java-options -Dsecret=hunter3 job.py \
+                --password hunter4 db://me:hunter5@host";
     let draft = draft(&["jvm.options=-Dapi.key=hunter6"], line).unwrap();
     assert!((1..=6).all(|number| draft.text.contains(&format!("hunter{number}"))));
     assert!(
@@ -318,7 +325,8 @@ fn a_scenario_that_shares_its_modules_between_two_apps_is_unclear() {
     let unclear = |rest: &str| crate::planned(rest, &[], &[]).unclear_builds.is_some();
     let sides = |old: &str| {
         format!(
-            "[matrix.build]\nold = {{ workload.app = 'old.py'{old} }}\nnew = {{ workload.app = 'new.py' }}"
+            "[matrix.build]\nold = {{ workload.app = 'old.py'{old} }}\n\
+             new = {{ workload.app = 'new.py' }}"
         )
     };
     assert!(unclear(&format!(

@@ -8,8 +8,10 @@ use gcbench_scenario::{self as scenario, Request};
 use crate::ab::draft_for;
 use crate::plan;
 
-const SITE: &str = "spark.master yarn\nspark.executor.instances 20\nspark.executor.memory 8g\nspark.executor.cores 4\n\
-                    spark.sql.sources.partitionOverwriteMode dynamic\nspark.history.fs.logDirectory /srv/in\n";
+const SITE: &str = "spark.master yarn\nspark.executor.instances 20\nspark.executor.memory 8g\n\
+                    spark.executor.cores 4\n\
+                    spark.sql.sources.partitionOverwriteMode dynamic\n\
+                    spark.history.fs.logDirectory /srv/in\n";
 
 fn site(spark: &str, jdk: u32, defaults: &str) -> Site {
     Site {
@@ -193,9 +195,11 @@ fn a_sites_files_and_folders_are_no_part_of_the_job() {
 
 #[test]
 fn a_scenario_keeps_its_sites_flags_and_secrets_and_lists_what_set_changes() {
-    let defaults = "spark.executor.extraJavaOptions -Duser.timezone=UTC -XX:+UseParallelGC\nspark.redaction.regex licen";
+    let defaults = "spark.executor.extraJavaOptions -Duser.timezone=UTC -XX:+UseParallelGC\n\
+                    spark.redaction.regex licen";
     let site = site("4.1.2", 17, &format!("{SITE}{defaults}"));
-    let text = "workload.app = 'job.py'\nmatrix.spark.acme.licence = ['L1111']\nmatrix.young = { no = {}, yes = { jvm.options = '-Xmn1g' } }";
+    let text = "workload.app = 'job.py'\nmatrix.spark.acme.licence = ['L1111']\n\
+                matrix.young = { no = {}, yes = { jvm.options = '-Xmn1g' } }";
     let overrides = &["cluster.heap=2g".to_owned()];
     let plan = scenario::plan(&Request {
         site: &|_, _| Ok(site.clone()),
@@ -232,7 +236,8 @@ fn a_scenario_keeps_its_sites_flags_and_secrets_and_lists_what_set_changes() {
 #[test]
 fn kubernetes_gives_its_overhead_and_the_drivers_variables() {
     let line = "--master k8s://api --deploy-mode cluster --executor-memory 10g \
-                --conf spark.kubernetes.memoryOverheadFactor=0.4 --conf spark.kubernetes.driverEnv.STAGE=prod job.py";
+                --conf spark.kubernetes.memoryOverheadFactor=0.4 \
+                --conf spark.kubernetes.driverEnv.STAGE=prod job.py";
     let settings = sides(None, &Site::default(), &[], line)[0].normal_form();
     assert_eq!(
         [&settings["cluster.memory"], &settings["env.STAGE"]],

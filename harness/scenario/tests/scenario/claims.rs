@@ -33,7 +33,8 @@ fn a_claim_is_bound_for_each_value_of_an_open_axis() {
     assert_eq!(claim.source.as_deref(), Some("The guide"));
     assert_eq!(
         claim.says,
-        "The total pause time of serialized, collector=g1 is at least 10% lower than that of objects, collector=g1"
+        "The total pause time of serialized, collector=g1 is at least 10% lower than that of \
+         objects, collector=g1"
     );
 }
 
@@ -165,7 +166,8 @@ fn without_claims_each_cell_is_compared_with_the_first() {
 
 #[test]
 fn claim_keeps_only_the_cells_that_it_needs() {
-    let fact = "[[claim]]\nid = 'fits'\ncandidate = { cache = 'serialized' }\nholds = ['candidate.cached_share == 1']";
+    let fact = "[[claim]]\nid = 'fits'\ncandidate = { cache = 'serialized' }\n\
+                holds = ['candidate.cached_share == 1']";
     let plan = planned(&format!("{BUILT_IN}{AXES}{EFFECT}{fact}"), &[], &["fits"]).plan;
     assert_eq!(
         names(&plan),

@@ -3,7 +3,8 @@ use crate::*;
 #[test]
 fn an_error_shows_its_line() {
     let error = attempt("\u{feff}[cluster]\r\nhaep = \"1g\"\r\n", &[], &[]).unwrap_err();
-    let expected = "error: unknown setting `cluster.haep`\n --> test.toml:2:1\n  |\n2 | haep = \"1g\"\n  | ^^^^\n  |\n  \
+    let expected = "error: unknown setting `cluster.haep`\n --> test.toml:2:1\n  |\n\
+                    2 | haep = \"1g\"\n  | ^^^^\n  |\n  \
                     = help: did you mean `cluster.heap`?";
     assert_eq!(error.to_string(), expected);
     assert!(error.styled().contains('\u{1b}'));

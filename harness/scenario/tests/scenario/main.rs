@@ -21,7 +21,10 @@ const CACHE_SOURCE: &str = r#"
 // [params]
 // rows = { default = 3_000_000, min = 1, about = "Rows to cache" }
 //
-// level = { default = "MEMORY_ONLY", choices = ["MEMORY_ONLY", "MEMORY_ONLY_SER"], lever = true, about = "The level" }
+// level.default = "MEMORY_ONLY"
+// level.choices = ["MEMORY_ONLY", "MEMORY_ONLY_SER"]
+// level.lever = true
+// level.about = "The level"
 // url = { default = "", about = "Where to read from" }
 // ///
 object Cache

@@ -17,8 +17,10 @@ fn pasted(runner: &str, candidate: &[&str], line: &str) -> (String, String) {
 
 fn pasted_from(runner: &str, scenario: &str) -> (String, String) {
     let run: Run = serde_json::from_value(json!({
-        "format": 1, "gcbench_version": "", "started": "2026-01-01T00:00:00Z", "runner": runner, "seed": 1, "jobs": 1,
-        "command": [], "machine": {"os": "", "arch": "", "cpus": 2, "memory_bytes": 0}, "runtimes": [], "inputs": {},
+        "format": 1, "gcbench_version": "", "started": "2026-01-01T00:00:00Z", "runner": runner,
+        "seed": 1, "jobs": 1, "command": [],
+        "machine": {"os": "", "arch": "", "cpus": 2, "memory_bytes": 0},
+        "runtimes": [], "inputs": {},
         "notes": [], "plan": plan(scenario),
     }))
     .unwrap();
@@ -42,7 +44,8 @@ fn pasted_from(runner: &str, scenario: &str) -> (String, String) {
 #[test]
 fn only_what_changed_is_pasted_under_the_name_that_wins() {
     let on_yarn = "--master yarn --num-executors 20 --executor-memory 8g \
-                   --conf 'spark.executor.extraJavaOptions=-javaagent:/opt/a.jar -Xloggc:<LOG_DIR>/gc' job.py";
+                   --conf 'spark.executor.extraJavaOptions=-javaagent:/opt/a.jar \
+                   -Xloggc:<LOG_DIR>/gc' job.py";
     let own_flags = "spark.executor.extraJavaOptions=-javaagent:/opt/a.jar -Xloggc:<LOG_DIR>/gc";
     let local =
         "--master local[4] --driver-memory 2g --driver-java-options '-Dlog4j.debug -Xss4m' job.py";
@@ -139,7 +142,8 @@ fn a_change_that_does_less_than_it_seems_to_says_so() {
 
 #[test]
 fn what_is_pasted_fits_the_real_job_where_the_trials_had_another() {
-    let real = "[production]\njdk = 11\nconf.spark.master = 'yarn'\nconf.spark.executor.memory = '8g'\n\
+    let real = "[production]\njdk = 11\nconf.spark.master = 'yarn'\n\
+                conf.spark.executor.memory = '8g'\n\
                 conf.spark.executor.defaultJavaOptions = '-XX:+UseParallelGC'";
     let pasted = |axis: &str| {
         pasted_from(

@@ -65,7 +65,12 @@ fn reads_sizes_and_durations_as_people_write_them() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 500, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        cases: 500,
+        ..Default::default()
+    })]
 
     #[test]
     fn a_size_survives_being_written(count in 0..1u64 << 20, power in 0..33) {
@@ -73,7 +78,9 @@ proptest! {
     }
 
     #[test]
-    fn a_duration_is_the_sum_of_its_parts(h in 0..100u32, m in 0..100u32, s in 0..100u32, ms in 0..1000u32) {
+    fn a_duration_is_the_sum_of_its_parts(
+        h in 0..100u32, m in 0..100u32, s in 0..100u32, ms in 0..1000u32
+    ) {
         let expected = f64::from(((h * 60 + m) * 60 + s) * 1000 + ms);
         prop_assert_eq!(parse_duration_ms(&format!("{h}h{m}m {s}s{ms}ms")), Ok(expected));
     }
@@ -86,8 +93,11 @@ proptest! {
     }
 
     #[test]
-    fn options_survive_being_joined(options in prop::collection::vec("-D[a \"'\\\\é=]{0,8}", 0..4)) {
-        let plan = planned(BUILT_IN, &[&format!("jvm.options={}", join_java_options(&options))], &[]).plan;
+    fn options_survive_being_joined(
+        options in prop::collection::vec("-D[a \"'\\\\é=]{0,8}", 0..4)
+    ) {
+        let assignment = format!("jvm.options={}", join_java_options(&options));
+        let plan = planned(BUILT_IN, &[&assignment], &[]).plan;
         prop_assert_eq!(&plan.cells[0].settings.jvm.options, &options);
     }
 
@@ -98,7 +108,8 @@ proptest! {
         number in 0.0..1.0f64,
         gap in " {0,3}",
     ) {
-        let plan = plan(&format!("{BUILT_IN}{AXES}{EFFECT}given = '{gap}candidate.{metric}{gap}{sign}{gap}{number}'"));
+        let condition = format!("{gap}candidate.{metric}{gap}{sign}{gap}{number}");
+        let plan = plan(&format!("{BUILT_IN}{AXES}{EFFECT}given = '{condition}'"));
         let condition = &plan.claims[0].given[0];
         prop_assert_eq!(&condition.text, &format!("candidate.{metric} {sign} {number}"));
         prop_assert_eq!(condition.right, Operand::Number(number));
@@ -118,13 +129,17 @@ proptest! {
         match attempt(&text, &[], &[]) {
             Ok(Planned { plan, .. }) => {
                 let cells = plan.cells.len();
-                prop_assert!(plan.claims.iter().all(|it| it.candidate < cells && it.baseline < Some(cells)));
+                for claim in &plan.claims {
+                    prop_assert!(claim.candidate < cells && claim.baseline < Some(cells));
+                }
                 prop_assert!(plan.claims.iter().all(|it| it.baseline != Some(it.candidate)));
-                prop_assert_eq!(&serde_json::from_value::<Plan>(serde_json::to_value(&plan).unwrap()).unwrap(), &plan);
+                let json = serde_json::to_value(&plan).unwrap();
+                prop_assert_eq!(&serde_json::from_value::<Plan>(json).unwrap(), &plan);
             }
             Err(error) => {
                 let message = error.to_string();
-                prop_assert!(message.contains("test.toml") && !message.contains('\u{1b}'), "{}", message);
+                prop_assert!(message.contains("test.toml"), "{}", message);
+                prop_assert!(!message.contains('\u{1b}'), "{}", message);
             }
         }
     }

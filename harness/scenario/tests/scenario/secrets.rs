@@ -3,14 +3,16 @@ use crate::*;
 const HIDING_PLACES: [&str; 11] = [
     "workload.app = 'a.py'\nworkload.args = '-u etl -p hunter2'",
     "workload.app = 'a.py'\nenv.HEADER = 'Bearer hunter2'",
-    "workload.app = 'a.py'\nconf.spark.redaction.regex = 'licence'\nmatrix.spark.my.licence = ['hunter2', 'other']",
+    "workload.app = 'a.py'\nconf.spark.redaction.regex = 'licence'\n\
+     matrix.spark.my.licence = ['hunter2', 'other']",
     "workload.app = 'a.py'\nconf.spark.hadoop.fs.s3a.secret.key = 'hunter2'",
     "workload.app = 'a.py'\nconf.spark.jdbc.url = 'mysql://me:hunter2@db'",
     "workload.app = 'a.py'\njvm.options = ['-Xss4m', '-Ddb.password=hunter2']",
     "workload.app = 'a.py'\nworkload.args = ['--password', 'hunter2']",
     "workload.name = 'cache'\nparams.url = 'https://db?token=hunter2'",
     "workload.app = 'a.py'\n[matrix]\nspark.my.token = ['hunter2', 'other']",
-    "workload.app = 'a.py'\n[matrix]\nworkload.args = [['--token', 'hunter2'], ['--token', 'other']]",
+    "workload.app = 'a.py'\n[matrix]\n\
+     workload.args = [['--token', 'hunter2'], ['--token', 'other']]",
     "workload.app = 'a.py'\n[matrix.login]\na = { spark.my.token = 'hunter2' }\nb = {}",
 ];
 
@@ -61,7 +63,8 @@ fn errors_show_no_secret() {
         "[jvm]\noptions = ['-Dpassword=hunter2', '-Xmx1g']",
         "[matrix]\nspark.my.token = [\n'hunter2',\n'hunter2',\n]",
         "[matrix]\nworkload.args = [['--token',\n'hunter2', []]]",
-        "[matrix]\nspark.token = ['hunter2']\n[[claim]]\nid = 'a'\ncandidate = { spark.token = 'hunter22' }",
+        "[matrix]\nspark.token = ['hunter2']\n[[claim]]\nid = 'a'\n\
+         candidate = { spark.token = 'hunter22' }",
     ] {
         let message = refused(&format!("{BUILT_IN}{text}"), &[], &[], &["test.toml:"]);
         assert!(!message.contains("hunter"), "{message}");

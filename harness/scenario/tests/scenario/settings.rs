@@ -1,3 +1,5 @@
+use gcbench_model::settings::{Kind, Settings};
+
 use crate::*;
 
 #[track_caller]
@@ -21,8 +23,10 @@ fn fills_in_every_default() {
         .collect();
     assert_eq!(
         lines.join(" "),
-        "runtime.spark=4.1 runtime.jdk=17 cluster.executors=1 cluster.cores=2 cluster.cpus=2 cluster.heap=1g \
-         cluster.memory=1408m cluster.driver_heap=1g jvm.collector=g1 workload.name=cache workload.timeout=10m \
+        "runtime.spark=4.1 runtime.jdk=17 cluster.executors=1 cluster.cores=2 cluster.cpus=2 \
+         cluster.heap=1g \
+         cluster.memory=1408m cluster.driver_heap=1g jvm.collector=g1 workload.name=cache \
+         workload.timeout=10m \
          params.level=MEMORY_ONLY params.rows=3000000 params.scale=1.0 params.url="
     );
     assert_eq!(
@@ -34,9 +38,11 @@ fn fills_in_every_default() {
 
 #[test]
 fn untidy_input_gives_the_clean_plan() {
-    let clean = "[runtime]\nspark = \"3.5\"\n[cluster]\nheap = \"2g\"\n[jvm]\ncollector = \"parallel\"\n\
+    let clean = "[runtime]\nspark = \"3.5\"\n[cluster]\nheap = \"2g\"\n[jvm]\n\
+                 collector = \"parallel\"\n\
                  [workload]\nname = \"cache\"\n[params]\nrows = 1000\n\
-                 [conf]\nspark.memory.fraction = 0.8\nspark.rdd.compress = true\nspark.kryoserializer.buffer.max = \"1g\"\n";
+                 [conf]\nspark.memory.fraction = 0.8\nspark.rdd.compress = true\n\
+                 spark.kryoserializer.buffer.max = \"1g\"\n";
     for (tidy, untidy) in [
         ("\n", "\r\n"),
         ("[runtime]", "\u{feff}[runtime]"),
@@ -88,7 +94,8 @@ fn keeps_the_text_of_versions_and_unknown_keys() {
 
 #[test]
 fn takes_spark_keys_as_the_settings_that_stand_for_them() {
-    let conf = "[conf]\nspark.executor.memory = '2g'\nspark.executor.cores = 4\nspark.executor.instances = 3\n\
+    let conf = "[conf]\nspark.executor.memory = '2g'\nspark.executor.cores = 4\n\
+                spark.executor.instances = 3\n\
                 spark.driver.memory = '3g'\nspark.executor.extraJavaOptions = '-XX:+UseZGC -Xss4m'";
     let sections = "[cluster]\nheap = '2g'\ncores = 4\nexecutors = 3\ndriver_heap = '3g'\n\
                     [jvm]\ncollector = 'zgc'\noptions = ['-Xss4m']";
@@ -270,4 +277,27 @@ fn the_manuals_example_plans() {
 fn a_size_that_spark_reads_as_a_plain_number_gets_no_unit() {
     let key = "spark.storage.unrollMemoryThreshold";
     assert_eq!(setting(BUILT_IN, &[&format!("{key}=2m")], key), "2097152");
+}
+
+#[test]
+fn every_declared_setting_reaches_the_cell_and_its_stored_form() {
+    for setting in gcbench_model::settings::all() {
+        let value = match setting.kind {
+            _ if setting.name == "workload.name" => continue,
+            _ if setting.name == "workload.substitutes" => "a.py=b.py",
+            _ if setting.name == "workload.app" => "other.py",
+            Kind::Text | Kind::Arguments | Kind::Paths => "word",
+            Kind::Boolean => "true",
+            Kind::Version => "3.5",
+            Kind::Jdk | Kind::Count | Kind::Positive => "21",
+            Kind::Memory | Kind::Heap => "3g",
+            Kind::Duration => "7m",
+            Kind::Collector => "serial",
+            Kind::JavaOptions => "-Xss4m",
+        };
+        let plan = planned(APP, &[&format!("{}={value}", setting.name)], &[]).plan;
+        let json = serde_json::to_string(&plan.cells[0].settings).unwrap();
+        let stored: Settings = serde_json::from_str(&json).unwrap();
+        assert_eq!(stored.normal_form()[setting.name], value);
+    }
 }

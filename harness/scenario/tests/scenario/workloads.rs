@@ -23,7 +23,7 @@ fn refuses_a_bad_header() {
     for (from, to, expected) in [
         ("/// gcbench", "", "is missing"),
         ("// ///\n", "", "does not end"),
-        ("lever", "levr", "line 7"),
+        ("lever", "levr", "line 9"),
         ("3_000_000", "0", "default must be at least 1"),
         (
             "default = \"MEMORY_ONLY\"",
