@@ -112,7 +112,7 @@ fn suggest(analysis: &Analysis, path: &Path) -> Result<()> {
         ));
         return Ok(());
     };
-    if let Err(error) = write_new(path, &report::suggested_scenario(&suggestion)) {
+    if let Err(error) = write_new(path, &suggestion.toml) {
         return Err(Failure::environment(format!(
             "could not write {name}: {error}"
         )));

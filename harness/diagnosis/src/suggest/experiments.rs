@@ -7,6 +7,8 @@ use gcbench_model::units::{MIB, jvm_size, parse_size};
 
 use super::current::Current;
 use crate::analysis::{Finding, HIGH_GC, LOW_GC, Severity};
+use crate::rule::Remedy;
+use crate::rules::RULES;
 use crate::setup;
 
 type Changes = BTreeMap<String, String>;
@@ -107,10 +109,14 @@ fn larger_heap(current: &Current, severity: Severity) -> Experiment {
     }
 }
 
-/// A concurrent collector's pauses are short whatever the load, and fewer slots shorten pauses even
-/// if the job slows. So those are judged by time.
+/// Pauses are no guide where the advice is to repartition, which saves time rather than GC; or to
+/// have fewer slots, which shortens pauses even if the job slows; or under a concurrent collector,
+/// whose pauses are short whatever the load.
 fn goal(current: &Current, rule: &str, changes: &Changes) -> Goal {
-    let is_about_time = ["skew", "spill"].contains(&rule) || changes.contains_key("cluster.cores");
+    let repartitions = RULES
+        .iter()
+        .any(|it| it.name == rule && it.remedy == Remedy::Partitioning);
+    let is_about_time = repartitions || changes.contains_key("cluster.cores");
     if is_about_time || setup::is_concurrent(current.runtime.collector) {
         Goal::Faster
     } else {

@@ -1,6 +1,10 @@
-use gcbench_diagnosis::analysis::{JvmConclusion, Note, Share};
+//! Matching GC logs to executors, and putting their pauses on stages.
 
-use super::*;
+use gcbench_diagnosis::analysis::{Analysis, JvmConclusion, Note, Share};
+use gcbench_logs::event::Application;
+use gcbench_logs::gc::GcLog;
+
+use crate::samples::{add_task, application, first, gc_log, one_stage, together};
 
 fn executors(analysis: &Analysis) -> Vec<Option<&str>> {
     analysis

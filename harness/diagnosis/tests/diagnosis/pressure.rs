@@ -1,7 +1,12 @@
-use gcbench_diagnosis::analysis::{Basis, Conclusion, Detail, Pattern, Severity, Share};
-use gcbench_logs::gc::Stall;
+//! The boundaries of the rules for GC pressure, and the headline.
 
-use super::*;
+use gcbench_diagnosis::analysis::{Basis, Conclusion, Detail, Finding, Pattern, Severity, Share};
+use gcbench_logs::event::{Application, StageStatus};
+use gcbench_logs::gc::{Collector, GcLog, Stall};
+
+use crate::samples::{
+    START_MS, add_task, alone, application, first, gc_log, one_stage, pressure_of, together,
+};
 
 fn judged(application: Application) -> Option<Finding> {
     pressure_of(&first(alone(application)))

@@ -1,14 +1,18 @@
+//! The suggested scenario, as the planner reads it.
+
+use gcbench_diagnosis::analysis::{Analysis, Conclusion, Finding};
+use gcbench_diagnosis::{Logs, analyze, suggest};
+use gcbench_logs::Found;
+use gcbench_logs::event::Application;
 use std::path::{Path, PathBuf};
 
-use gcbench_diagnosis::analysis::Conclusion;
-use gcbench_diagnosis::suggest;
 use gcbench_model::plan::Plan;
 use gcbench_model::settings::Job;
 use gcbench_model::units::GIB;
 use gcbench_scenario::workload::Declaration;
 use gcbench_scenario::{self as scenario, Request};
 
-use super::*;
+use crate::samples::{add_task, alone, first, one_stage, pressure_of};
 
 /// The scenario's text and its plan, on a machine that has only the files below `/jobs`.
 fn planned(analysis: &Analysis) -> Option<(String, Plan)> {

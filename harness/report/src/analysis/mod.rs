@@ -15,4 +15,4 @@ pub use html::html;
 pub use json::json;
 pub use markdown::markdown;
 pub use terminal::terminal;
-pub use words::{suggested_scenario, suggestion_summary};
+pub use words::suggestion_summary;

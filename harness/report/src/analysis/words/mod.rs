@@ -9,4 +9,4 @@ mod suggestion;
 pub(super) use finding::{advice, evidence, title};
 pub(super) use headline::{headline, jvm_headline};
 pub(super) use note::note;
-pub use suggestion::{suggested_scenario, suggestion_summary};
+pub use suggestion::suggestion_summary;

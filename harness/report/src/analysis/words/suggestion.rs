@@ -2,11 +2,6 @@
 
 use gcbench_diagnosis::{JobState, Suggestion};
 
-/// The text of the scenario file.
-pub fn suggested_scenario(suggestion: &Suggestion) -> String {
-    suggestion.toml.clone()
-}
-
 /// What the scenario tests and what is left to do, for the terminal.
 pub fn suggestion_summary(suggestion: &Suggestion) -> String {
     let mut changes = Vec::new();

@@ -19,12 +19,15 @@ fn causes(path: &str, with_gc_logs: bool) -> Vec<Finding> {
     };
     gcbench_sources::scan(&[Path::new(env!("CARGO_MANIFEST_DIR")).join(path)], keep).unwrap();
     let analysis = analyze(logs);
-    let of_applications = analysis
-        .applications
-        .into_iter()
-        .flat_map(|application| application.findings);
-    let all = of_applications.chain(analysis.gc_logs.into_iter().flat_map(|jvm| jvm.findings));
-    all.filter(|finding| finding.rule != "low-gc").collect()
+    let mut findings = Vec::new();
+    for application in analysis.applications {
+        findings.extend(application.findings);
+    }
+    for jvm in analysis.gc_logs {
+        findings.extend(jvm.findings);
+    }
+    findings.retain(|finding| finding.rule != "low-gc");
+    findings
 }
 
 /// From the event log alone, as most users have it.
