@@ -1,5 +1,8 @@
 //! What users have stored with a release must open in every later one. Never change these fixtures:
 //! add others.
+//!
+//! Those in format-1-defaults were made by the binary of commit 50f1feb, at its default options,
+//! so the stopping rules chose their rounds. What Spark printed, and the reports, are left out.
 
 mod support;
 
@@ -7,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use support::Workspace;
+use support::{Workspace, contents};
 
 /// Later versions may add keys, and may word their sentences otherwise.
 #[track_caller]
@@ -66,4 +69,90 @@ fn a_run_of_format_1_gives_the_summary_that_it_gave_then() {
         "the raw logs were read"
     );
     workspace.run("run run/scenario.toml --dry-run").exits(0);
+}
+
+/// Rebuilds the summary of the run `name` from its trials, and returns it.
+#[track_caller]
+fn rebuilds(workspace: &Workspace, name: &str) -> Value {
+    let file = format!("{name}/summary.json");
+    let then = workspace.json(&file);
+    std::fs::remove_file(workspace.path(&file)).unwrap();
+    workspace.run(&format!("report {name}")).exits(0);
+    let now = workspace.json(&file);
+    assert_kept("summary", &then, &now);
+    now
+}
+
+#[test]
+fn a_run_and_an_ab_keep_their_verdicts_and_intervals() {
+    let workspace = Workspace::new();
+    workspace.unpack("run");
+    assert_eq!(
+        rebuilds(&workspace, "run")["claims"][0]["verdict"],
+        "confirmed"
+    );
+    workspace.unpack("ab");
+    assert_eq!(
+        rebuilds(&workspace, "ab")["comparison"]["choice"],
+        "candidate"
+    );
+}
+
+#[test]
+fn a_gate_keeps_its_failure_and_the_fresh_trials_that_confirmed_it() {
+    let workspace = Workspace::new();
+    workspace.unpack("gate");
+    rebuilds(&workspace, "gate/recheck");
+    assert_eq!(
+        rebuilds(&workspace, "gate")["claims"][0]["verdict"],
+        "refuted"
+    );
+}
+
+#[test]
+fn a_search_keeps_its_recommendation() {
+    let workspace = Workspace::new();
+    workspace.unpack("tune");
+    let then = workspace.read("tune/recommended.conf");
+    std::fs::remove_file(workspace.path("tune/recommended.conf")).unwrap();
+    assert_eq!(rebuilds(&workspace, "tune")["tuning"]["advice"], "change");
+    assert_eq!(workspace.read("tune/recommended.conf"), then);
+}
+
+#[test]
+fn a_run_that_was_cut_off_reports_its_trials_and_is_still_of_todays_scenario() {
+    let workspace = Workspace::new();
+    workspace.unpack("cut-off");
+    workspace.run("report cut-off").exits(0);
+    let summary = workspace.json("cut-off/summary.json");
+    assert_eq!(summary["complete"], false);
+    assert_eq!(summary["trials"].as_array().unwrap().len(), 4);
+    // The runner is compared after the settings, the claims and the workload's source.
+    let resumed = workspace.run("run caching --out cut-off --resume --runner native");
+    resumed.exits(2).says("it used the docker runner");
+}
+
+#[test]
+fn a_run_of_a_newer_format_is_refused_by_name_and_not_touched() {
+    let workspace = Workspace::new();
+    workspace.unpack("run");
+    for file in ["run/run.json", "run/summary.json"] {
+        let mut json = workspace.json(file);
+        json["format"] = json!(99);
+        workspace.write(file, json.to_string());
+    }
+    let before = contents(&workspace.path(""));
+    for (command, file) in [
+        ("report run", "run/run.json"),
+        ("report .", "run/summary.json"),
+        ("run caching --out run --resume", "run/run.json"),
+        ("run caching --against run --out new", "run/summary.json"),
+        ("compare run run", "run/run.json"),
+        ("clean --logs run --older-than 0s", "run/run.json"),
+        ("clean --logs . --older-than 0s", "run/summary.json"),
+    ] {
+        let refusal = format!("{file} has format 99, and needs a newer gcbench");
+        workspace.run(command).exits(2).says(&refusal);
+        assert!(contents(&workspace.path("")) == before, "{command}");
+    }
 }

@@ -10,6 +10,7 @@ mod gate;
 mod plain;
 mod remote;
 mod session;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod tune;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::plain::{Plain, logging_into};
 use crate::session::Session;
-use crate::support::Ran;
+use crate::support::{Ran, contents};
 
 /// Each of the job's kinds of write, and the end of the target that the refusal must name.
 const KINDS: [(&str, &str); 16] = [
@@ -27,16 +27,6 @@ const KINDS: [(&str, &str); 16] = [
     ("swallowed", "files/swallowed"),
     ("task", "totals"),
 ];
-
-/// Every file and folder below `path`, with what it holds.
-fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut found = BTreeMap::from([(path.to_owned(), fs::read(path).unwrap_or_default())]);
-    fs::read_dir(path)
-        .into_iter()
-        .flatten()
-        .for_each(|entry| found.extend(contents(&entry.unwrap().path())));
-    found
-}
 
 /// The user's data: files, Hive tables and a database, which only the job's code names.
 struct Production<'b> {

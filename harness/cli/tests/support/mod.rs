@@ -1,6 +1,7 @@
 //! A folder in which a test runs gcbench as a user would.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -48,6 +49,16 @@ impl Ran {
     }
 }
 
+/// Every file and folder below `path`, with what it holds.
+pub(crate) fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::from([(path.to_owned(), fs::read(path).unwrap_or_default())]);
+    fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .for_each(|entry| found.extend(contents(&entry.unwrap().path())));
+    found
+}
+
 impl Workspace {
     pub(crate) fn new() -> Workspace {
         Workspace(
@@ -73,6 +84,15 @@ impl Workspace {
 
     pub(crate) fn json(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Unpacks the folder `name` of tests/fixtures/format-1-defaults.
+    pub(crate) fn unpack(&self, name: &str) {
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        let archive = fixtures.join(format!("format-1-defaults/{name}.tar.gz"));
+        let mut tar = Command::new("tar");
+        tar.arg("-xzf").arg(archive).current_dir(self.0.path());
+        assert!(tar.status().unwrap().success());
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {

@@ -58,6 +58,7 @@ fn a_resumed_run_follows_its_stored_method() {
     let fixture = interrupted_in_trial(3);
     let mut run = fixture.stored().run().clone();
     run.method.looks = vec![Look::late(13, 0.95)];
+    run.method.extended_looks = run.method.looks.clone();
     fs::write(
         fixture.out().join("run.json"),
         serde_json::to_string(&run).unwrap(),
