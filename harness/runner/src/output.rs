@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use gcbench_model::uri::file_path;
+
 /// A path or a table whose writes go to the scratch place.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Output {
@@ -13,7 +15,7 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn new(name: &str, scenario_folder: &Path) -> Output {
-        let mut path = match name.strip_prefix("file://").or(name.strip_prefix("file:")) {
+        let mut path = match file_path(name) {
             _ if name.starts_with("jdbc:") => {
                 return Output {
                     name: name.to_owned(),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use gcbench_logs::secret::REDACTED;
+use gcbench_model::uri::file_path;
 
 /// The options of spark-submit whose values can look like a job's file.
 const TAKE_FILES: [&str; 6] = [
@@ -29,7 +30,7 @@ impl Job {
         let words: Vec<&str> = command.split_whitespace().collect();
         let at = (1..words.len()).find(|&at| is_app(words[at - 1], words[at]))?;
         let uri = words[at];
-        let path = uri.strip_prefix("file://").or(uri.strip_prefix("file:"));
+        let path = file_path(uri);
         let args = if words[0].ends_with(".ApplicationMaster") {
             values_of("--arg", &words)
         } else {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gcbench_model::settings::Settings;
+use gcbench_model::uri::file_path;
 
 use crate::error::{Context, Error, Result};
 
@@ -36,14 +37,14 @@ pub(super) fn check(settings: &Settings) -> Result<()> {
 }
 
 fn as_path(uri: &str) -> &Path {
-    Path::new(uri.strip_prefix("file:").unwrap_or(uri))
+    Path::new(file_path(uri).unwrap_or(uri))
 }
 
 /// Makes the place if it is a folder on this machine, since only one that exists can be opened to
 /// a confined driver.
 pub(super) fn make_folder(settings: &Settings) -> Result<Option<PathBuf>> {
     let place = settings.workload.surroundings.scratch.as_deref();
-    let Some(folder) = place.unwrap_or_default().strip_prefix("file:") else {
+    let Some(folder) = place.and_then(file_path) else {
         return Ok(None);
     };
     std::fs::create_dir_all(folder)
