@@ -218,3 +218,28 @@ fn an_engine_without_the_limits_is_refused_by_name() {
         }
     }
 }
+
+#[test]
+fn a_cluster_needs_a_whole_scratch_place_outside_the_outputs() {
+    let workspace = Workspace::new();
+    workspace.write("job.py", "");
+    workspace.write(
+        "job.toml",
+        "workload.app = 'job.py'\nconf.spark.jars.packages = 'a:b:1'",
+    );
+    for (options, refusal) in [
+        ("--output /data/out", "needs a scratch place"),
+        ("--output /data/out --scratch data", "as in hdfs:///data or"),
+        ("--scratch file://data", "as in file:///data"),
+        (
+            "--output /data/out --scratch file:///data/out/tmp",
+            "lies inside the output",
+        ),
+    ] {
+        let arguments = format!("run job.toml --master spark://127.0.0.1:1 {options}");
+        ran(&mut offline(&workspace, &arguments))
+            .exits(2)
+            .says(refusal);
+        assert!(!workspace.path("data").exists());
+    }
+}

@@ -103,6 +103,7 @@ impl Session {
         // minutes later.
         let (reserved, stored) = request.destination.reserve(request.resume)?;
         preflight::check(request.plan, request.scenario_folder)?;
+        backends::check(request)?;
         // What cannot be removed is for `clean` to report.
         self.interrupted
             .run_until_cancelled(leftovers::sweep(cache, false))

@@ -5,7 +5,7 @@ use gcbench_model::progress::Notice;
 use gcbench_model::run::RunnerKind;
 use gcbench_model::settings::Runtime;
 
-use super::cluster::ClusterBackend;
+use super::cluster::{ClusterBackend, scratch_place};
 use super::docker::{DockerBackend, Engine};
 use super::native::NativeBackend;
 use crate::backend::Backend;
@@ -13,6 +13,16 @@ use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::progress::{Event, Observer};
 use crate::request::Request;
+
+/// What a back end refuses before anything is installed or fetched.
+pub(crate) fn check(request: &Request<'_>) -> Result<()> {
+    if request.remote.is_some() {
+        for cell in &request.plan.cells {
+            scratch_place::check(&cell.settings)?;
+        }
+    }
+    Ok(())
+}
 
 /// Without a `kind`, that is Docker where an engine answers, and the native back end elsewhere.
 pub(crate) async fn choose(
@@ -22,9 +32,7 @@ pub(crate) async fn choose(
     observer: &Observer,
 ) -> Result<Box<dyn Backend>> {
     Ok(match (kind, &request.remote) {
-        (Some(RunnerKind::Cluster), Some(remote)) => {
-            Box::new(ClusterBackend::new(remote, request.plan)?)
-        }
+        (Some(RunnerKind::Cluster), Some(remote)) => Box::new(ClusterBackend::new(remote)),
         (Some(RunnerKind::Cluster), None) | (_, Some(_)) => {
             return Err(Error::Input(
                 "--master and the cluster runner go together".into(),

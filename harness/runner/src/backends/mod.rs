@@ -5,5 +5,5 @@ mod cluster;
 mod docker;
 mod native;
 
-pub(crate) use choose::choose;
+pub(crate) use choose::{check, choose};
 pub(crate) use docker::Engine;

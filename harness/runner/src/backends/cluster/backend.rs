@@ -7,7 +7,7 @@ use std::path::Path;
 use async_trait::async_trait;
 use gcbench_model::measure::AppliedLimits;
 use gcbench_model::note::Note;
-use gcbench_model::plan::{CellIndex, Plan};
+use gcbench_model::plan::CellIndex;
 use gcbench_model::progress::Program;
 use gcbench_model::run::RunnerKind;
 use jiff::Timestamp;
@@ -40,10 +40,7 @@ pub(crate) struct ClusterBackend {
 }
 
 impl ClusterBackend {
-    pub(crate) fn new(remote: &Remote, plan: &Plan) -> Result<ClusterBackend> {
-        for cell in &plan.cells {
-            scratch_place::check(&cell.settings)?;
-        }
+    pub(crate) fn new(remote: &Remote) -> ClusterBackend {
         let mut machine = this_machine();
         machine.engine = Some(remote.master.clone());
         let capabilities = Capabilities {
@@ -53,7 +50,7 @@ impl ClusterBackend {
             isolates_files: false,
             isolates_network: false,
         };
-        Ok(ClusterBackend {
+        ClusterBackend {
             remote: remote.clone(),
             local: LocalMachine::new(&machine, capabilities),
             description: Description {
@@ -64,7 +61,7 @@ impl ClusterBackend {
             },
             toolchains: OnceCell::new(),
             to_drop: RefCell::new(None),
-        })
+        }
     }
 
     /// A driver's node for all cells that run on `software`.

@@ -3,6 +3,6 @@
 mod backend;
 mod master;
 mod received;
-mod scratch_place;
+pub(super) mod scratch_place;
 
 pub(super) use backend::ClusterBackend;

@@ -8,8 +8,16 @@ use gcbench_model::uri::file_path;
 use crate::error::{Context, Error, Result};
 
 /// Refuses a job with outputs that has no place which the driver and the executors could share.
-pub(super) fn check(settings: &Settings) -> Result<()> {
+pub(crate) fn check(settings: &Settings) -> Result<()> {
     let around = &settings.workload.surroundings;
+    // It would be made in the working folder, and opened to the job's writes.
+    if let Some(folder) = around.scratch.as_deref().and_then(file_path)
+        && !folder.starts_with('/')
+    {
+        return Err(Error::Input(format!(
+            "--scratch needs a whole path after its file system, as in file:///{folder}"
+        )));
+    }
     if around.outputs.is_empty() {
         return Ok(());
     }
@@ -21,9 +29,10 @@ pub(super) fn check(settings: &Settings) -> Result<()> {
         ));
     };
     if !scratch.contains(":/") {
+        let path = scratch.trim_start_matches('/');
         return Err(Error::Input(format!(
-            "--scratch needs its file system, as in hdfs://{scratch} or, for a folder that every \
-             host has mounted, file://{scratch}"
+            "--scratch needs its file system, as in hdfs:///{path} or, for a folder that every \
+             host has mounted, file:///{path}"
         )));
     }
     for output in &around.outputs {
