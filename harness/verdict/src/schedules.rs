@@ -4,9 +4,9 @@ use gcbench_model::goal::Goal;
 use gcbench_model::plan::CellIndex;
 use gcbench_model::run::Run;
 use gcbench_model::schedule::{FirstVerdict, Fit, Round, Schedule, Terms};
-use gcbench_model::trial::Trial;
+use gcbench_model::trial::{Slot, Trial};
 
-use crate::{budget, schedule, tune};
+use crate::{budget, claim_rounds, schedule, tune};
 
 /// Runs every cell until its claims are decided. An A/B and a gate are claims too.
 #[derive(Debug, Clone, Copy)]
@@ -14,11 +14,16 @@ pub struct Claims;
 
 impl Schedule for Claims {
     fn next_round(&self, run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
-        dealt_round(run, finished, lanes)
+        deal(
+            &claim_rounds::current_round(run, finished),
+            run,
+            finished,
+            lanes,
+        )
     }
 
     fn fit(&self, run: &Run, finished: &[Trial], lanes: u32, left_ms: u64) -> Fit {
-        let slots = schedule::round(run, finished);
+        let slots = claim_rounds::current_round(run, finished);
         budget::fit(&run.method, &slots, finished, lanes, left_ms)
     }
 
@@ -42,17 +47,12 @@ pub struct Search<'a>(pub &'a Goal);
 
 impl Schedule for Search<'_> {
     fn next_round(&self, run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
-        dealt_round(run, finished, lanes)
+        deal(&tune::round(run, self.0, finished), run, finished, lanes)
     }
 
     fn fit(&self, run: &Run, finished: &[Trial], _: u32, left_ms: u64) -> Fit {
-        tune::fit(
-            run,
-            self.0,
-            &schedule::round(run, finished),
-            finished,
-            left_ms,
-        )
+        let slots = tune::round(run, self.0, finished);
+        tune::fit(run, self.0, &slots, finished, left_ms)
     }
 
     fn first_verdict(&self, run: &Run) -> FirstVerdict {
@@ -74,10 +74,10 @@ impl Schedule for Search<'_> {
     }
 }
 
-fn dealt_round(run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
-    let slots = schedule::round(run, finished);
+/// `None` if no trial is due.
+fn deal(slots: &[Slot], run: &Run, finished: &[Trial], lanes: u32) -> Option<Round> {
     Some(Round {
         number: slots.first()?.round,
-        lanes: schedule::lanes(&slots, finished, lanes, run.seed),
+        lanes: schedule::lanes(slots, finished, lanes, run.seed),
     })
 }

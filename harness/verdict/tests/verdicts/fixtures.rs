@@ -5,13 +5,13 @@ use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::{Cell, CellIndex, Plan};
 use gcbench_model::run::{FORMAT, Run, RunnerKind};
-use gcbench_model::schedule::Fit;
+use gcbench_model::schedule::{Fit, Schedule};
 use gcbench_model::settings::{Cluster, Job, Jvm, Runtime, Settings, Workload};
 use gcbench_model::trial::{Outcome, Slot, Trial};
 use gcbench_model::units::GIB;
 use gcbench_report::run::English;
 use gcbench_verdict::budget;
-use gcbench_verdict::schedule;
+use gcbench_verdict::schedules::{Claims, Search};
 use gcbench_verdict::summarize::summarize;
 use gcbench_verdict::summary::{ClaimResult, Summary};
 
@@ -155,7 +155,7 @@ pub(crate) fn play_within(
 ) -> Vec<Trial> {
     let mut trials = Vec::new();
     loop {
-        let round = schedule::round(run, &trials);
+        let round = due(run, &trials);
         let fit = left_ms.map_or(Fit::Goes, |left_ms| {
             budget::fit(&run.method, &round, &trials, 1, left_ms)
         });
@@ -202,4 +202,13 @@ pub(crate) fn cycle(metric: Metric, old: &[f64], new: &[f64]) -> impl FnMut(Slot
         let figures = [old, new][slot.cell];
         measured(metric, figures[(slot.round as usize - 1) % figures.len()])
     }
+}
+
+/// What is left of the current round, in order, as the run's schedule gives it to a single lane.
+pub(crate) fn due(run: &Run, trials: &[Trial]) -> Vec<Slot> {
+    let round = match &run.goal {
+        Some(goal) => Search(goal).next_round(run, trials, 1),
+        None => Claims.next_round(run, trials, 1),
+    };
+    round.map_or(Vec::new(), |round| round.lanes.concat())
 }

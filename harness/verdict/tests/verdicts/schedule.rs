@@ -5,10 +5,15 @@ use gcbench_model::method::Method;
 use gcbench_model::metric::Metric;
 use gcbench_model::run::Run;
 use gcbench_model::trial::{Slot, Trial};
-use gcbench_verdict::schedule::{bounds, lanes, next, remaining};
+use gcbench_verdict::schedule::{bounds, lanes, remaining};
 use gcbench_verdict::summary::Verdict;
 
 use crate::fixtures::*;
+
+/// `None` when the run is complete.
+fn next(run: &Run, trials: &[Trial]) -> Option<Slot> {
+    crate::fixtures::due(run, trials).first().copied()
+}
 
 /// One claim ends at the first look and one at the last. None names the fourth cell.
 fn mixed() -> Run {

@@ -13,7 +13,6 @@ use gcbench_model::trial::{Slot, Trial};
 use gcbench_model::units::MIB;
 use gcbench_report::run::English;
 use gcbench_scenario::{self as scenario, Candidates, Request};
-use gcbench_verdict::schedule;
 use gcbench_verdict::summary::{Advice, Summary};
 use gcbench_verdict::tune;
 use rand::{RngExt, SeedableRng};
@@ -319,7 +318,7 @@ fn a_search_can_be_reported_and_resumed_after_any_trial() {
             )
         });
         for (done, next) in trials.iter().enumerate() {
-            let slot = schedule::next(&run, &trials[..done]).unwrap();
+            let slot = fixtures::due(&run, &trials[..done])[0];
             assert_eq!((slot.cell, slot.round), (next.cell, next.round));
             let summary = summary(&run, &trials[..done]);
             assert!(!summary.complete && summary.tuning.unwrap().recommended.is_none());
@@ -330,7 +329,7 @@ fn a_search_can_be_reported_and_resumed_after_any_trial() {
 #[test]
 fn a_budget_ends_the_search_in_time_to_confirm() {
     let (run, mut trials) = (search(FASTEST, MATRIX, &[]), Vec::<Trial>::new());
-    while let slots @ [_, ..] = &schedule::round(&run, &trials)[..] {
+    while let slots @ [_, ..] = &fixtures::due(&run, &trials)[..] {
         let fit = tune::fit(
             &run,
             run.goal.as_ref().unwrap(),
