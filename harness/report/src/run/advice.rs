@@ -1,6 +1,6 @@
 //! What the index opens with: what to do differently, and the verdicts that each piece rests on.
 
-use gcbench_verdict::summary::{Finding, WholeClaim};
+use gcbench_verdict::summary::{Finding, Verdict, WholeClaim};
 use serde::Serialize;
 
 use super::claim::{effect_phrase, place, verdict_label};
@@ -38,6 +38,10 @@ impl AdviceGroup {
                 Finding::Conditional,
                 "Because a claim holds only under a condition",
             ),
+            (
+                Finding::Undecided,
+                "Because a claim is false in at least one case",
+            ),
             (Finding::Confirmed, "Because a claim holds"),
         ] {
             let alike = claims.iter().filter(|claim| claim.finding() == finding);
@@ -52,6 +56,14 @@ impl AdviceGroup {
 
 impl AdviceView {
     fn of(claim: &WholeClaim) -> Option<AdviceView> {
+        // One refuted case is enough to act on, however the others end.
+        let is_refuted_somewhere = claim
+            .results
+            .iter()
+            .any(|it| it.verdict == Verdict::Refuted);
+        if claim.finding() == Finding::Undecided && !is_refuted_somewhere {
+            return None;
+        }
         let mut verdicts = Vec::new();
         for result in &claim.results {
             let (verdict, tone) = verdict_label(result);

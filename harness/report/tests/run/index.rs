@@ -74,6 +74,8 @@ fn advice_comes_before_the_verdicts_and_that_of_a_refuted_claim_first() {
         ("holds", Confirmed),
         ("open", Inconclusive),
         ("wrong", Refuted),
+        ("partly", Inconclusive),
+        ("partly", Refuted),
     ];
     let mut run = filed("default", with_verdicts(&verdicts));
     for (id, _) in verdicts {
@@ -82,8 +84,13 @@ fn advice_comes_before_the_verdicts_and_that_of_a_refuted_claim_first() {
     }
     let runs = [run];
     for text in [index_html(&runs), index_markdown(&runs)] {
-        let places =
-            ["Advice on wrong", "Advice on holds", "Total pause time was"].map(|it| text.find(it));
+        let places = [
+            "Advice on wrong",
+            "Advice on partly",
+            "Advice on holds",
+            "Total pause time was",
+        ]
+        .map(|it| text.find(it));
         assert!(places[0].is_some() && places.is_sorted(), "{text}");
         assert!(!text.contains("Advice on open") && !text.contains(" <b>"));
     }
