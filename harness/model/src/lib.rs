@@ -6,6 +6,7 @@ mod cell;
 pub mod changes;
 pub mod claim;
 pub mod cluster_command;
+pub mod dynamic_allocation;
 pub mod fault;
 pub mod goal;
 mod growth;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gcbench_logs::secret::REDACTED;
 use serde::{Deserialize, Serialize};
 
+use crate::dynamic_allocation;
 use crate::jvm_flags::{self, join_java_options};
 use crate::kubernetes::{is_kubernetes, sets_initial_heap};
 use crate::scaling::Scaling;
@@ -181,16 +182,9 @@ pub fn is_local_master(master: &str) -> bool {
     master == "local" || master.starts_with("local[")
 }
 
-pub const DYNAMIC_ALLOCATION: &str = "spark.dynamicAllocation.enabled";
-
-pub fn has_dynamic_allocation(properties: &BTreeMap<String, String>) -> bool {
-    let enabled = properties.get(DYNAMIC_ALLOCATION);
-    enabled.is_some_and(|text| is_same_value(text, "true"))
-}
-
 impl Production {
     pub fn has_dynamic_allocation(&self) -> bool {
-        has_dynamic_allocation(&self.conf)
+        dynamic_allocation::is_on(&self.conf)
     }
 
     /// Whether its tasks run in its driver.

@@ -2,111 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use gcbench_model::plan::{CellIndex, Plan};
-use gcbench_model::settings::{Job, PYTHON_APP, Runtime, SQL_APP, Settings, Surroundings};
-use gcbench_model::uri::is_on_the_cluster;
+use gcbench_model::settings::{Job, Runtime, Settings};
 
-use crate::built_in::{BuiltIn, Source};
+use crate::built_in::BuiltIn;
 use crate::cache::{Cache, digest};
 use crate::copies;
 use crate::data_set::ScaledData;
 use crate::error::{Context, Error, Result};
 use crate::fingerprint;
+use crate::job_files::{CONF_FOLDER, JobFiles, Role};
+use crate::origin::{Origin, Read};
 use crate::output::{Output, deletion_marker};
-use crate::paths::name_of_copy;
 use crate::progress::Observer;
 use crate::runtime::python::Python;
 use crate::runtime::spark_version;
-use crate::snapshot;
-
-/// How Spark is told of a file.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Role {
-    App,
-    Jar,
-    /// A jar from `spark.jars.packages`, which may hold Python code too.
-    Package,
-    PythonCode,
-    Data,
-    /// Only put in the job's working folder.
-    Copy,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct JobFile {
-    pub(crate) path: PathBuf,
-    /// Relative to the job's working folder.
-    pub(crate) name: String,
-    role: Role,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct JobFiles {
-    /// Where they are kept on the nodes.
-    pub(crate) folder: String,
-    /// The name of the jar or script to submit, or its URI on the cluster.
-    pub(crate) app: String,
-    pub(crate) class: Option<String>,
-    /// Those of a built-in workload.
-    pub(crate) sources: Vec<Source>,
-    /// The data files of a built-in workload.
-    pub(crate) data: Vec<Source>,
-    /// What it reads in place, without a copy for each trial.
-    pub(crate) data_set: Option<ScaledData>,
-    /// Whether it may start a streaming query, as any job of the user's may.
-    pub(crate) may_stream: bool,
-    pub(crate) files: Vec<JobFile>,
-    /// Those in which the user's own outputs would lie, to be made in the job's folder.
-    pub(crate) output_folders: Vec<String>,
-    /// Those of `workload.outputs`.
-    pub(crate) outputs: Vec<Output>,
-    /// `None` if the job needs none.
-    pub(crate) python: Option<Python>,
-    /// The size of `files`.
-    pub(crate) bytes: u64,
-}
-
-impl JobFiles {
-    pub(crate) fn is_python(&self) -> bool {
-        self.app.ends_with(".py") || self.app == PYTHON_APP
-    }
-
-    /// Returns the file's name in the job's folder, and its path.
-    fn add_into(&mut self, folder: &str, path: PathBuf, role: Role) -> (String, PathBuf) {
-        let name = format!(
-            "{folder}/{}",
-            path.file_name().unwrap_or_default().display()
-        );
-        self.files.push(JobFile {
-            path: path.clone(),
-            name: name.clone(),
-            role,
-        });
-        (name, path)
-    }
-
-    pub(crate) fn with_roles<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a str> {
-        self.files
-            .iter()
-            .filter(|file| roles.contains(&file.role))
-            .map(|file| file.name.as_str())
-    }
-}
-
-/// Holds `workload.conf_files`, in the job's folder.
-pub(crate) const CONF_FOLDER: &str = "gcbench-conf";
 
 const PACKAGES_FOLDER: &str = "gcbench-packages";
 
-/// The files and folders whose digests a run records, with their names there.
-type Read = Vec<(String, PathBuf)>;
-
 pub(crate) struct Inputs {
     scenario_folder: PathBuf,
-    /// The `workload.snapshot` of the cell whose files are being gathered.
-    snapshot: Option<PathBuf>,
     jobs: Vec<JobFiles>,
     /// For `run.json`.
     pub(crate) digests: BTreeMap<String, String>,
@@ -124,7 +41,6 @@ impl Inputs {
             std::path::absolute(scenario_folder).or_could_not("find the scenario's folder")?;
         let mut inputs = Inputs {
             scenario_folder,
-            snapshot: None,
             jobs: Vec::new(),
             digests: BTreeMap::new(),
         };
@@ -183,28 +99,29 @@ impl Inputs {
         jars: &[PathBuf],
     ) -> Result<JobFiles> {
         let around = &settings.workload.surroundings;
-        self.use_snapshot(around)?;
+        let origin = Origin::of(around, &self.scenario_folder);
+        origin.require_snapshot()?;
         let mut read = Read::new();
         let mut job = match &settings.workload.job {
             Job::BuiltIn { name } => self.built_in(name, built_ins, settings)?,
             Job::App {
                 app, class, files, ..
-            } => self.app(app, class.clone(), files, &mut read)?,
+            } => origin.app(app, class.clone(), files, &mut read)?,
         };
-        self.add_paths(&mut job, around, &mut read)?;
+        origin.add_paths(&mut job, around, &mut read)?;
         for file in &around.conf_files {
             read.push(job.add_into(CONF_FOLDER, self.scenario_folder.join(file), Role::Copy));
         }
         for jar in jars {
             read.push(job.add_into(PACKAGES_FOLDER, jar.clone(), Role::Package));
         }
-        self.substitute(&mut job, &around.substitutes, &mut read)?;
+        origin.substitute(&mut job, &around.substitutes, &mut read)?;
 
         // The size comes first, so that nothing too large is read for its digest.
         let paths: Vec<&Path> = job.files.iter().map(|file| file.path.as_path()).collect();
         job.bytes = copies::measure(&paths, copies::limit_bytes(settings))?;
         for (name, path) in &read {
-            self.record(name, path)?;
+            self.record(name, path, &origin)?;
         }
         if !paths.is_empty() {
             // Cells with other files must not share a folder on the nodes.
@@ -221,29 +138,6 @@ impl Inputs {
             }
         }
         Ok(job)
-    }
-
-    fn use_snapshot(&mut self, around: &Surroundings) -> Result<()> {
-        self.snapshot = around
-            .snapshot
-            .as_ref()
-            .map(|it| self.scenario_folder.join(it));
-        match &self.snapshot {
-            Some(folder) if !folder.is_dir() => Err(Error::Input(format!(
-                "the files that the job's script made are no longer in {}. Put the script after -- again, in place of this scenario",
-                folder.display()
-            ))),
-            _ => Ok(()),
-        }
-    }
-
-    /// Where to read what the job names as `written`.
-    fn source(&self, written: impl AsRef<Path>) -> PathBuf {
-        let kept = self
-            .snapshot
-            .as_ref()
-            .and_then(|it| snapshot::find(it, written.as_ref()));
-        kept.unwrap_or_else(|| self.scenario_folder.join(written))
     }
 
     fn built_in(
@@ -284,13 +178,9 @@ impl Inputs {
         })
     }
 
-    fn record(&mut self, name: &str, path: &Path) -> Result<()> {
+    fn record(&mut self, name: &str, path: &Path, origin: &Origin) -> Result<()> {
         if let Entry::Vacant(place) = self.digests.entry(name.to_owned()) {
-            let is_made = self
-                .snapshot
-                .as_ref()
-                .is_some_and(|it| path.starts_with(it));
-            let digest = if is_made {
+            let digest = if origin.is_made(path) {
                 fingerprint::of_made(path)
             } else {
                 fingerprint::of(path)
@@ -300,123 +190,6 @@ impl Inputs {
             );
         }
         Ok(())
-    }
-
-    /// Gives the job another build's files, under the names that it knows.
-    fn substitute(
-        &self,
-        job: &mut JobFiles,
-        substitutes: &BTreeMap<String, String>,
-        read: &mut Read,
-    ) -> Result<()> {
-        for (named, given) in substitutes {
-            let (named_path, given_path) = (self.source(named), self.scenario_folder.join(given));
-            if job.files.iter().all(|file| file.path != named_path) {
-                return Err(Error::Input(format!(
-                    "workload.substitutes names {named}, which is none of the job's files"
-                )));
-            }
-            for file in &mut job.files {
-                if file.path == named_path {
-                    file.path = given_path.clone();
-                }
-            }
-            read.push((given.clone(), given_path));
-        }
-        Ok(())
-    }
-
-    fn add_paths(&self, job: &mut JobFiles, around: &Surroundings, read: &mut Read) -> Result<()> {
-        for written in &around.paths {
-            let (path, name) = (self.source(written), name_of_copy(written));
-            if Path::new(written).file_name().is_none() {
-                return Err(Error::Input(format!(
-                    "name the files or folders inside `{written}` one by one"
-                )));
-            }
-            if !path.exists() || around.removed.contains(written) {
-                // An output, whose folder the job may expect to be there.
-                if let Some((folder, _)) = name.rsplit_once('/')
-                    && path.parent().is_some_and(Path::is_dir)
-                {
-                    job.output_folders.push(folder.to_owned());
-                }
-            } else if job
-                .files
-                .iter()
-                .any(|file| file.name == name && file.path != path)
-            {
-                return Err(Error::Input(format!(
-                    "two of the job's files would both be called {name}"
-                )));
-            } else {
-                read.push((written.clone(), path.clone()));
-                job.files.push(JobFile {
-                    path,
-                    name,
-                    role: Role::Copy,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn app(
-        &self,
-        app: &Path,
-        class: Option<String>,
-        others: &[PathBuf],
-        read: &mut Read,
-    ) -> Result<JobFiles> {
-        let is_python =
-            app.extension().is_some_and(|extension| extension == "py") || app == PYTHON_APP;
-        let uri = app.to_str().filter(|text| is_on_the_cluster(text));
-        let app_file =
-            Some(app).filter(|app| *app != SQL_APP && *app != PYTHON_APP && uri.is_none());
-        let mut files: Vec<JobFile> = Vec::new();
-        for written in app_file
-            .into_iter()
-            .chain(others.iter().map(PathBuf::as_path))
-        {
-            let path = self.source(written);
-            let role = match written.extension().and_then(|extension| extension.to_str()) {
-                _ if files.is_empty() && app_file.is_some() => Role::App,
-                _ if path.is_dir() => Role::Copy,
-                Some("jar") => Role::Jar,
-                Some("py" | "zip" | "egg" | "whl") if is_python => Role::PythonCode,
-                _ => Role::Data,
-            };
-            let name = name_in_job(written)?;
-            match files.iter().find(|file| file.name == name) {
-                Some(twin) if twin.path == path => continue,
-                Some(_) => {
-                    return Err(Error::Input(format!(
-                        "two of the job's files would both be called {name}"
-                    )));
-                }
-                None => {}
-            }
-            read.push((written.to_string_lossy().into_owned(), path.clone()));
-            files.push(JobFile { path, name, role });
-        }
-        let app = match uri {
-            Some(uri) => uri.to_owned(),
-            None => name_in_job(app)?,
-        };
-        Ok(JobFiles {
-            folder: "inputs/app".to_owned(),
-            app,
-            class,
-            sources: Vec::new(),
-            data: Vec::new(),
-            data_set: None,
-            may_stream: true,
-            files,
-            output_folders: Vec::new(),
-            outputs: Vec::new(),
-            python: None,
-            bytes: 0,
-        })
     }
 
     /// Whether a search has added the cell since the run began.
@@ -439,10 +212,7 @@ impl Inputs {
 
     /// Where to read a file that the cell's settings name, and that no trial needs a copy of.
     pub(crate) fn path_of(&self, settings: &Settings, written: &str) -> PathBuf {
-        let snapshot = settings.workload.surroundings.snapshot.as_ref();
-        let kept = snapshot
-            .and_then(|it| snapshot::find(&self.scenario_folder.join(it), Path::new(written)));
-        kept.unwrap_or_else(|| self.scenario_folder.join(written))
+        Origin::of(&settings.workload.surroundings, &self.scenario_folder).source(written)
     }
 
     /// `runtime` with an absolute `spark_home`.
@@ -461,60 +231,11 @@ impl Inputs {
 fn with_archive_from_snapshot(settings: &Settings, scenario_folder: &Path) -> Settings {
     let mut settings = settings.clone();
     let around = &mut settings.workload.surroundings;
-    if let (Some(python), Some(snapshot)) = (&around.python, &around.snapshot)
+    if let Some(python) = &around.python
         && let Some((archive, inside)) = python.split_once('#')
-        && let Some(kept) = snapshot::find(&scenario_folder.join(snapshot), Path::new(archive))
+        && let Some(kept) = Origin::of(around, scenario_folder).kept(Path::new(archive))
     {
         around.python = Some(format!("{}#{inside}", kept.display()));
     }
     settings
-}
-
-/// A path below the scenario's folder stays as written, so that the job's arguments can name it.
-/// Others lose their folders.
-fn name_in_job(written: &Path) -> Result<String> {
-    let below = written
-        .components()
-        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let kept = if below {
-        written
-    } else {
-        Path::new(written.file_name().unwrap_or_default())
-    };
-    let parts: Vec<_> = kept
-        .iter()
-        .filter(|part| *part != ".")
-        .map(|part| part.to_string_lossy())
-        .collect();
-    let name = parts.join("/");
-    if name.is_empty() {
-        return Err(Error::Input(format!(
-            "name the files or folders inside `{}` one by one",
-            written.display()
-        )));
-    }
-    if name.contains([',', '#', '?', '*', '%', '[', '{']) {
-        return Err(Error::Input(format!(
-            "Spark would read `{name}` as a list, a pattern or a URI; rename it"
-        )));
-    }
-    Ok(name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn files_keep_their_place_below_the_scenario() {
-        let name = |path: &str| name_in_job(Path::new(path)).ok();
-        assert_eq!(
-            name("./data/in put.csv").as_deref(),
-            Some("data/in put.csv")
-        );
-        assert_eq!(name("../jobs/etl.py").as_deref(), Some("etl.py"));
-        assert_eq!(name("/srv/etl.jar").as_deref(), Some("etl.jar"));
-        assert_eq!(name("."), None);
-        assert_eq!(name("a,b.csv"), None);
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use gcbench_model::dynamic_allocation;
 use gcbench_model::jvm_flags::{
     self, DRIVER_DEFAULT_OPTIONS, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, EXECUTOR_OPTIONS,
 };
@@ -241,8 +242,7 @@ fn flags_for_tasks(properties: &Properties, name: &str) -> Option<String> {
 fn count_executors(properties: &mut Properties, master: Option<&str>) {
     let mut executors = count(properties, INSTANCES);
     let mut cores = count(properties, CORES);
-    let is_dynamic =
-        text(properties, "spark.dynamicAllocation.enabled").eq_ignore_ascii_case("true");
+    let is_dynamic = dynamic_allocation::turns_it_on(text(properties, dynamic_allocation::ENABLED));
     if is_dynamic {
         let initial = count(properties, "spark.dynamicAllocation.initialExecutors");
         let least = count(properties, "spark.dynamicAllocation.minExecutors");

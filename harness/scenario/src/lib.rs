@@ -44,7 +44,7 @@ mod variable;
 mod warning;
 pub mod workload;
 
-pub use self::ab::{Ab, Changes, Command, Comparison, Draft, Launch};
+pub use self::ab::{Ab, Changes, Command, Comparison, Draft, Launch, asks_for_dynamic_allocation};
 pub use self::condition::requirement;
 pub use self::error::ScenarioError;
 pub use self::limits::{MAX_CELLS, MAX_FILE_BYTES};

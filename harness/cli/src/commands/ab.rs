@@ -3,7 +3,7 @@
 use clap::Args;
 use gcbench_model::metric::Metric;
 use gcbench_model::plan::Plan;
-use gcbench_scenario::{Comparison, Requirement};
+use gcbench_scenario::{Comparison, Requirement, asks_for_dynamic_allocation};
 
 use crate::batch::{self, Batch};
 use crate::command_line::flags;
@@ -111,10 +111,10 @@ fn plan(arguments: &Arguments) -> Result<Experiment> {
 fn criteria(arguments: &Arguments) -> (Metric, Vec<Requirement>) {
     let mut required = arguments.required.clone();
     let settings = [&arguments.shared, &arguments.baseline, &arguments.candidate];
-    let is_dynamic = settings.into_iter().flatten().any(|setting| {
-        let setting = setting.replace(' ', "").to_lowercase();
-        setting.ends_with("spark.dynamicallocation.enabled=true")
-    });
+    let is_dynamic = settings
+        .into_iter()
+        .flatten()
+        .any(|it| asks_for_dynamic_allocation(it));
     let metric = match arguments.question.metric {
         Some(metric) => metric,
         None if is_dynamic => {

@@ -9,6 +9,7 @@ use super::runtime::Runtime;
 use super::section::Setting;
 use super::table::{Cluster, Jvm, Surroundings};
 use super::workload::{Job, Param, Workload};
+use crate::dynamic_allocation;
 use crate::jvm_flags::{self, join_java_options};
 use crate::submit_options::DEPLOY_MODE;
 use crate::units::jvm_size;
@@ -106,8 +107,7 @@ impl Settings {
     }
 
     pub fn has_dynamic_allocation(&self) -> bool {
-        let enabled = self.conf.get("spark.dynamicAllocation.enabled");
-        enabled.is_some_and(|enabled| enabled == "true")
+        dynamic_allocation::is_on(&self.conf)
     }
 
     /// Whether a trial's driver runs on Kubernetes, as in Spark's cluster mode.

@@ -22,7 +22,7 @@ use super::toolchain::Toolchain;
 use super::{archive, flag_check, printed};
 use crate::backend::{Ending, Setup};
 use crate::error::{Context, Error, Result};
-use crate::inputs::JobFiles;
+use crate::job_files::JobFiles;
 use crate::nodes::{Needs, Node};
 use crate::progress::Event;
 use gcbench_model::progress::Step;

@@ -17,7 +17,8 @@ use super::{agent_jar, programs, streams};
 use crate::cache::digest;
 use crate::copies;
 use crate::error::{Context, Result};
-use crate::inputs::{Inputs, JobFiles};
+use crate::inputs::Inputs;
+use crate::job_files::JobFiles;
 use crate::output::Output;
 use crate::paths;
 

@@ -8,7 +8,7 @@ use gcbench_model::uri::is_on_the_cluster;
 
 use super::hooks::Hooks;
 use super::programs;
-use crate::inputs::JobFiles;
+use crate::job_files::JobFiles;
 use crate::paths::name_of_copy;
 
 /// All that `spark-sql` does is to submit this class.

@@ -16,7 +16,7 @@ use super::properties::{Properties, append, set};
 use super::streams;
 use crate::backend::Capabilities;
 use crate::error::{Error, Result};
-use crate::inputs::{CONF_FOLDER, JobFiles, Role};
+use crate::job_files::{CONF_FOLDER, JobFiles, Role};
 use crate::runtime::maven;
 
 /// What makes the logs tell more, or the trial quieter. A scenario's `[conf]` may override these.
@@ -32,6 +32,7 @@ const ON_LOOPBACK: [(&str, &str); 2] = [
 ];
 
 const DRIVER_CLASS_PATH: &str = "spark.driver.extraClassPath";
+const PYTHON_PATH: &str = "spark.executorEnv.PYTHONPATH";
 
 fn gc_logging(java_release: u32, file: &str) -> Vec<String> {
     match java_release {
@@ -94,7 +95,7 @@ pub(crate) fn properties(
     for name in maven::PROPERTIES {
         properties.remove(name);
     }
-    add_environment(&mut properties, job);
+    add_environment(&mut properties, settings, job);
     if target.capabilities.runs_executors {
         share_python_path(&mut properties, job);
     }
@@ -114,9 +115,16 @@ pub(crate) fn properties(
     properties
 }
 
-fn add_environment(properties: &mut Properties, job: &Hooks) {
+fn add_environment(properties: &mut Properties, settings: &Settings, job: &Hooks) {
+    let for_the_launch = &settings.workload.surroundings.launch_env;
     for (name, value) in job.env_of_the_job() {
-        properties.insert(format!("spark.executorEnv.{name}"), value.clone());
+        let property = format!("spark.executorEnv.{name}");
+        if !for_the_launch.contains(name) || !properties.contains_key(&property) {
+            properties.insert(property, value.clone());
+        } else if property == PYTHON_PATH {
+            // Spark gives a Python worker its own path, and then that of the JVM that starts it.
+            append(properties, PYTHON_PATH, ":", value);
+        }
     }
     if let Some(regex) = job.secrets.for_spark(properties.get(REDACTION_PROPERTY)) {
         properties.insert(REDACTION_PROPERTY.to_owned(), regex);
@@ -125,7 +133,6 @@ fn add_environment(properties: &mut Properties, job: &Hooks) {
 
 /// An executor has another working folder than the driver, where the job's relative paths start.
 fn share_python_path(properties: &mut Properties, job: &Hooks) {
-    const PYTHON_PATH: &str = "spark.executorEnv.PYTHONPATH";
     let path = properties.get(PYTHON_PATH).cloned().unwrap_or_default();
     for entry in path.split(':') {
         if !entry.is_empty() && !entry.starts_with('/') {

@@ -94,7 +94,7 @@ pub(super) fn changed(under: &mut Group, assignments: &[String]) -> Result<Group
     Ok(group)
 }
 
-fn name_and_text(assignment: &str) -> Result<(&str, &str), String> {
+pub(super) fn name_and_text(assignment: &str) -> Result<(&str, &str), String> {
     let Some((written, text)) = assignment.split_once('=') else {
         return Err(format!(
             "{} is not NAME=VALUE. The spark-submit line goes after `--`",

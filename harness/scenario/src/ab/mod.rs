@@ -18,4 +18,5 @@ mod writer;
 pub(crate) use self::builds::shared_part_of_build;
 pub use self::draft::{Ab, Draft};
 pub use self::launch::{Changes, Command, Launch};
+pub use self::on_a_cluster::asks_for_dynamic_allocation;
 pub use self::writer::Comparison;

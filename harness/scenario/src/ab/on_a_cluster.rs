@@ -1,13 +1,21 @@
 //! The settings that depend on how gcbench's options have the job run on the user's cluster.
 
-use gcbench_model::production::DYNAMIC_ALLOCATION;
+use gcbench_model::dynamic_allocation;
+use gcbench_model::kubernetes::Role;
 use gcbench_model::submit_options::DEPLOY_MODE;
 
-use super::group::{Group, extend_list, text_of};
+use super::group::{Group, extend_list, list_of, name_and_text, text_of};
 use super::submit_line::SubmitLine;
 use crate::baseline::{self, Properties};
 
 const EXECUTORS: &str = "cluster.executors";
+
+/// Whether this NAME=VALUE turns dynamic allocation on.
+pub fn asks_for_dynamic_allocation(assignment: &str) -> bool {
+    name_and_text(assignment).is_ok_and(|(name, value)| {
+        name == dynamic_allocation::ENABLED && dynamic_allocation::turns_it_on(value)
+    })
+}
 
 /// What gcbench's options assign.
 pub(super) struct Chosen<'a> {
@@ -17,33 +25,53 @@ pub(super) struct Chosen<'a> {
 
 impl Chosen<'_> {
     /// In cluster mode the variables of the line never leave the machine that submits. A driver on
-    /// this machine needs those that the cluster would give it, as the options have changed them.
+    /// this machine has them, and they reach the executors unless those have their own.
     pub(super) fn place_variables(&self, shared: &mut Group, line: &SubmitLine, real: &Properties) {
-        if text_of(shared, DEPLOY_MODE) != Some("cluster") {
-            let mut real = real.clone();
-            for (name, value) in self.for_both {
-                if name != DEPLOY_MODE
-                    && let Some(text) = value.as_str()
-                {
-                    real.insert(name.clone(), text.to_owned());
-                }
-            }
-            for (name, value) in baseline::variables_of_the_driver(&real) {
-                if !self.for_both.contains_key(&name) {
-                    shared.insert(name, value.into());
-                }
-            }
-            return;
+        let has_driver_pod = text_of(shared, DEPLOY_MODE) == Some("cluster");
+        if !has_driver_pod {
+            self.add_variables_of_the_driver(shared, real);
         }
         let mut names = Vec::new();
-        for (name, _) in &line.env {
-            let setting = format!("env.{name}");
-            let mut groups = self.sides.iter().chain([self.for_both]);
-            if shared.contains_key(&setting) && !groups.any(|it| it.contains_key(&setting)) {
-                names.push(name.clone());
+        for setting in shared.keys() {
+            let Some(name) = setting.strip_prefix("env.") else {
+                continue;
+            };
+            let of_executors = Role::Executor.variable(name);
+            let stays_here = if has_driver_pod {
+                line.env.iter().any(|(own, _)| own == name)
+            } else {
+                shared.contains_key(&of_executors) || self.assigns(&of_executors)
+            };
+            let is_passed_on = list_of(shared, "workload.inherit_env")
+                .iter()
+                .any(|it| it == name);
+            if stays_here && !self.assigns(setting) && !is_passed_on {
+                names.push(name.to_owned());
             }
         }
         extend_list(shared, "workload.launch_env", &names);
+    }
+
+    /// Those that the cluster would give the driver, as the options have changed them.
+    fn add_variables_of_the_driver(&self, shared: &mut Group, real: &Properties) {
+        let mut real = real.clone();
+        for (name, value) in self.for_both {
+            if name != DEPLOY_MODE
+                && let Some(text) = value.as_str()
+            {
+                real.insert(name.clone(), text.to_owned());
+            }
+        }
+        for (name, value) in baseline::variables_of_the_driver(&real) {
+            if !self.for_both.contains_key(&name) {
+                shared.insert(name, value.into());
+            }
+        }
+    }
+
+    fn assigns(&self, setting: &str) -> bool {
+        let mut groups = self.sides.iter().chain([self.for_both]);
+        groups.any(|group| group.contains_key(setting))
     }
 
     /// `shared` has as many executors as the real job starts with. Where dynamic allocation is asked
@@ -56,9 +84,12 @@ impl Chosen<'_> {
             return;
         }
         let own = baseline::count(real, baseline::INSTANCES).unwrap_or(1);
-        let executors = |group: &Group| match text_of(group, DYNAMIC_ALLOCATION)? {
-            "true" => Some(own.to_string().into()),
-            _ => Some(fixed.clone()),
+        let executors = |group: &Group| {
+            if dynamic_allocation::turns_it_on(text_of(group, dynamic_allocation::ENABLED)?) {
+                Some(own.to_string().into())
+            } else {
+                Some(fixed.clone())
+            }
         };
         if let Some(count) = executors(self.for_both) {
             shared.insert(EXECUTORS.to_owned(), count);

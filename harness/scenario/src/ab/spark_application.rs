@@ -1,8 +1,9 @@
 //! Reads a Spark Operator's `SparkApplication` as the `spark-submit` line that the operator makes
 //! of it.
 
+use gcbench_model::dynamic_allocation;
 use gcbench_model::kubernetes::{Role, is_kubernetes, manifests};
-use gcbench_model::production::{DYNAMIC_ALLOCATION, Launcher};
+use gcbench_model::production::Launcher;
 use gcbench_model::spark_application::{FIELDS, LISTS, WEAK_FIELDS};
 use gcbench_model::submit_options::DEPLOY_MODE;
 use serde_json::Value;
@@ -161,8 +162,8 @@ fn properties(metadata: &mut Fields, spec: &mut Fields) -> Result<Properties, St
 }
 
 fn add_operators_defaults(properties: &mut Properties) {
-    let enabled = properties.get(DYNAMIC_ALLOCATION);
-    let (name, value) = if enabled.is_some_and(|it| it == "true") {
+    let enabled = properties.get(dynamic_allocation::ENABLED);
+    let (name, value) = if enabled.is_some_and(|it| dynamic_allocation::turns_it_on(it)) {
         ("spark.dynamicAllocation.shuffleTracking.enabled", "true")
     } else {
         ("spark.executor.instances", "1")

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use gcbench_model::dynamic_allocation;
 use gcbench_model::memory::Container;
-use gcbench_model::production::has_dynamic_allocation;
 use gcbench_model::settings::Cluster;
 use gcbench_model::units::{parse_number, parse_size};
 
@@ -18,7 +18,7 @@ pub(super) fn resolve(given: &Given, conf: &BTreeMap<String, String>) -> Result<
     let mut cluster = Cluster::read(|name| given.value(name));
     require_room_for_a_task(given, cluster.cores)?;
     require_off_heap_size(given)?;
-    if has_dynamic_allocation(conf) {
+    if dynamic_allocation::is_on(conf) {
         // Spark starts with the largest of the three.
         for bound in ["initialExecutors", "minExecutors"] {
             let count = conf.get(&format!("spark.dynamicAllocation.{bound}"));

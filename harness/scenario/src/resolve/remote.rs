@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use gcbench_model::dynamic_allocation::ENABLED as DYNAMIC_ALLOCATION;
 use gcbench_model::kubernetes::{NON_JVM_OVERHEAD_FACTOR, is_kubernetes};
 use gcbench_model::memory::KUBERNETES_FACTOR;
-use gcbench_model::production::DYNAMIC_ALLOCATION;
 use gcbench_model::settings::{Job, PYTHON_APP, SQL_APP, Workload};
 use gcbench_model::submit_options::DEPLOY_MODE;
 use gcbench_model::uri::is_on_the_cluster;

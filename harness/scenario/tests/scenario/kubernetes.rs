@@ -277,6 +277,44 @@ fn in_cluster_mode_a_variable_goes_only_where_it_would_in_production() {
 }
 
 #[test]
+fn a_variable_of_the_driver_gives_way_to_the_executors_own_unless_an_option_sets_it() {
+    let line = "THREADS=8 REGION=eu spark-submit --master yarn --deploy-mode cluster \
+                --conf spark.yarn.appMasterEnv.ROLE=driver --conf spark.executorEnv.ROLE=task job.py";
+    let giving_way = |shared: &[&str], candidate: &[&str]| {
+        let mut plan = compared(None, line, "", shared, candidate).unwrap();
+        plan.cells
+            .remove(0)
+            .settings
+            .workload
+            .surroundings
+            .launch_env
+    };
+    let heap = ["cluster.heap=2g"];
+    assert_eq!(giving_way(&[], &heap), ["ROLE"]);
+    assert_eq!(giving_way(&["env.ROLE=test"], &heap), [""; 0]);
+    assert_eq!(
+        giving_way(&[], &["spark.executorEnv.THREADS=1"]),
+        ["THREADS", "ROLE"]
+    );
+}
+
+#[test]
+fn dynamic_allocation_is_asked_for_in_any_spelling_that_spark_takes() {
+    for (assignment, expected) in [
+        ("spark.dynamicAllocation.enabled=true", true),
+        ("conf.spark.dynamicAllocation.enabled = TRUE", true),
+        ("spark.dynamicAllocation.enabled=false", false),
+        ("env.OPTIONS=spark.dynamicAllocation.enabled=true", false),
+    ] {
+        assert_eq!(
+            scenario::asks_for_dynamic_allocation(assignment),
+            expected,
+            "{assignment}"
+        );
+    }
+}
+
+#[test]
 fn a_patch_has_no_hidden_secret_and_no_variable_that_the_file_would_beat() {
     let own = "  executor:\n    javaOptions: -Dtrust.password=hunter22\n    \
                env: [{name: ARENAS, value: '8'}]\n";

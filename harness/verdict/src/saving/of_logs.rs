@@ -2,9 +2,10 @@
 
 use gcbench_logs::event::Application;
 use gcbench_model::billing::Billing;
+use gcbench_model::dynamic_allocation;
 use gcbench_model::memory::{MemoryLimit, OF_THE_OVERHEAD};
 use gcbench_model::plan::Cell;
-use gcbench_model::production::{Production, has_dynamic_allocation};
+use gcbench_model::production::Production;
 use gcbench_model::reservation::Reservation;
 use gcbench_model::run::Run;
 
@@ -63,7 +64,7 @@ impl Reserved {
             executors: reservation.executors,
             usage: Usage::of(application),
             is_enforced: master.is_some_and(|it| it == "yarn" || it.starts_with("k8s://")),
-            is_dynamic: has_dynamic_allocation(&application.properties),
+            is_dynamic: dynamic_allocation::is_on(&application.properties),
             is_scaled: false,
         }
     }
