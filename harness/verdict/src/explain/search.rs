@@ -42,6 +42,8 @@ pub enum AdviceReason {
     // No advice.
     Incomplete,
     CurrentFails(Elimination),
+    /// Follows that one, if the job was killed at its limit and the aim leaves the overhead alone.
+    OverheadMightMend,
     ComparisonInvalid {
         winner: String,
     },
@@ -70,6 +72,7 @@ impl AdviceReason {
             AdviceReason::NothingLower(_) => "nothing-lower",
             AdviceReason::Incomplete => "incomplete",
             AdviceReason::CurrentFails(_) => "current-fails",
+            AdviceReason::OverheadMightMend => "overhead-might-mend",
             AdviceReason::ComparisonInvalid { .. } => "comparison-invalid",
             AdviceReason::NoneConfirmed { .. } => "none-confirmed",
             AdviceReason::NoneQualifies { .. } => "none-qualifies",
@@ -110,6 +113,16 @@ pub enum Elimination {
 }
 
 impl Elimination {
+    pub(crate) fn is_container_kill(&self) -> bool {
+        matches!(
+            self,
+            Elimination::TrialFailed {
+                outcome: Outcome::ContainerOom,
+                ..
+            }
+        )
+    }
+
     /// Whether a larger overhead may mend it. A cluster does not always say why it ended an
     /// executor.
     pub(crate) fn is_at_the_container_limit(&self) -> bool {

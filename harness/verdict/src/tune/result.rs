@@ -74,9 +74,11 @@ pub fn add_to_summary(
         searched: Vec::new(),
         trials: Vec::new(),
     };
-    if let Some(winner) = recommended
-        && let Some(hint) = overhead_not_searched(run, winner)
-    {
+    let hint = match recommended {
+        Some(winner) => overhead_not_searched(run, winner),
+        None => overhead_might_mend(goal, &reason),
+    };
+    if let Some(hint) = hint {
         tuning.reason += &format!(" {}", wording.advice_reason(&hint));
         tuning.reason_codes.push(hint.code().to_owned());
     }
@@ -130,6 +132,12 @@ fn overhead_not_searched(run: &Run, winner: CellIndex) -> Option<AdviceReason> {
             heap_bytes: after.heap_bytes,
         },
     )
+}
+
+fn overhead_might_mend(goal: &Goal, reason: &AdviceReason) -> Option<AdviceReason> {
+    let was_killed =
+        matches!(reason, AdviceReason::CurrentFails(fault) if fault.is_container_kill());
+    (was_killed && goal.aim != Aim::Cheapest).then_some(AdviceReason::OverheadMightMend)
 }
 
 /// `None` for a cell that the search never ran, unless it chose that one as its winner.

@@ -356,6 +356,14 @@ fn a_job_that_overruns_its_container_gets_an_overhead_that_is_enough() {
     assert_eq!(leaking.tuning().reason_codes, ["current-fails"]);
     assert_eq!(leaking.trials.len(), 5);
 
+    let mut of_the_heap = search(Aim::SmallestHeap, "cluster.heap = '1g'", &[]);
+    of_the_heap.memory_limit = Some(MemoryLimit::ClusterMemory);
+    let of_the_heap = tuned(of_the_heap, job);
+    assert_eq!(
+        of_the_heap.tuning().reason_codes,
+        ["current-fails", "overhead-might-mend"]
+    );
+
     let mut released = in_docker("cluster.heap = '1g'");
     released.method.search.mends_a_killed_job = false;
     assert_eq!(tuned(released, job).trials.len(), 1);
@@ -497,6 +505,25 @@ fn executors_are_merged_only_on_cpus_that_the_machine_has() {
             .iter()
             .all(|it| it.settings.cluster.cores == 2)
     );
+}
+
+#[test]
+fn pods_with_a_cpu_request_or_limit_keep_their_cores() {
+    for amount in ["request", "limit"] {
+        let mut run = in_docker(&format!("{NIGHTLY}\ncluster.executors = 4"));
+        let property = format!("spark.kubernetes.executor.{amount}.cores");
+        run.plan
+            .production
+            .get_or_insert_default()
+            .conf
+            .insert(property, "2".to_owned());
+        let result = tuned(run, JOB);
+        assert_eq!(result.basis(Part::Cores), "fixed-cpu");
+        assert_eq!(
+            (result.sizes().memory.executors, result.sizes().cores),
+            (4, 2)
+        );
+    }
 }
 
 #[test]

@@ -55,6 +55,9 @@ pub(super) fn advice_reason(reason: &AdviceReason) -> String {
              with.",
             elimination(fault)
         ),
+        AdviceReason::OverheadMightMend => {
+            String::from("`gcbench tune --cheapest` looks for an overhead with which it finishes.")
+        }
         AdviceReason::ComparisonInvalid { winner } => format!(
             "The comparison of {winner} with the current settings is invalid, as it says below."
         ),

@@ -5,7 +5,6 @@ use gcbench_model::goal::Aim;
 use gcbench_model::memory::MIN_OVERHEAD_BYTES;
 use gcbench_model::plan::CellIndex;
 use gcbench_model::sizes::Sizes;
-use gcbench_model::trial::Outcome;
 
 use super::basis;
 use super::candidate::{self, Candidate};
@@ -18,14 +17,7 @@ use crate::tune::search::{Search, Stop};
 const MOST_DOUBLINGS: u32 = 4;
 
 pub(crate) fn can_mend(search: &Search<'_>, fault: &Elimination) -> bool {
-    let was_killed = matches!(
-        fault,
-        Elimination::TrialFailed {
-            outcome: Outcome::ContainerOom,
-            ..
-        }
-    );
-    was_killed
+    fault.is_container_kill()
         && search.goal.aim == Aim::Cheapest
         && search.method().mends_a_killed_job
         && !search.has_local_master()
