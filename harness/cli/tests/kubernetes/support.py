@@ -98,6 +98,18 @@ class Case(unittest.TestCase):
         options = ["--master", MASTER, "--deploy-mode", mode, "--num-executors", "1"]
         return ["--", "spark-submit", *options, *conf({**self.properties(mode), **own}), *job]
 
+    def application(self, mood, memory="1g", **fields):
+        """Writes a SparkApplication of moods.py, and returns its file. The variable ROLE tells its pods apart."""
+        spec = {"type": "Python", "mode": "cluster", "sparkVersion": "4.1.2", "image": IMAGE, **fields}
+        spec |= {"mainApplicationFile": "moods.py", "arguments": [mood]}
+        for role in ["driver", "executor"]:
+            spec[role] = {"coreRequest": "200m", "serviceAccount": "spark", "env": [{"name": "ROLE", "value": role}]}
+        spec["executor"]["memory"] = memory
+        manifest = {"apiVersion": "sparkoperator.k8s.io/v1beta2", "kind": "SparkApplication", "spec": spec}
+        manifest["metadata"] = {"name": "moods", "namespace": self.namespace}
+        (self.folder / "moods.json").write_text(json.dumps(manifest))
+        return "moods.json"
+
     def start(self, command, *arguments, master=MASTER):
         """The run goes into a new folder, which `self.out` names."""
         self.runs += 1

@@ -86,6 +86,18 @@ class Pods(Case):
         self.ends(self.start("ab", "--noise", "--rounds", "1", *line), 0)
         self.assertEqual([trial["answer"] for trial in self.trials()], ["7 prod exec None None"] * 2)
 
+    def test_the_executors_keep_their_own_value_of_a_variable_of_the_driver(self):
+        line = self.line("client", "moods.py", "variables", executorEnv__ROLE="task")
+        line.insert(1, "ROLE=driver")
+        self.ends(self.start("ab", "--noise", "--rounds", "1", *line), 0)
+        self.assertEqual([trial["answer"] for trial in self.trials()], ["driver None task None"] * 2)
+
+    def test_the_config_map_of_a_spark_application_is_the_folder_of_its_settings(self):
+        self.kubectl("create", "configmap", "site", "--from-literal=marker=ours")
+        manifest = self.application("variables", sparkConfigMap="site")
+        self.ends(self.start("ab", "--noise", "--rounds", "1", "--", manifest), 0)
+        self.assertEqual([trial["answer"] for trial in self.trials()], ["driver ours executor ours"] * 2)
+
     def test_a_file_that_the_driver_writes_in_its_pod_is_compared(self):
         sides = ["--baseline=spark.test.rows=1", "--candidate=spark.test.rows=2"]
         self.ends(self.start("ab", "--rounds", "1", *sides, *self.line("cluster", "moods.py", "save")), 0)
@@ -147,3 +159,15 @@ class Memory(Case):
         self.assertFalse(passes())
         self.assertEqual([passes("--properties-file", self.out / "recommended.conf") for _ in range(5)], [True] * 5)
         self.kubectl("wait", "--for=delete", "pods", "--selector=spark-role=executor", "--timeout=60s")
+
+
+class Saving(Case):
+    def test_the_patch_of_a_search_makes_the_pods_smaller(self):
+        manifest = self.application("nap", memory="4g")
+        self.ends(self.start("tune", "--cheapest", "--", manifest), 0)
+        self.assertEqual(self.summary()["tuning"]["advice"], "change")
+        files = [f"--filename={self.folder / manifest}", f"--patch-file={self.out / 'recommended.patch.yaml'}"]
+        patched = json.loads(self.kubectl("patch", "--local", "--type=merge", "--output=json", *files))
+        executor = patched["spec"]["executor"]
+        self.assertRegex(executor["memory"], r"^(\d{3}m|1g)$")
+        self.assertEqual(executor["env"], [{"name": "ROLE", "value": "executor"}])
