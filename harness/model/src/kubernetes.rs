@@ -1,5 +1,7 @@
 //! What Spark does differently on Kubernetes, and how its manifests are read.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -55,6 +57,15 @@ impl Role {
     /// and a `SparkApplication` has none.
     pub fn inline_template(self) -> String {
         self.property("gcbenchPodTemplate")
+    }
+
+    /// Whether a container of the [inline template](Self::inline_template) sets this variable.
+    pub fn has_in_its_template(self, variable: &str, conf: &BTreeMap<String, String>) -> bool {
+        let text = conf.get(&self.inline_template());
+        let pod: Value = text.and_then(|it| it.parse().ok()).unwrap_or_default();
+        items(&pod["spec"]["containers"])
+            .flat_map(|container| items(&container["env"]))
+            .any(|entry| entry["name"] == variable)
     }
 
     /// The property that gives this role's process the variable `name`.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gcbench_logs::gc::Collector;
 use gcbench_logs::secret::REDACTED;
+use gcbench_model::dynamic_allocation;
 use gcbench_model::jvm_flags::{
     self, DRIVER_OPTIONS, EXECUTOR_DEFAULT_OPTIONS, EXECUTOR_OPTIONS, FIXED_IHOP, join_java_options,
 };
@@ -162,12 +163,19 @@ impl<'a> Builder<'a> {
     fn scale_executors(&mut self) {
         let before = &self.baseline.cluster;
         let after = &self.candidate.cluster;
-        let changes_executors = before.executors != after.executors;
+        if self.starts_by_its_own_bounds() {
+            return;
+        }
+        // The job's own number may lie below the bounds that it started with.
+        let becomes_fixed =
+            self.baseline.has_dynamic_allocation() && !self.candidate.has_dynamic_allocation();
+        let changes_executors = before.executors != after.executors || becomes_fixed;
         if !changes_executors && before.cores == after.cores {
             return;
         }
         let real_total_cores = self.real_count(TOTAL_CORES);
         let real_executors = match (self.real_count(INSTANCES), real_total_cores) {
+            _ if self.baseline.has_dynamic_allocation() => before.executors,
             (Some(instances), _) => instances,
             (None, Some(total_cores)) => total_cores / before.cores,
             (None, None) => before.executors,
@@ -191,6 +199,13 @@ impl<'a> Builder<'a> {
         if may_be_standalone && changes_total {
             self.set(TOTAL_CORES, total_cores);
         }
+    }
+
+    /// Whether the job, with dynamic allocation as the candidate has it, starts as the trials did.
+    fn starts_by_its_own_bounds(&self) -> bool {
+        let own = self.real_count(INSTANCES).unwrap_or(1);
+        let start = own.max(dynamic_allocation::least_at_the_start(&self.candidate.conf));
+        self.candidate.has_dynamic_allocation() && start == self.candidate.cluster.executors
     }
 
     /// Trials of a job that was scaled down say nothing of its real sizes, and theirs could starve
@@ -359,10 +374,13 @@ impl<'a> Builder<'a> {
     /// The run has no secrets to put back. And a variable that the file has in a pod's `env` beats
     /// any patch but one that replaces that whole list.
     fn can_be_patched(&self, name: &str, value: &str) -> bool {
-        let is_a_variable = Role::ALL
-            .iter()
-            .any(|it| name.starts_with(&it.variable("")));
-        let may_lose = is_a_variable && self.real(name).is_some();
+        let may_lose = Role::ALL.iter().any(|role| {
+            name.strip_prefix(&role.variable(""))
+                .is_some_and(|variable| {
+                    self.real(name).is_some()
+                        || role.has_in_its_template(variable, &self.baseline.conf)
+                })
+        });
         !may_lose && !value.contains(REDACTED)
     }
 

@@ -14,7 +14,7 @@ use super::builds::Build;
 use super::copies::Copies;
 use super::group::{Group, changed, extend_list, list_of, text_of, typed};
 use super::launch::Launch;
-use super::on_a_cluster::Chosen;
+use super::on_a_cluster::{Chosen, forget_the_real_drivers_pod};
 use super::sources::Sources;
 use super::submit_line::{self, SubmitLine};
 use super::writer::{Comparison, Scenario};
@@ -120,7 +120,8 @@ impl Ab<'_> {
             sides: &mut sides,
         };
         chosen.leave_the_start_to_the_bounds(&mut shared, &real);
-        chosen.place_variables(&mut shared, &line, &real);
+        chosen.place_variables(&mut shared, &real, self.master.is_some_and(is_kubernetes));
+        forget_the_real_drivers_pod(&mut shared, &real);
         if production.is_local() {
             for side in &sides {
                 refuse_tuning_the_driver(&shared, side)?;

@@ -5,7 +5,6 @@ use gcbench_model::kubernetes::Role;
 use gcbench_model::submit_options::DEPLOY_MODE;
 
 use super::group::{Group, extend_list, list_of, name_and_text, text_of};
-use super::submit_line::SubmitLine;
 use crate::baseline::{self, Properties};
 
 const EXECUTORS: &str = "cluster.executors";
@@ -24,11 +23,10 @@ pub(super) struct Chosen<'a> {
 }
 
 impl Chosen<'_> {
-    /// In cluster mode the variables of the line never leave the machine that submits. A driver on
-    /// this machine has them, and they reach the executors unless those have their own.
-    pub(super) fn place_variables(&self, shared: &mut Group, line: &SubmitLine, real: &Properties) {
-        let has_driver_pod = text_of(shared, DEPLOY_MODE) == Some("cluster");
-        if !has_driver_pod {
+    /// The variables of the line never reach a pod, where anyone could read a login among them. Other
+    /// executors get them, unless they have their own.
+    pub(super) fn place_variables(&self, shared: &mut Group, real: &Properties, has_pods: bool) {
+        if text_of(shared, DEPLOY_MODE) != Some("cluster") {
             self.add_variables_of_the_driver(shared, real);
         }
         let mut names = Vec::new();
@@ -37,11 +35,8 @@ impl Chosen<'_> {
                 continue;
             };
             let of_executors = Role::Executor.variable(name);
-            let stays_here = if has_driver_pod {
-                line.env.iter().any(|(own, _)| own == name)
-            } else {
-                shared.contains_key(&of_executors) || self.assigns(&of_executors)
-            };
+            let stays_here =
+                has_pods || shared.contains_key(&of_executors) || self.assigns(&of_executors);
             let is_passed_on = list_of(shared, "workload.inherit_env")
                 .iter()
                 .any(|it| it == name);
@@ -99,5 +94,13 @@ impl Chosen<'_> {
                 side.entry(EXECUTORS.to_owned()).or_insert(count);
             }
         }
+    }
+}
+
+/// In client mode Spark takes the pod of this name for the driver's own, and makes it the owner of
+/// the executors. That is right only for a line that is run in that pod.
+pub(super) fn forget_the_real_drivers_pod(shared: &mut Group, real: &Properties) {
+    if real.get(DEPLOY_MODE).is_some_and(|mode| mode == "cluster") {
+        shared.shift_remove(&Role::Driver.property("pod.name"));
     }
 }

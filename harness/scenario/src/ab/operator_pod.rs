@@ -83,6 +83,7 @@ pub(super) fn add(spec: &mut Fields, properties: &mut Properties) -> Result<(), 
         pod.add_fields(&mut fields)?;
         pod.add_variables(&mut fields)?;
         pod.add_secrets(&mut fields)?;
+        pod.refuse_early_references()?;
         pod.add_mounted(&volumes);
         fields.require_nothing_left()?;
         refuse_secrets(&pod.template)?;
@@ -166,18 +167,21 @@ impl Pod<'_> {
     }
 
     /// A plain value becomes a property, so that a trial on this machine has it too, and a secret is
-    /// known by its name. But `$(NAME)` needs the order that only the template keeps.
+    /// known by its name. But `$(NAME)` needs the order that only the template keeps, so a list with
+    /// such a reference also stands there whole.
     fn add_variables(&mut self, fields: &mut Fields) -> Result<(), String> {
         let variables = fields.items("env")?;
         let has_references = variables.iter().any(|it| it.to_string().contains("$("));
         for variable in variables {
-            match (variable["name"].as_str(), variable["value"].as_str()) {
-                (Some(name), Some(value)) if !has_references => {
-                    self.properties
-                        .insert(self.role.variable(name), value.to_owned());
+            let plain = variable["value"].as_str().filter(|it| !it.contains("$("));
+            if let (Some(name), Some(value)) = (variable["name"].as_str(), plain) {
+                self.properties
+                    .insert(self.role.variable(name), value.to_owned());
+                if !has_references {
+                    continue;
                 }
-                _ => list(self.container(), "env").push(variable),
             }
+            list(self.container(), "env").push(variable);
         }
         for (name, value) in fields.pairs("envVars")? {
             self.properties.insert(self.role.variable(&name), value);
@@ -200,6 +204,29 @@ impl Pod<'_> {
                 }
             }
             self.set(&format!("secrets.{name}"), folder);
+        }
+        Ok(())
+    }
+
+    /// The operator puts `env` after Spark's variables, and a template's come before them. So a
+    /// `$(NAME)` of one of Spark's would stay as it is written.
+    fn refuse_early_references(&mut self) -> Result<(), String> {
+        let variables = Vec::from_iter(items(&self.container()["env"]).cloned());
+        for value in variables.iter().filter_map(|it| it["value"].as_str()) {
+            for rest in value.split("$(").skip(1) {
+                let name = rest.split(')').next().unwrap_or_default();
+                let from_a_secret = self.role.property(&format!("secretKeyRef.{name}"));
+                let is_sparks = name.starts_with("SPARK_")
+                    || self.properties.contains_key(&self.role.variable(name))
+                    || self.properties.contains_key(&from_a_secret);
+                if is_sparks && variables.iter().all(|it| it["name"] != name) {
+                    return Err(format!(
+                        "the {}'s `env` refers to {}, which a trial's pod gets only later. Define it in that same list",
+                        self.role.name(),
+                        quoted(name)
+                    ));
+                }
+            }
         }
         Ok(())
     }
@@ -265,6 +292,12 @@ fn refuse_secrets(template: &Value) -> Result<(), String> {
 /// A path or a switch is none, whatever its name. Nor is `$(NAME)`, which Kubernetes fills in.
 fn has_a_secret(name: &str, value: &str) -> bool {
     let is_reference = |text: &str| text.starts_with("$(");
-    let is_plain = value.starts_with('/') || value.parse::<bool>().is_ok() || is_reference(value);
+    let is_plain = is_a_path(value) || value.parse::<bool>().is_ok() || is_reference(value);
     (is_secret(name, "") && !is_plain) || !secrets_inside(value).into_iter().all(is_reference)
+}
+
+/// A key in Base64 may begin with a slash too, but it has capitals and no dot or dash.
+fn is_a_path(value: &str) -> bool {
+    let could_be_a_key = value.contains(char::is_uppercase) && !value.contains(['.', '-', '_']);
+    value.starts_with('/') && value.matches('/').count() > 1 && !could_be_a_key
 }

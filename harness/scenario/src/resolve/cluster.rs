@@ -19,12 +19,9 @@ pub(super) fn resolve(given: &Given, conf: &BTreeMap<String, String>) -> Result<
     require_room_for_a_task(given, cluster.cores)?;
     require_off_heap_size(given)?;
     if dynamic_allocation::is_on(conf) {
-        // Spark starts with the largest of the three.
-        for bound in ["initialExecutors", "minExecutors"] {
-            let count = conf.get(&format!("spark.dynamicAllocation.{bound}"));
-            let count = count.and_then(|text| text.trim().parse::<u32>().ok());
-            cluster.executors = cluster.executors.max(count.unwrap_or(0));
-        }
+        cluster.executors = cluster
+            .executors
+            .max(dynamic_allocation::least_at_the_start(conf));
     }
     if !given.has("cluster.memory") {
         cluster.memory_bytes = Container::of(cluster.heap_bytes, conf).bytes;

@@ -225,6 +225,16 @@ fn what_a_trial_could_not_follow_is_refused_by_name() {
             "has 0 SparkApplications",
         ),
         ("  executor:\n", sidecar, "`DB_PASSWORD` in plain text"),
+        (
+            "  executor:\n",
+            &sidecar.replace("hunter22", "/k3Jx/hunter22+Q"),
+            "`DB_PASSWORD` in plain text",
+        ),
+        (
+            "value: \"2\"",
+            "value: $(SPARK_USER)",
+            "refers to `SPARK_USER`",
+        ),
     ] {
         let message = of_manifest(&EXAMPLE.replace(from, to)).unwrap_err();
         assert!(
@@ -267,6 +277,7 @@ fn in_cluster_mode_a_variable_goes_only_where_it_would_in_production() {
     assert_eq!(around(&["env.AWS_PROFILE=ours"]).launch_env, [""; 0]);
     let client = "spark.submit.deployMode=client";
     assert_eq!(around(&[client]).env["DB"], "prod");
+    assert_eq!(around(&[client]).launch_env, ["AWS_PROFILE", "DB"]);
     let overridden = around(&[client, "spark.kubernetes.driverEnv.DB=test"]);
     assert_eq!(overridden.env["DB"], "test");
     let here = planned(None, line, "", &["spark.kubernetes.driverEnv.DB=test"]).unwrap();
@@ -327,6 +338,53 @@ fn a_patch_has_no_hidden_secret_and_no_variable_that_the_file_would_beat() {
     let plan = compared(MASTER, "app.yaml", &manifest, &[], &candidate).unwrap();
     let expected = json!({"spec": {"sparkConf": {"spark.executorEnv.NEW": "1"}}});
     assert_eq!(patch(plan.redacted()), Some(expected));
+}
+
+#[test]
+fn a_variable_in_a_list_with_references_is_left_out_of_the_patch_too() {
+    let own =
+        "  executor:\n    env: [{name: HOST, value: a}, {name: URL, value: 'http://$(HOST)'}]\n";
+    let manifest = EXAMPLE.replace("  executor:\n", own);
+    let candidate = ["spark.executorEnv.HOST=b", "spark.executorEnv.URL=c"];
+    assert_eq!(
+        patch(compared(MASTER, "app.yaml", &manifest, &[], &candidate).unwrap()),
+        None
+    );
+}
+
+#[test]
+fn with_dynamic_allocation_the_patch_starts_as_many_executors_as_the_trials_had() {
+    let bounds = "  dynamicAllocation: {enabled: true, initialExecutors: 10}\n  sparkConf:\n";
+    let manifest = EXAMPLE
+        .replace("  sparkConf:\n", bounds)
+        .replace("instances: 2", "instances: 4");
+    let instances = |candidate| {
+        let on = ["spark.dynamicAllocation.enabled=true"];
+        let plan = compared(MASTER, "app.yaml", &manifest, &on, &[candidate]).unwrap();
+        patch(plan).unwrap()["spec"]["executor"]["instances"].as_u64()
+    };
+    assert_eq!(instances("spark.dynamicAllocation.enabled=false"), Some(10));
+    assert_eq!(
+        instances("spark.dynamicAllocation.initialExecutors=2"),
+        None
+    );
+    assert_eq!(instances("cluster.executors=20"), Some(20));
+}
+
+#[test]
+fn only_a_line_in_client_mode_keeps_the_name_of_its_drivers_pod() {
+    for (mode, is_kept) in [("client", true), ("cluster", false)] {
+        let line =
+            format!("--deploy-mode {mode} --conf spark.kubernetes.driver.pod.name=etl job.py");
+        let plan = planned(MASTER, &line, "", &["spark.submit.deployMode=client"]).unwrap();
+        assert_eq!(
+            plan.cells[0]
+                .settings
+                .conf
+                .contains_key("spark.kubernetes.driver.pod.name"),
+            is_kept
+        );
+    }
 }
 
 #[test]
