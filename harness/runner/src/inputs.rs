@@ -13,14 +13,12 @@ use crate::copies;
 use crate::data_set::ScaledData;
 use crate::error::{Context, Error, Result};
 use crate::fingerprint;
-use crate::job_files::{CONF_FOLDER, JobFiles, Role};
+use crate::job_files::{CONF_FOLDER, JobFiles, PACKAGES_FOLDER, Role};
 use crate::origin::{Origin, Read};
 use crate::output::{Output, deletion_marker};
 use crate::progress::Observer;
 use crate::runtime::python::Python;
 use crate::runtime::spark_version;
-
-const PACKAGES_FOLDER: &str = "gcbench-packages";
 
 pub(crate) struct Inputs {
     scenario_folder: PathBuf,

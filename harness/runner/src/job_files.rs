@@ -91,6 +91,8 @@ impl JobFiles {
 
 /// Holds `workload.conf_files`, in the job's folder.
 pub(crate) const CONF_FOLDER: &str = "gcbench-conf";
+/// Holds the jars of `spark.jars.packages`, in the job's folder.
+pub(crate) const PACKAGES_FOLDER: &str = "gcbench-packages";
 
 /// A path below the scenario's folder stays as written, so that the job's arguments can name it.
 /// Others lose their folders.

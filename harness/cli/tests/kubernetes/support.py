@@ -92,6 +92,23 @@ class Case(unittest.TestCase):
                 properties[f"kubernetes.{role}.volumes.hostPath.data.{key}"] = self.folder
         return properties
 
+    def claimed_folder(self):
+        """As `shared_folder`, but through the persistent volume claim `lake`, which this makes."""
+        size = {"storage": "1Gi"}
+        both = {"accessModes": ["ReadWriteMany"], "storageClassName": self.namespace}
+        for kind, name, spec in [
+            ("PersistentVolume", self.namespace, {"capacity": size, "hostPath": {"path": str(self.folder)}}),
+            ("PersistentVolumeClaim", "lake", {"resources": {"requests": size}}),
+        ]:
+            manifest = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, "spec": spec | both}
+            self.kubectl("create", "--filename=-", input=json.dumps(manifest))
+        self.kubectl("wait", "--for=jsonpath={.status.phase}=Bound", "persistentvolumeclaim/lake", "--timeout=60s")
+        properties = {"hadoop.fs.permissions.umask-mode": "000"}
+        for role in ["driver", "executor"]:
+            for key, value in [("mount.path", self.folder), ("options.claimName", "lake")]:
+                properties[f"kubernetes.{role}.volumes.persistentVolumeClaim.data.{key}"] = value
+        return properties
+
     def line(self, mode, *job, **properties):
         """`properties` have two underscores for each dot."""
         own = {name.replace("__", "."): value for name, value in properties.items()}

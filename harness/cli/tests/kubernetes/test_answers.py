@@ -50,7 +50,7 @@ class Example(Case):
 
     def submitted(self, mode):
         files = ["--properties-file", "job.conf", "--py-files", "bots.py", "--files", "bots.yaml"]
-        job = [*conf(self.shared_folder()), *files, "--num-executors", "2", "top_pages.py", self.visits, self.output]
+        job = [*conf(self.claimed_folder()), *files, "--num-executors", "2", "top_pages.py", self.visits, self.output]
         return ["--env", "LEAST_VISITS=2", *self.line(mode, *job)]
 
     def test_in_client_mode(self):
@@ -65,7 +65,7 @@ class Example(Case):
         manifest = (PROJECT / "examples/kubernetes/top-pages.yaml").read_text()
         for example, real in [("analytics", self.namespace), ("spark-jobs:1", IMAGE), ("/mnt/lake", str(self.folder))]:
             manifest = manifest.replace(example, real)
-        manifest = manifest.replace("persistentVolumeClaim: {claimName: lake}", f"hostPath: {{path: {self.folder}}}")
+        self.claimed_folder()
         (self.folder / "top-pages.yaml").write_text(manifest.replace("/visits", "/data"))
         self.reaches_an_answer("--set=spark.hadoop.fs.permissions.umask-mode=000", "--", "top-pages.yaml")
         self.assertEqual(self.summary()["claims"][0]["patch"], {"spec": {"sparkConf": {ARROW: "true"}}})
@@ -86,11 +86,17 @@ class Pods(Case):
         self.ends(self.start("ab", "--noise", "--rounds", "1", *line), 0)
         self.assertEqual([trial["answer"] for trial in self.trials()], ["7 prod exec None None"] * 2)
 
-    def test_the_executors_keep_their_own_value_of_a_variable_of_the_driver(self):
-        line = self.line("client", "moods.py", "variables", executorEnv__ROLE="task")
+    def test_in_client_mode_too_a_variable_of_the_line_reaches_no_pod(self):
+        line = self.line("client", "moods.py", "variables")
         line.insert(1, "ROLE=driver")
         self.ends(self.start("ab", "--noise", "--rounds", "1", *line), 0)
-        self.assertEqual([trial["answer"] for trial in self.trials()], ["driver None task None"] * 2)
+        self.assertEqual([trial["answer"] for trial in self.trials()], ["driver None None None"] * 2)
+
+    def test_a_variable_of_an_option_replaces_one_from_a_secret(self):
+        self.kubectl("create", "secret", "generic", "login", "--from-literal=role=production")
+        line = self.line("client", "moods.py", "variables", kubernetes__executor__secretKeyRef__ROLE="login:role")
+        self.ends(self.start("ab", "--noise", "--rounds", "1", "--env", "ROLE=reader", *line), 0)
+        self.assertEqual([trial["answer"] for trial in self.trials()], ["reader None reader None"] * 2)
 
     def test_the_config_map_of_a_spark_application_is_the_folder_of_its_settings(self):
         self.kubectl("create", "configmap", "site", "--from-literal=marker=ours")

@@ -103,6 +103,25 @@ pub(crate) fn a_job_gets_its_surroundings_and_keeps_its_secrets(session: &Sessio
     holds_no_secret(&session.path("out"));
 }
 
+pub(crate) fn executors_keep_their_own_value_of_a_variable_of_the_line(session: &Session) {
+    session.write(
+        "role.py",
+        "import os, pyspark\n\
+         tasks = pyspark.SparkContext().parallelize([0], 1)\n\
+         print('gcbench-answer:', os.environ['ROLE'], tasks.map(lambda _: os.environ['ROLE']).first())",
+    );
+    let command = session.command(&format!(
+        "ab --runner {} --noise --rounds 1 --out out -- ROLE=driver spark-submit --master yarn \
+         --num-executors 1 --conf spark.executorEnv.ROLE=task role.py",
+        session.runner
+    ));
+    session.finish(session.spawn(command)).exits(0);
+    assert_eq!(
+        session.json("out/trials/0001/trial.json")["answer"],
+        "driver task"
+    );
+}
+
 fn holds_no_secret(path: &Path) {
     match fs::read_dir(path) {
         Ok(entries) => entries.for_each(|entry| holds_no_secret(&entry.unwrap().path())),

@@ -65,6 +65,7 @@ on_each_runner! {
     slow, slow: tune::the_cheapest_sizes_leave_room_for_pythons_memory;
     slow, slow: ab::the_examples_run_from_their_spark_submit_lines;
     quick, slow: ab::a_job_gets_its_surroundings_and_keeps_its_secrets;
+    slow, slow: ab::executors_keep_their_own_value_of_a_variable_of_the_line;
     slow, slow: profile::the_line_that_allocates_comes_first;
     slow, slow: outputs::the_same_rows_agree_in_every_format_however_they_lie_in_files;
     slow, slow: outputs::each_wrong_value_is_named_by_its_column;

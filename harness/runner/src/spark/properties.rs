@@ -11,7 +11,7 @@ pub(super) fn set(properties: &mut Properties, pairs: &[(&str, &str)]) {
 }
 
 /// Adds `value` to the list in the property `name`.
-pub(super) fn append(properties: &mut Properties, name: &str, separator: &str, value: &str) {
+pub(crate) fn append(properties: &mut Properties, name: &str, separator: &str, value: &str) {
     let list = properties.entry(name.to_owned()).or_default();
     if !list.is_empty() {
         list.push_str(separator);

@@ -5,6 +5,7 @@ use gcbench_logs::secret::REDACTION_PROPERTY;
 use gcbench_model::jvm_flags::{
     self, DRIVER_OPTIONS, EXECUTOR_OPTIONS, Placement, join_java_options,
 };
+use gcbench_model::kubernetes::is_kubernetes;
 use gcbench_model::profile::is_profiled;
 use gcbench_model::settings::{Job, Settings};
 use gcbench_model::units::jvm_size;
@@ -95,7 +96,7 @@ pub(crate) fn properties(
     for name in maven::PROPERTIES {
         properties.remove(name);
     }
-    add_environment(&mut properties, settings, job);
+    add_environment(&mut properties, settings, target, job);
     if target.capabilities.runs_executors {
         share_python_path(&mut properties, job);
     }
@@ -115,15 +116,22 @@ pub(crate) fn properties(
     properties
 }
 
-fn add_environment(properties: &mut Properties, settings: &Settings, job: &Hooks) {
+fn add_environment(properties: &mut Properties, settings: &Settings, target: &Target, job: &Hooks) {
     let for_the_launch = &settings.workload.surroundings.launch_env;
     for (name, value) in job.env_of_the_job() {
         let property = format!("spark.executorEnv.{name}");
-        if !for_the_launch.contains(name) || !properties.contains_key(&property) {
+        if !for_the_launch.contains(name) {
+            // A pod's last entry for a name counts, and Spark puts those from secrets last.
+            properties.remove(&format!("spark.kubernetes.executor.secretKeyRef.{name}"));
             properties.insert(property, value.clone());
+        } else if is_kubernetes(target.master_url) {
+            // Anyone who may read the pods would see it.
+            continue;
         } else if property == PYTHON_PATH {
             // Spark gives a Python worker its own path, and then that of the JVM that starts it.
             append(properties, PYTHON_PATH, ":", value);
+        } else {
+            properties.entry(property).or_insert(value.clone());
         }
     }
     if let Some(regex) = job.secrets.for_spark(properties.get(REDACTION_PROPERTY)) {

@@ -2,15 +2,17 @@
 
 use gcbench_model::kubernetes::Role;
 use gcbench_model::memory::KUBERNETES_FACTOR;
-use gcbench_model::settings::Settings;
+use gcbench_model::settings::{Job, Settings};
+use gcbench_model::uri::is_on_the_cluster;
 
 use super::kubectl::login_prefix;
 use super::removal::{OWNER_LABEL, start_of_application_id};
 use super::{templates, volumes};
 use crate::inputs::Inputs;
+use crate::job_files::PACKAGES_FOLDER;
 use crate::scratch::Scratch;
 use crate::spark::files::ROOT_IN_A_POD;
-use crate::spark::properties::Properties;
+use crate::spark::properties::{Properties, append};
 
 /// In cluster mode, `spark-submit` copies the files of these to its upload path.
 const UPLOADED: [&str; 4] = [
@@ -46,7 +48,7 @@ pub(super) fn adapt(
         let template = format!("../{}", templates::file_name(role));
         properties.insert(role.property("podTemplateFile"), template);
         if settings.is_guarded() {
-            volumes::guard_in_properties(properties, role);
+            volumes::guard_in_properties(properties, role, volumes::scratch_place(settings));
         }
     }
     // `spark-submit` starts in the trial's folder, and not in the user's.
@@ -59,7 +61,31 @@ pub(super) fn adapt(
         }
     }
     if settings.has_driver_pod() {
+        load_packages_early(properties, settings);
         adapt_to_cluster_mode(properties, root);
+    }
+}
+
+/// A package may be the connector with which the driver's pod downloads the job. Spark loads packages
+/// before that download, but gcbench has turned them into jars, which it loads after it.
+fn load_packages_early(properties: &mut Properties, settings: &Settings) {
+    let mut files = Vec::new();
+    if let Job::App { app, .. } = &settings.workload.job {
+        files.push(app.display().to_string());
+    }
+    for list in UPLOADED.iter().filter_map(|name| properties.get(*name)) {
+        files.extend(list.split(',').map(String::from));
+    }
+    if files
+        .iter()
+        .any(|it| is_on_the_cluster(it) && !it.starts_with("local:"))
+    {
+        for jar in files
+            .iter()
+            .filter(|it| it.starts_with(&format!("./{PACKAGES_FOLDER}/")))
+        {
+            append(properties, "spark.driver.extraClassPath", ":", jar);
+        }
     }
 }
 
@@ -88,5 +114,30 @@ fn adapt_to_cluster_mode(properties: &mut Properties, root: &str) {
             };
             *files = Vec::from_iter(files.split(',').map(here)).join(",");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gcbench_scenario::{self as scenario, Request};
+
+    use super::*;
+
+    #[test]
+    fn packages_are_on_the_drivers_class_path_only_if_it_must_download_something() {
+        let plan = scenario::plan(&Request::of_text("workload.app = 'a.jar'"))
+            .unwrap()
+            .plan;
+        let class_path = |other: &str| {
+            let jars = format!("{other},./gcbench-packages/aws.jar");
+            let mut properties = Properties::from([("spark.jars".to_owned(), jars)]);
+            load_packages_early(&mut properties, &plan.cells[0].settings);
+            properties.remove("spark.driver.extraClassPath")
+        };
+        assert_eq!(
+            class_path("s3a://bucket/b.jar").as_deref(),
+            Some("./gcbench-packages/aws.jar")
+        );
+        assert_eq!(class_path("local:///opt/b.jar"), None);
     }
 }

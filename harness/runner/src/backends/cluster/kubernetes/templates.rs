@@ -88,6 +88,10 @@ impl<'a> Template<'a> {
 
     /// Leaves the pod only `scratch` to write to, beside what ends with it.
     pub(super) fn guard(&mut self, scratch: Option<&str>) {
+        for (volume, mount) in volumes::for_the_template(self.settings, self.role) {
+            list(&mut self.pod["spec"], "volumes").push(volume);
+            list(self.spark(), "volumeMounts").push(mount);
+        }
         volumes::guard_in_template(&mut self.pod);
         if let Some(folder) = scratch {
             let (conf, role) = (&self.settings.conf, self.role);

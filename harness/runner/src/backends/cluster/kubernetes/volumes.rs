@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use gcbench_model::kubernetes::{Role, items, list};
+use gcbench_model::settings::Settings;
+use gcbench_model::uri::file_path;
 use serde_json::{Value, json};
 
 use crate::spark::properties::Properties;
@@ -19,6 +21,23 @@ struct ByProperty {
     /// What its properties begin with.
     prefix: String,
     mount: Value,
+    /// The name of its claim, if it has one and the job may write to it.
+    writable_claim: Option<String>,
+}
+
+impl ByProperty {
+    /// Spark makes a claim read-only as a whole, and then no mount of it can be written. So the one
+    /// with the scratch place must be in the template, which can tell its mounts apart.
+    fn is_for_the_template(&self, scratch_place: Option<&str>) -> bool {
+        let folder = self.mount["mountPath"].as_str().unwrap_or_default();
+        self.writable_claim.is_some()
+            && scratch_place.is_some_and(|it| Path::new(it).starts_with(folder))
+    }
+}
+
+/// The folder of a `file://` scratch place.
+pub(super) fn scratch_place(settings: &Settings) -> Option<&str> {
+    file_path(settings.workload.surroundings.scratch.as_ref()?)
 }
 
 /// Those that outlast the pod.
@@ -32,10 +51,13 @@ fn by_property(properties: &Properties, role: Role) -> Vec<ByProperty> {
             let option = |end: &str| properties.get(&format!("{prefix}.{end}"));
             let is_made_for_the_pod =
                 option("options.claimName").is_some_and(|it| it == "OnDemand");
+            let is_read_only =
+                option("mount.readOnly").is_some_and(|it| it.eq_ignore_ascii_case("true"));
             if !PRIVATE.contains(&kind) && !is_made_for_the_pod && !name.starts_with(OF_SPARK) {
                 volumes.push(ByProperty {
                     prefix: prefix.to_owned(),
                     mount: json!({"name": name, "mountPath": path, "subPath": option("mount.subPath")}),
+                    writable_claim: option("options.claimName").filter(|_| !is_read_only).cloned(),
                 });
             }
         }
@@ -43,13 +65,34 @@ fn by_property(properties: &Properties, role: Role) -> Vec<ByProperty> {
     volumes
 }
 
-pub(super) fn guard_in_properties(properties: &mut Properties, role: Role) {
+pub(super) fn guard_in_properties(
+    properties: &mut Properties,
+    role: Role,
+    scratch_place: Option<&str>,
+) {
     for volume in by_property(properties, role) {
-        properties.insert(
-            format!("{}.mount.readOnly", volume.prefix),
-            "true".to_owned(),
-        );
+        let start = format!("{}.", volume.prefix);
+        if volume.is_for_the_template(scratch_place) {
+            properties.retain(|name, _| !name.starts_with(&start));
+        } else {
+            properties.insert(start + "mount.readOnly", "true".to_owned());
+        }
     }
+}
+
+/// Each volume, with its mount, that [`guard_in_properties`] leaves to the template.
+pub(super) fn for_the_template(settings: &Settings, role: Role) -> Vec<(Value, Value)> {
+    let mut moved = Vec::new();
+    for volume in by_property(&settings.conf, role) {
+        if volume.is_for_the_template(scratch_place(settings)) {
+            let claim = json!({"claimName": volume.writable_claim});
+            moved.push((
+                json!({"name": volume.mount["name"], "persistentVolumeClaim": claim}),
+                volume.mount,
+            ));
+        }
+    }
+    moved
 }
 
 pub(super) fn guard_in_template(pod: &mut Value) {
@@ -109,7 +152,7 @@ mod tests {
                 value.to_owned(),
             );
         }
-        guard_in_properties(&mut properties, Role::Driver);
+        guard_in_properties(&mut properties, Role::Driver, Some("/lake/trials"));
         let guarded = Vec::from_iter(properties.keys().filter(|it| it.ends_with("readOnly")));
         assert_eq!(
             guarded,
