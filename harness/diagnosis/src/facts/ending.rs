@@ -9,12 +9,14 @@ use super::failures::Failure;
 use crate::analysis::Ending;
 
 /// Errors that say that something died, and not why.
-const OF_A_DEATH: [&str; 5] = [
+const OF_A_DEATH: [&str; 6] = [
     "SparkContext was shut down",
     "Python worker exited unexpectedly",
     "Master removed our application",
     "ExecutorLostFailure",
     "FetchFailed",
+    // An executor that is shutting down still gets tasks, until the driver hears of its end.
+    "RejectedExecutionException: Task org.apache.spark.executor.Executor$TaskRunner",
 ];
 
 #[derive(Default)]
@@ -131,7 +133,11 @@ fn is_own(application: &Application, error: &str) -> bool {
     };
     let executor = application.executors.get(task.executor as usize);
     let signs = executor.map_or(&[][..], |executor| &executor.signs);
-    let had_no_memory = signs.contains(&Sign::OutOfMemory(Shortage::Python));
+    // But for execution memory, a lack of it ends the process, whose last tasks then fail
+    // in all kinds of ways.
+    let had_no_memory = signs
+        .iter()
+        .any(|sign| matches!(sign, Sign::OutOfMemory(of) if *of != Shortage::ExecutionMemory));
     let mut stages = application.stages.iter();
     let was_retried = stages.any(|it| it.id == task.stage_id && it.failure.is_none());
     was_retried || (task.end == TaskEnd::Failed && !had_no_memory)

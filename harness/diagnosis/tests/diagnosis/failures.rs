@@ -206,6 +206,33 @@ fn an_error_that_the_application_got_over_did_not_end_it() {
 }
 
 #[test]
+fn the_errors_of_a_dying_executor_are_not_the_jobs_own() {
+    let after_the_heap = alone(dying(TaskEnd::Failed, &[HEAP]));
+    assert_eq!(
+        failure(&after_the_heap),
+        (Ending::Failed, Some("out-of-memory"))
+    );
+
+    let rejected = "Lost task 0.3: java.util.concurrent.RejectedExecutionException: \
+                    Task org.apache.spark.executor.Executor$TaskRunner@4abc995d rejected";
+    let mut application = dying(TaskEnd::Failed, &[Sign::ContainerLimit]);
+    application.jobs = vec![job(10, Some(rejected))];
+    assert_eq!(
+        failure(&alone(application)),
+        (Ending::Failed, Some("container-killed"))
+    );
+
+    let survived = dying(
+        TaskEnd::Failed,
+        &[Sign::OutOfMemory(Shortage::ExecutionMemory)],
+    );
+    assert_eq!(
+        failure(&alone(survived)),
+        (Ending::Failed, Some("job-error"))
+    );
+}
+
+#[test]
 fn a_log_that_stops_has_an_unknown_cause_and_fails_no_gate() {
     let mut application = one_stage(100_000, 7000, 100_000);
     application.ended_at_ms = None;
