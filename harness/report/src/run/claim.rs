@@ -29,6 +29,8 @@ pub(super) struct ClaimView {
     pub(super) paste: Vec<String>,
     /// What else to do or know when pasting.
     pub(super) paste_notes: Vec<String>,
+    /// Whether `paste` is for a `SparkApplication`.
+    pub(super) is_a_patch: bool,
     /// The changes that `paste` does not make.
     pub(super) changes: Vec<String>,
 }
@@ -59,6 +61,7 @@ impl ClaimView {
             advised: claim.favours_candidate() && has_something_to_paste,
             paste: Vec::new(),
             paste_notes: Vec::new(),
+            is_a_patch: claim.patch.is_some(),
             changes: Vec::new(),
         };
         for result in &claim.given {

@@ -116,7 +116,11 @@ fn write_claim(screen: &mut Screen, claim: &ClaimView) {
 
     let mut steps = claim.paste_notes.clone();
     if !claim.paste.is_empty() {
-        steps.push("Give spark-submit:".to_owned());
+        steps.push(String::from(if claim.is_a_patch {
+            "Merge this patch into your SparkApplication:"
+        } else {
+            "Give spark-submit:"
+        }));
     }
     write_list(screen, "To apply", &steps);
     for line in &claim.paste {

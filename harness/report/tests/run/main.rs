@@ -149,3 +149,24 @@ fn a_hundred_thousand_pauses_make_a_small_page() {
     assert_eq!(page.matches("34000 pauses").count(), 3);
     assert!(page.len() < 150_000, "{} bytes", page.len());
 }
+
+#[test]
+fn a_patch_is_not_passed_off_as_options_of_spark_submit() {
+    let mut summary = samples::confirmed();
+    let claim = &mut summary.claims[0];
+    claim
+        .paste
+        .insert("spark.executor.memory".to_owned(), "608m".to_owned());
+    claim.patch = Some(serde_json::json!({"spec": {"executor": {"memory": "608m"}}}));
+    for text in [
+        unstyled(&summary, 200),
+        html(&summary, &[]),
+        markdown(&summary),
+    ] {
+        assert!(
+            text.contains("Merge this patch") && text.contains("memory: 608m"),
+            "{text}"
+        );
+        assert!(!text.contains("Give spark-submit"));
+    }
+}
