@@ -54,6 +54,18 @@ class Stops(Case):
                 self.ends(child, BAD_INPUT, f"the job tried to write to {real}")
                 self.assertEqual(list(real.iterdir()), [real / "precious"])
 
+    def test_the_claim_with_the_scratch_place_is_read_only_elsewhere(self):
+        real, scratch = self.folder / "real", self.folder / "scratch"
+        for folder in [real, scratch]:
+            folder.mkdir()
+            folder.chmod(0o777)
+        (real / "precious").write_text("data")
+        places = ["--output", self.folder / "output", "--scratch", f"file://{scratch}"]
+        line = self.line("cluster", *conf(self.claimed_folder()), "moods.py", "remove", real)
+        said = self.ends(self.once(*places, *line), BAD_INPUT, f"the job tried to write to {real}")
+        self.assertEqual(list(real.iterdir()), [real / "precious"])
+        self.assertNotIn("claimName", said)
+
 
 class Refusals(Case):
     def refused(self, mode, *words, options=(), **properties):

@@ -4,7 +4,7 @@ use gcbench_logs::secret::{REDACTED, REDACTION_PROPERTY};
 use gcbench_model::plan::Plan;
 use gcbench_model::production::Difference;
 use gcbench_model::redact::hidden;
-use gcbench_model::settings::{Job, Surroundings};
+use gcbench_model::settings::{Job, Settings, Surroundings};
 
 use super::hooks::Hooks;
 use super::properties::Properties;
@@ -47,6 +47,7 @@ pub(crate) fn of(
     }
     differences.extend(production.differences(launched));
     differences.retain(|difference| !names_the_trials_python(difference, around));
+    differences.retain(|difference| !is_a_claim_in_the_template(difference, settings));
     // What the job loses matters more than what gcbench adds.
     differences.sort_by_key(|difference| difference.production.is_none());
 
@@ -78,6 +79,15 @@ pub(crate) fn of(
         }
     }
     Ok(differences)
+}
+
+/// The pods still have the claim that holds the scratch place, though no property names it.
+fn is_a_claim_in_the_template(difference: &Difference, settings: &Settings) -> bool {
+    difference.trial.is_none()
+        && difference
+            .setting
+            .contains(".volumes.persistentVolumeClaim.")
+        && settings.conf.contains_key(&difference.setting)
 }
 
 /// `None` where the job runs on its own interpreter, or on a copy of all of its environment.
