@@ -169,6 +169,24 @@ class Entries(contextlib.AbstractContextManager):  # type: ignore[type-arg]
         self.close()
 
 
+class Replacement(functools.partial):  # type: ignore[type-arg]
+    """Stands in for a module's function.
+
+    Unlike a plain function, a partial does not become a method where pathlib stores it in a class.
+    """
+
+    __name__: str
+
+    def install(self, module: Any, name: str) -> None:
+        functools.update_wrapper(self, getattr(module, name))
+        self.__module__, self.__name__ = module.__name__, name
+        setattr(module, name, self)
+
+    def __reduce__(self) -> str:
+        """A task that uses it gets the function of that name, since an executor does not have this module."""
+        return self.__name__
+
+
 class Overlay:
     """Shows the real files below the outputs as the job has left them. Overlay.scala describes the layout."""
 
@@ -254,9 +272,8 @@ class Overlay:
                 return real(*arguments, **named)
             return below_output(real, path, *arguments, **named)
 
-        # Unlike a plain function, a partial does not become a method where pathlib stores it in a class.
-        replacement = functools.update_wrapper(functools.partial(either), real)
-        setattr(module, name, replacement)
+        replacement = Replacement(either)
+        replacement.install(module, name)
         for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
             if real in supporting:
                 supporting.add(replacement)
@@ -308,7 +325,7 @@ class Overlay:
             for name in names.split():
                 self.replace(module, name, below_output)  # type: ignore[arg-type]
         for name in ("rename", "replace"):
-            setattr(os, name, functools.partial(self.rename, getattr(os, name)))
+            Replacement(self.rename, getattr(os, name)).install(os, name)
         with contextlib.suppress(ImportError):
             self.replace(importlib.import_module("sqlite3"), "connect", change)
 
