@@ -153,6 +153,7 @@ fn a_hundred_thousand_pauses_make_a_small_page() {
 #[test]
 fn a_patch_is_not_passed_off_as_options_of_spark_submit() {
     let mut summary = samples::confirmed();
+    summary.claims.truncate(1);
     let claim = &mut summary.claims[0];
     claim
         .paste
