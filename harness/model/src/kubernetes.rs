@@ -68,6 +68,11 @@ impl Role {
             .any(|entry| entry["name"] == variable)
     }
 
+    /// The property that gives this role's pod the variable `name` from one of Kubernetes' secrets.
+    pub fn secret_variable(self, name: &str) -> String {
+        self.property(&format!("secretKeyRef.{name}"))
+    }
+
     /// The property that gives this role's process the variable `name`.
     pub fn variable(self, name: &str) -> String {
         match self {

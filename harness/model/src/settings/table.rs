@@ -78,8 +78,8 @@ section! {
         /// The names of further variables. Their values come from gcbench's own environment, and
         /// count as secrets.
         inherit_env: Vec<String> = Vec::new() => "workload.inherit_env", Paths;
-        /// Those of `[env]` that are meant for `spark-submit` alone, such as a cloud's login. No pod
-        /// of a job in cluster mode gets them.
+        /// Those of `[env]` that are meant for `spark-submit`, such as a cloud's login. No pod gets
+        /// them, and on other executors they give way to a `spark.executorEnv.NAME`.
         launch_env: Vec<String> = Vec::new() => "workload.launch_env", Paths;
         /// A shell command that runs before each trial.
         prepare: Option<String> = None => "workload.prepare", Text;

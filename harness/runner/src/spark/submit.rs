@@ -5,7 +5,7 @@ use gcbench_logs::secret::REDACTION_PROPERTY;
 use gcbench_model::jvm_flags::{
     self, DRIVER_OPTIONS, EXECUTOR_OPTIONS, Placement, join_java_options,
 };
-use gcbench_model::kubernetes::is_kubernetes;
+use gcbench_model::kubernetes::{self, is_kubernetes};
 use gcbench_model::profile::is_profiled;
 use gcbench_model::settings::{Job, Settings};
 use gcbench_model::units::jvm_size;
@@ -119,10 +119,10 @@ pub(crate) fn properties(
 fn add_environment(properties: &mut Properties, settings: &Settings, target: &Target, job: &Hooks) {
     let for_the_launch = &settings.workload.surroundings.launch_env;
     for (name, value) in job.env_of_the_job() {
-        let property = format!("spark.executorEnv.{name}");
+        let property = kubernetes::Role::Executor.variable(name);
         if !for_the_launch.contains(name) {
             // A pod's last entry for a name counts, and Spark puts those from secrets last.
-            properties.remove(&format!("spark.kubernetes.executor.secretKeyRef.{name}"));
+            properties.remove(&kubernetes::Role::Executor.secret_variable(name));
             properties.insert(property, value.clone());
         } else if is_kubernetes(target.master_url) {
             // Anyone who may read the pods would see it.

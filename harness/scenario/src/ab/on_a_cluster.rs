@@ -29,6 +29,7 @@ impl Chosen<'_> {
         if text_of(shared, DEPLOY_MODE) != Some("cluster") {
             self.add_variables_of_the_driver(shared, real);
         }
+        let inherited = list_of(shared, "workload.inherit_env");
         let mut names = Vec::new();
         for setting in shared.keys() {
             let Some(name) = setting.strip_prefix("env.") else {
@@ -37,9 +38,7 @@ impl Chosen<'_> {
             let of_executors = Role::Executor.variable(name);
             let stays_here =
                 has_pods || shared.contains_key(&of_executors) || self.assigns(&of_executors);
-            let is_passed_on = list_of(shared, "workload.inherit_env")
-                .iter()
-                .any(|it| it == name);
+            let is_passed_on = inherited.iter().any(|it| it == name);
             if stays_here && !self.assigns(setting) && !is_passed_on {
                 names.push(name.to_owned());
             }

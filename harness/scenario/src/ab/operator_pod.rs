@@ -192,7 +192,8 @@ impl Pod<'_> {
     fn add_secrets(&mut self, fields: &mut Fields) -> Result<(), String> {
         for (name, mut source) in fields.named_parts("envSecretKeyRefs")? {
             let place = format!("{}:{}", source.required("name")?, source.required("key")?);
-            self.set(&format!("secretKeyRef.{name}"), place);
+            self.properties
+                .insert(self.role.secret_variable(&name), place);
         }
         for mut secret in fields.parts("secrets")? {
             let (name, folder) = (secret.required("name")?, secret.required("path")?);
@@ -215,7 +216,7 @@ impl Pod<'_> {
         for value in variables.iter().filter_map(|it| it["value"].as_str()) {
             for rest in value.split("$(").skip(1) {
                 let name = rest.split(')').next().unwrap_or_default();
-                let from_a_secret = self.role.property(&format!("secretKeyRef.{name}"));
+                let from_a_secret = self.role.secret_variable(name);
                 let is_sparks = name.starts_with("SPARK_")
                     || self.properties.contains_key(&self.role.variable(name))
                     || self.properties.contains_key(&from_a_secret);
